@@ -1,0 +1,203 @@
+package doc
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// A Spec declares a schema. Order matters: the first type of a group is its
+// default, and marks nest in the order given.
+type Spec struct {
+	Name    string
+	Nodes   []NodeSpec
+	Marks   []MarkSpec
+	TopNode string // "doc" if empty
+}
+
+// A NodeSpec declares a node type. Up to Role, its fields mean what they do in
+// ProseMirror.
+type NodeSpec struct {
+	Name                 string    `json:"-"`
+	Content              string    `json:"content"` // a content expression; empty for a leaf
+	Group                string    `json:"group"`   // group names, separated by spaces
+	Marks                *string   `json:"marks"`   // marks allowed on children: names or groups, "_" for all; nil for all if they are inline, else none
+	Attrs                AttrSpecs `json:"attrs"`
+	Inline               bool      `json:"inline"`
+	Atom                 bool      `json:"atom"`
+	Code                 bool      `json:"code"`
+	Whitespace           string    `json:"whitespace"` // "pre" or "normal"; "pre" if empty and Code is set
+	Defining             bool      `json:"defining"`   // both of the next two
+	DefiningAsContext    bool      `json:"definingAsContext"`
+	DefiningForContent   bool      `json:"definingForContent"`
+	Isolating            bool      `json:"isolating"`
+	LinebreakReplacement bool      `json:"linebreakReplacement"`
+
+	Role    Role       `json:"role"`    // inferred from a conventional Name if empty
+	Keep    Keep       `json:"keep"`    // for preserved markup, whose source is the attribute "html" or "source"
+	Carried string     `json:"carried"` // the attribute that holds, as an object, the HTML attributes that no other models
+	HTML    []HTMLRule `json:"html"`    // the usual element for Role if empty
+}
+
+// A MarkSpec declares a mark type. Its last three fields are as in [NodeSpec].
+type MarkSpec struct {
+	Name      string    `json:"-"`
+	Group     string    `json:"group"`
+	Attrs     AttrSpecs `json:"attrs"`
+	Inclusive *bool     `json:"inclusive"` // whether text typed at its end gets it; nil for true
+	Excludes  *string   `json:"excludes"`  // marks that it drives out: names or groups, "_" for all; nil for its own type
+	Code      bool      `json:"code"`
+
+	Role    Role       `json:"role"`
+	Carried string     `json:"carried"`
+	HTML    []HTMLRule `json:"html"`
+}
+
+// An AttrSpec declares an attribute.
+type AttrSpec struct {
+	Name     string
+	Default  any
+	Required bool
+	Validate string // the allowed kinds, as in "string|null"; any if empty
+}
+
+// AttrSpecs is a list of attributes. In JSON it is an object, and an attribute
+// with no "default" is required.
+type AttrSpecs []AttrSpec
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *AttrSpecs) UnmarshalJSON(data []byte) error {
+	var object Attrs
+	if err := object.UnmarshalJSON(data); err != nil {
+		return err
+	}
+	for name := range object.All() {
+		spec := object.Object(name)
+		value, ok := spec.Lookup("default")
+		*a = append(*a, AttrSpec{Name: name, Default: value, Required: !ok, Validate: spec.String("validate")})
+	}
+	return nil
+}
+
+// ParseSchema builds a schema from a JSON spec:
+//
+//	{"nodes": [["doc", {"content": "text*"}], ["text", {}]], "marks": [], "topNode": "doc"}
+//
+// "nodes" and "marks" may also be objects. Keys that stet has no use for are ignored.
+func ParseSchema(data []byte) (*Schema, error) {
+	var object Attrs
+	if err := object.UnmarshalJSON(data); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSchema, err)
+	}
+	nodes, err := namedSpecs(object, "nodes", func(name string) NodeSpec { return NodeSpec{Name: name} })
+	if err != nil {
+		return nil, err
+	}
+	marks, err := namedSpecs(object, "marks", func(name string) MarkSpec { return MarkSpec{Name: name} })
+	if err != nil {
+		return nil, err
+	}
+	return NewSchema(Spec{Nodes: nodes, Marks: marks, TopNode: object.String("topNode")})
+}
+
+func namedSpecs[T any](object Attrs, key string, named func(string) T) ([]T, error) {
+	var entries []Attr
+	switch list := object.Get(key).(type) {
+	case nil:
+	case Attrs:
+		entries = list.entries()
+	case []any:
+		for i, item := range list {
+			pair, _ := item.([]any)
+			if len(pair) != 2 || kindOf(pair[0]) != "string" {
+				return nil, fmt.Errorf("%w: %s[%d] is not a [name, spec] pair", ErrSchema, key, i)
+			}
+			entries = append(entries, Attr{pair[0].(string), pair[1]})
+		}
+	default:
+		return nil, fmt.Errorf("%w: %s is not a list of [name, spec] pairs", ErrSchema, key)
+	}
+	specs := make([]T, len(entries))
+	for i, e := range entries {
+		specs[i] = named(e.Name)
+		if err := json.Unmarshal(AppendValue(nil, e.Value), &specs[i]); err != nil {
+			return nil, fmt.Errorf("%w: %s: %w", ErrSchema, e.Name, err)
+		}
+	}
+	return specs, nil
+}
+
+// A Role is what a node or mark type means. Commands, scopes and the writers of
+// HTML and Markdown go by role, so that they work whatever a schema calls things.
+type Role string
+
+// Roles of nodes.
+const (
+	Paragraph      Role = "paragraph"
+	Heading        Role = "heading" // has the attribute "level"
+	Blockquote     Role = "blockquote"
+	CodeBlock      Role = "code_block"
+	HorizontalRule Role = "horizontal_rule"
+	BulletList     Role = "bullet_list"
+	OrderedList    Role = "ordered_list"
+	ListItem       Role = "list_item"
+	Image          Role = "image" // has "src", and may have "alt" and "title"
+	HardBreak      Role = "hard_break"
+	Table          Role = "table"
+	TableRow       Role = "table_row"
+	TableCell      Role = "table_cell" // may have "colspan" and "rowspan"
+	TableHeader    Role = "table_header"
+	Wrapper        Role = "wrapper" // only groups blocks; outlines look through it
+)
+
+// Roles of marks.
+const (
+	Strong      Role = "strong"
+	Emphasis    Role = "em"
+	Underline   Role = "underline"
+	Strike      Role = "strike"
+	Code        Role = "code"
+	Link        Role = "link" // has "href", and may have "title"
+	Subscript   Role = "subscript"
+	Superscript Role = "superscript"
+	FontFamily  Role = "font_family" // has "family"
+	FontSize    Role = "font_size"   // has "size"
+)
+
+// inferRole returns the one of roles that name spells, in snake or camel case.
+func inferRole(name string, roles ...Role) Role {
+	squash := func(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", "")) }
+	name = squash(name)
+	switch name {
+	case "bold":
+		name = string(Strong)
+	case "italic":
+		name = string(Emphasis)
+	case "strikethrough":
+		name = string(Strike)
+	}
+	for _, r := range roles {
+		if squash(string(r)) == name {
+			return r
+		}
+	}
+	return ""
+}
+
+// Keep says how an agent's writes treat a leaf that holds the owner's own
+// markup. An agent can never write such a leaf.
+type Keep string
+
+const (
+	// Hidden markup, such as a comment or an empty anchor, shows a reader
+	// nothing. Searches look through it, and writes carry it across.
+	Hidden Keep = "hidden"
+	// Embedded markup, such as an icon or a formula, cannot be written over. It
+	// goes only when the block around it is deleted.
+	Embedded Keep = "embedded"
+	// Pinned markup, such as a template tag, cannot be written over or deleted.
+	Pinned Keep = "pinned"
+	// Sealed markup is pinned, and also stops an insertion or command whose
+	// target holds it.
+	Sealed Keep = "sealed"
+)
