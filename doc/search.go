@@ -1,0 +1,278 @@
+package doc
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// Placeholder stands for an inline node other than text, in searched text.
+const Placeholder = "\uFFFC"
+
+// A Query says what to search for. Matching is literal, across marks, and within
+// one textblock or caption. Hidden leaves are looked through.
+type Query struct {
+	Text       string
+	IgnoreCase bool
+	// Similar also matches text that differs only by curly or straight quotes,
+	// kinds of space, soft hyphens or Unicode normalization. Such a match never
+	// splits a grapheme cluster.
+	Similar bool
+}
+
+// A Hit is one place where a query matched.
+type Hit struct {
+	From, To int
+	Similar  bool // it is not a literal match
+
+	block      string
+	start, end int // in block
+}
+
+// Text returns the text that matched.
+func (h Hit) Text() string { return h.block[h.start:h.end] }
+
+// Context returns the match with up to units of text on each side, and "…" where that is cut.
+func (h Hit) Context(units int) string {
+	start := h.start
+	for n := units; start > 0; {
+		_, size := utf8.DecodeLastRuneInString(h.block[:start])
+		if n -= 1 + size/4; n < 0 {
+			break
+		}
+		start -= size
+	}
+	text := h.block[start:h.end] + Abbreviate(h.block[h.end:], units)
+	if start > 0 {
+		return "…" + text
+	}
+	return text
+}
+
+// Abbreviate returns s if it is at most units long, and otherwise the whole
+// characters that fit, followed by "…".
+func Abbreviate(s string, units int) string {
+	if i, _ := byteOffset(s, units); i < len(s) {
+		return s[:i] + "…"
+	}
+	return s
+}
+
+// Search yields, in document order, the matches of q in n that start at or
+// after from. They do not overlap; a literal match wins over a similar one.
+func (n *Node) Search(q Query, from int) iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
+		if q.Text == "" || !utf8.ValidString(q.Text) {
+			return
+		}
+		s := searcher{Query: q, from: from, yield: yield,
+			coarse: string(appendCoarse(nil, q.Text)), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
+		s.node(n, 0, true)
+	}
+}
+
+type searcher struct {
+	Query
+	coarse string
+	folded []byte
+	from   int
+	yield  func(Hit) bool
+	buf    []byte
+}
+
+// maxFilterSize bounds the content behind one search filter, which an edit there discards.
+const maxFilterSize = 1 << 16
+
+// searchFilter returns the coarse form of all the text in t, made on first use.
+// A search skips t unless that contains the query's coarse form, so most of a
+// document is passed over at the speed of [strings.Contains].
+func (t *tree) searchFilter() string {
+	if cached := t.wide.filter.Load(); cached != nil {
+		return *cached
+	}
+	filter := string(appendFilter(make([]byte, 0, t.size), Fragment{t}))
+	t.wide.filter.Store(&filter)
+	return filter
+}
+
+func appendFilter(b []byte, f Fragment) []byte {
+	for _, n := range f.All() {
+		if n.typ.IsInline() {
+			b = appendCoarse(b, n.searchText())
+		}
+	}
+	for _, n := range f.All() {
+		if n.content.t != nil {
+			b = appendFilter(append(b, 0), n.content)
+		}
+	}
+	return b
+}
+
+// searchText returns what a search sees of an inline node.
+func (n *Node) searchText() string {
+	if n.IsText() || n.typ.spec.Keep == Hidden {
+		return n.text
+	}
+	return Placeholder
+}
+
+// node searches n, whose content starts at start, and reports whether to go on.
+func (s *searcher) node(n *Node, start int, filter bool) bool {
+	switch {
+	case n.content.t == nil || start+n.content.Size() <= s.from:
+		return true
+	case !n.typ.inlineContent:
+		return s.tree(n.content.t, start, filter)
+	}
+	for _, hit := range s.inline(n.content, start) {
+		if hit.From >= s.from && !s.yield(hit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *searcher) tree(t *tree, start int, filter bool) bool {
+	if start+int(t.size) <= s.from {
+		return true
+	}
+	if filter && t.wide != nil && t.size <= maxFilterSize {
+		if !strings.Contains(t.searchFilter(), s.coarse) {
+			return true
+		}
+		filter = false
+	}
+	if t.nodes == nil {
+		for _, k := range t.wide.kids {
+			if !s.tree(k, start, filter) {
+				return false
+			}
+			start += int(k.size)
+		}
+	}
+	for _, n := range t.nodes {
+		if !s.node(n, start+1, filter) {
+			return false
+		}
+		start += n.Size()
+	}
+	return true
+}
+
+// inline returns the hits in inline content, and in the captions within it.
+func (s *searcher) inline(f Fragment, start int) []Hit {
+	var nested []Hit
+	text := f.First().searchText()
+	s.buf = s.buf[:0]
+	for pos, n := range f.From(0) {
+		s.buf = append(s.buf, n.searchText()...)
+		if n.content.t != nil && n.typ.inlineContent {
+			outer := s.buf
+			s.buf = nil
+			nested, s.buf = append(nested, s.inline(n.content, start+pos+1)...), outer
+		}
+	}
+	if len(s.buf) > len(text) {
+		text = string(s.buf)
+	}
+	hits := s.matches(text)
+	locate(hits, f, start)
+	if nested != nil {
+		hits = append(hits, nested...)
+		slices.SortStableFunc(hits, func(a, b Hit) int { return a.From - b.From })
+	}
+	return hits
+}
+
+// matches returns the hits in text, without their positions.
+func (s *searcher) matches(text string) []Hit {
+	var hits []Hit
+	for at := 0; ; {
+		i := strings.Index(text[at:], s.Text)
+		if i < 0 {
+			break
+		}
+		at += i + len(s.Text)
+		hits = append(hits, Hit{block: text, start: at - len(s.Text), end: at})
+	}
+	switch {
+	case !s.Similar && !s.IgnoreCase, len(s.folded) == 0:
+		return hits
+	case !s.IgnoreCase && string(s.folded) == s.Text && asciiPrefix(text) == len(text):
+		return hits // folding would change neither
+	}
+	if s.buf = appendCoarse(s.buf[:0], text); !bytes.Contains(s.buf, []byte(s.coarse)) {
+		return hits
+	}
+	return s.withLoose(text, hits)
+}
+
+// withLoose adds to the literal hits those that match once folded.
+func (s *searcher) withLoose(text string, literal []Hit) []Hit {
+	// For each offset in the folded text at which a grapheme cluster starts or
+	// ends, starts and ends hold that offset in text, plus one.
+	var starts, ends []int
+	folded, state := s.buf[:0], -1
+	for at := 0; at < len(text); {
+		var cluster string
+		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(text[at:], state)
+		before := len(folded)
+		if folded = appendFolded(folded, cluster, s.IgnoreCase); len(folded) > before {
+			starts = append(append(starts, at+1), make([]int, len(folded)-before-1)...)
+			ends = append(append(ends, make([]int, len(folded)-before-1)...), at+len(cluster)+1)
+		}
+		at += len(cluster)
+	}
+	var hits []Hit
+	for at := 0; ; {
+		i := bytes.Index(folded[at:], s.folded)
+		if i < 0 {
+			return append(hits, literal...)
+		}
+		at += i
+		h := Hit{block: text, start: starts[at] - 1, end: ends[at+len(s.folded)-1] - 1}
+		for len(literal) > 0 && literal[0].end <= h.start {
+			hits, literal = append(hits, literal[0]), literal[1:]
+		}
+		if h.start >= 0 && h.end >= 0 && (len(literal) == 0 || h.end <= literal[0].start) {
+			h.Similar = !s.IgnoreCase || !strings.EqualFold(h.Text(), s.Text)
+			if s.Similar || !h.Similar {
+				hits, at = append(hits, h), at+len(s.folded)
+				continue
+			}
+		}
+		at++
+	}
+}
+
+// locate gives hits, which are in order, their positions in f, which starts at start.
+func locate(hits []Hit, f Fragment, start int) {
+	edge, offset := 0, 0 // edge counts starts and ends; offset is in the searched text
+	for pos, n := range f.From(0) {
+		text := n.searchText()
+		for done := 0; edge < 2*len(hits) && text != ""; edge++ {
+			h, isEnd := &hits[edge/2], edge%2 == 1
+			at, target := h.start-offset, &h.From
+			if isEnd {
+				at, target = h.end-offset, &h.To
+			}
+			if at > len(text) || at == len(text) && !isEnd {
+				break
+			}
+			if n.IsText() {
+				pos += Units(text[done:at])
+			} else if at > done {
+				pos += n.Size()
+			}
+			*target, done = start+pos, at
+		}
+		if offset += len(text); edge == 2*len(hits) {
+			return
+		}
+	}
+}

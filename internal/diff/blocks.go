@@ -1,0 +1,165 @@
+package diff
+
+import (
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// A Pair ties child A of one fragment to child B of another. One of them is -1
+// for a child that was added or removed.
+type Pair struct {
+	A, B int
+}
+
+// Blocks pairs the children of a and b, in order: first the same pointers, then
+// equal nodes, then similar ones, which may differ in type. A node that moved
+// shows as removed and added.
+func Blocks(a, b doc.Fragment) []Pair {
+	p := pairer{a: a.Nodes(), b: b.Nodes(), sides: map[*doc.Node]int{}}
+	hunks := Keys(p.a, p.b)
+	for _, h := range hunks {
+		for _, n := range p.a[h.A0:h.A1] {
+			p.sides[n] |= 1
+		}
+		for _, n := range p.b[h.B0:h.B1] {
+			p.sides[n] |= 2
+		}
+	}
+	p.around(Hunk{0, len(p.a), 0, len(p.b)}, hunks, func(h Hunk) {
+		if h.A0 == h.A1 || h.B0 == h.B1 || h.A1-h.A0+h.B1-h.B0 == 2 {
+			p.similar(h)
+			return
+		}
+		p.around(h, Keys(digests(p.a[h.A0:h.A1]), digests(p.b[h.B0:h.B1])), p.similar)
+	})
+	return p.pairs
+}
+
+type pairer struct {
+	a, b  []*doc.Node
+	sides map[*doc.Node]int // 3 for a node that moved
+	pairs []Pair
+}
+
+// around pairs off the children in whole that lie outside hunks, which count
+// from its start, and passes the others to inside.
+func (p *pairer) around(whole Hunk, hunks []Hunk, inside func(Hunk)) {
+	i, j := whole.A0, whole.B0
+	pairUpTo := func(end int) {
+		for ; i < end; i, j = i+1, j+1 {
+			p.pairs = append(p.pairs, Pair{i, j})
+		}
+	}
+	for _, h := range hunks {
+		pairUpTo(whole.A0 + h.A0)
+		h = Hunk{i, whole.A0 + h.A1, j, whole.B0 + h.B1}
+		inside(h)
+		i, j = h.A1, h.B1
+	}
+	pairUpTo(whole.A1)
+}
+
+func digests(nodes []*doc.Node) []uint64 {
+	sums, hash := make([]uint64, len(nodes)), fnv.New64a()
+	var buf []byte
+	for i, n := range nodes {
+		buf = n.AppendJSON(buf[:0])
+		hash.Reset()
+		hash.Write(buf)
+		sums[i] = hash.Sum64()
+	}
+	return sums
+}
+
+// window bounds the children on each side that similar weighs against each other at once.
+const window = 24
+
+// similar pairs the children in h so that the pairs are as alike as can be. A
+// long hunk is settled half a window at a time.
+func (p *pairer) similar(h Hunk) {
+	words := map[*doc.Node][]string{}
+	var best [window + 1][window + 1]float64
+	for h.A0 < h.A1 || h.B0 < h.B1 {
+		a, b := p.a[h.A0:min(h.A0+window, h.A1)], p.b[h.B0:min(h.B0+window, h.B1)]
+		for i := len(a); i >= 0; i-- {
+			for j := len(b); j >= 0; j-- {
+				best[i][j] = 0
+				if i < len(a) && j < len(b) {
+					best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+p.likeness(a[i], b[j], words))
+				}
+			}
+		}
+		last := h.A0+len(a) == h.A1 && h.B0+len(b) == h.B1
+		i, j := 0, 0
+		for (i < len(a) || j < len(b)) && (last || max(i, j) < window/2) {
+			switch {
+			case i < len(a) && j < len(b) && best[i][j] == best[i+1][j+1]+p.likeness(a[i], b[j], words):
+				p.pairs = append(p.pairs, Pair{h.A0 + i, h.B0 + j})
+				i, j = i+1, j+1
+			case i < len(a) && (j == len(b) || best[i][j] == best[i+1][j]):
+				p.pairs = append(p.pairs, Pair{h.A0 + i, -1})
+				i++
+			default:
+				p.pairs = append(p.pairs, Pair{-1, h.B0 + j})
+				j++
+			}
+		}
+		h.A0, h.B0 = h.A0+i, h.B0+j
+	}
+}
+
+// likeness scores how well b passes for an edited a. It is negative if not at all.
+func (p *pairer) likeness(a, b *doc.Node, words map[*doc.Node][]string) float64 {
+	ta, tb := a.Type(), b.Type()
+	if p.sides[a] == 3 || p.sides[b] == 3 || ta.InlineContent() != tb.InlineContent() ||
+		ta != tb && (ta.IsLeaf() || tb.IsLeaf() || !ta.CompatibleContent(tb)) || ta.Keep() != "" && !a.Equal(b) {
+		return -1
+	}
+	for _, n := range [...]*doc.Node{a, b} {
+		if _, ok := words[n]; !ok {
+			words[n] = someWords(n)
+		}
+	}
+	x, y, shared := words[a], words[b], 0
+	total := len(x) + len(y)
+	for len(x) > 0 && len(y) > 0 {
+		switch c := strings.Compare(x[0], y[0]); {
+		case c < 0:
+			x = x[1:]
+		case c > 0:
+			y = y[1:]
+		default:
+			x, y, shared = x[1:], y[1:], shared+2
+		}
+	}
+	score := float64(shared+1) / float64(total+1)
+	switch {
+	case a.SameMarkup(b):
+		return score*score + 0.02
+	case ta == tb:
+		return score*score + 0.01
+	case score < 0.4:
+		return -1
+	}
+	return score * score
+}
+
+// someWords returns the first words of n, sorted.
+func someWords(n *doc.Node) []string {
+	const enough = 48
+	var words []string
+	n.Walk(0, min(n.Content().Size(), 16*enough), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		for w := range strings.FieldsSeq(n.Text()) {
+			if len(words) == enough {
+				break
+			}
+			words = append(words, w)
+		}
+		return true
+	})
+	slices.Sort(words)
+	return words
+}

@@ -1,0 +1,130 @@
+package diff
+
+import (
+	"slices"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// A line is inline content as characters. A node other than text is one
+// character, beyond Unicode, that equal nodes share.
+type line struct {
+	chars []rune
+	pos   []int // where each character starts, and then the end
+}
+
+func flatten(f doc.Fragment, atoms map[string]rune) line {
+	l := line{make([]rune, 0, f.Size()), make([]int, 0, f.Size()+1)}
+	for pos, n := range f.From(0) {
+		for _, r := range n.Text() {
+			l.chars, l.pos = append(l.chars, r), append(l.pos, pos)
+			pos += utf16.RuneLen(r)
+		}
+		if !n.IsText() {
+			key := string(n.WithMarks(doc.MarkSet{}).AppendJSON(nil))
+			if atoms[key] == 0 {
+				atoms[key] = unicode.MaxRune + 1 + rune(len(atoms))
+			}
+			l.chars, l.pos = append(l.chars, atoms[key]), append(l.pos, pos)
+		}
+	}
+	l.pos = append(l.pos, f.Size())
+	return l
+}
+
+// inWord reports whether r joins its like into words. Scripts written without
+// spaces go by the character.
+func inWord(r rune) bool {
+	if r < 0x80 {
+		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+	}
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+type word struct {
+	text string
+	char rune
+}
+
+// words returns the words and other characters of l, and the index of the
+// character at which each starts, and then the end.
+func (l line) words() (words []word, starts []int) {
+	for i := 0; i < len(l.chars); {
+		end := i + 1
+		for inWord(l.chars[i]) && end < len(l.chars) && inWord(l.chars[end]) {
+			end++
+		}
+		w := word{char: l.chars[i]}
+		if end > i+1 {
+			w.text = string(l.chars[i:end])
+		}
+		words, starts, i = append(words, w), append(starts, i), end
+	}
+	return words, append(starts, len(l.chars))
+}
+
+// byWords returns the hunks between a and b, in characters.
+func byWords(a, b doc.Fragment) (x, y line, hunks []Hunk) {
+	atoms := map[string]rune{}
+	x, y = flatten(a, atoms), flatten(b, atoms)
+	xWords, xStarts := x.words()
+	yWords, yStarts := y.words()
+	return x, y, translate(Keys(xWords, yWords), xStarts, yStarts)
+}
+
+func translate(hunks []Hunk, a, b []int) []Hunk {
+	for i, h := range hunks {
+		hunks[i] = Hunk{a[h.A0], a[h.A1], b[h.B0], b[h.B1]}
+	}
+	return hunks
+}
+
+// Words returns the whole words and atoms that differ between two runs of
+// inline content, as positions in them. It ignores marks.
+func Words(a, b doc.Fragment) []Hunk {
+	x, y, hunks := byWords(a, b)
+	return translate(hunks, x.pos, y.pos)
+}
+
+// Inline is like [Words], but trims each hunk to the characters that differ.
+//
+// An insertion or deletion can often be placed in several ways: " b" after "a",
+// or "b " before "c". hints are sorted positions at which edits are known to have
+// begun, where a begins at start; a hunk moves to one if it can.
+func Inline(a, b doc.Fragment, start int, hints []int) []Hunk {
+	x, y, hunks := byWords(a, b)
+	hinted := func(h Hunk) bool {
+		_, ok := slices.BinarySearch(hints, start+x.pos[h.A0])
+		return ok
+	}
+	for i, h := range hunks {
+		hunks[i] = trim(x.chars, y.chars, h)
+	}
+	for i, h := range hunks {
+		if h.A0 < h.A1 && h.B0 < h.B1 || len(hints) == 0 || hinted(h) {
+			continue
+		}
+		lo, hi := 0, len(x.chars) // a moved hunk must not meet its neighbours
+		if i > 0 {
+			lo = hunks[i-1].A1 + 1
+		}
+		if i+1 < len(hunks) {
+			hi = hunks[i+1].A0 - 1
+		}
+		left, right := h, h
+		for left.A0 > lo && x.chars[left.A1-1] == y.chars[left.B1-1] && !hinted(left) {
+			left = Hunk{left.A0 - 1, left.A1 - 1, left.B0 - 1, left.B1 - 1}
+		}
+		for right.A1 < hi && x.chars[right.A0] == y.chars[right.B0] && !hinted(right) {
+			right = Hunk{right.A0 + 1, right.A1 + 1, right.B0 + 1, right.B1 + 1}
+		}
+		if hinted(left) {
+			hunks[i] = left
+		} else if hinted(right) {
+			hunks[i] = right
+		}
+	}
+	return translate(hunks, x.pos, y.pos)
+}

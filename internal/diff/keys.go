@@ -1,0 +1,134 @@
+// Package diff finds what differs between two lists, two runs of blocks, or two
+// runs of inline content.
+package diff
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// A Hunk says that a[A0:A1] became b[B0:B1].
+type Hunk struct {
+	A0, A1, B0, B1 int
+}
+
+// Keys returns hunks, in order, that turn a into b. They are minimal for short
+// lists, and close to it for long ones.
+func Keys[K comparable](a, b []K) []Hunk {
+	whole := trim(a, b, Hunk{0, len(a), 0, len(b)})
+	ids := map[K]rune{}
+	number := func(keys []K) []rune {
+		out := make([]rune, len(keys))
+		for i, k := range keys {
+			id, ok := ids[k]
+			if !ok {
+				id = rune(len(ids))
+				ids[k] = id
+			}
+			out[i] = id
+		}
+		return out
+	}
+	d := differ{a: number(a[whole.A0:whole.A1]), b: number(b[whole.B0:whole.B1])}
+	d.budget = 1<<22 + 16*(len(d.a)+len(d.b))
+	d.split(Hunk{0, len(d.a), 0, len(d.b)})
+	for i, h := range d.hunks {
+		d.hunks[i] = Hunk{h.A0 + whole.A0, h.A1 + whole.A0, h.B0 + whole.B0, h.B1 + whole.B0}
+	}
+	return d.hunks
+}
+
+// trim returns h without the items that its two sides start and end with.
+func trim[K comparable](a, b []K, h Hunk) Hunk {
+	for h.A0 < h.A1 && h.B0 < h.B1 && a[h.A0] == b[h.B0] {
+		h.A0, h.B0 = h.A0+1, h.B0+1
+	}
+	for h.A0 < h.A1 && h.B0 < h.B1 && a[h.A1-1] == b[h.B1-1] {
+		h.A1, h.B1 = h.A1-1, h.B1-1
+	}
+	return h
+}
+
+// exactUpTo is the length up to which package lcs gives a minimal answer. Past
+// it, lcs gives up on the middle once it has seen that many differences.
+const exactUpTo = 100
+
+type differ struct {
+	a, b   []rune
+	hunks  []Hunk
+	budget int // items that may still be looked at
+}
+
+// split narrows h down to the hunks within it.
+func (d *differ) split(h Hunk) {
+	h = trim(d.a, d.b, h)
+	size := h.A1 - h.A0 + h.B1 - h.B0
+	if size == 0 {
+		return
+	}
+	if d.budget -= size; h.A0 == h.A1 || h.B0 == h.B1 || d.budget < 0 {
+		d.hunks = append(d.hunks, h)
+		return
+	}
+	var parts []Hunk
+	if size > exactUpTo {
+		parts = d.betweenAnchors(h)
+	}
+	if parts == nil {
+		for _, e := range lcs.DiffRunes(d.a[h.A0:h.A1], d.b[h.B0:h.B1]) {
+			parts = append(parts, Hunk{h.A0 + e.Start, h.A0 + e.End, h.B0 + e.ReplStart, h.B0 + e.ReplEnd})
+		}
+	}
+	if size <= exactUpTo || parts[0] == h {
+		d.hunks = append(d.hunks, parts...)
+		return
+	}
+	for _, part := range parts {
+		d.split(part)
+	}
+}
+
+// betweenAnchors cuts h at the longest run, in order, of items that each side
+// has exactly once. It returns nil if there are none.
+func (d *differ) betweenAnchors(h Hunk) []Hunk {
+	type seen struct{ inA, inB, at int }
+	items := map[rune]seen{}
+	for _, id := range d.a[h.A0:h.A1] {
+		items[id] = seen{inA: items[id].inA + 1}
+	}
+	for j := h.B0; j < h.B1; j++ {
+		s := items[d.b[j]]
+		items[d.b[j]] = seen{s.inA, s.inB + 1, j}
+	}
+	type anchor struct {
+		i, j int
+		prev *anchor
+	}
+	var ends []*anchor // ends[n] ends the best run of length n+1
+	for i := h.A0; i < h.A1; i++ {
+		if s := items[d.a[i]]; s.inA == 1 && s.inB == 1 {
+			next := &anchor{i: i, j: s.at}
+			n := sort.Search(len(ends), func(n int) bool { return ends[n].j > s.at })
+			if n > 0 {
+				next.prev = ends[n-1]
+			}
+			if n == len(ends) {
+				ends = append(ends, nil)
+			}
+			ends[n] = next
+		}
+	}
+	if ends == nil {
+		return nil
+	}
+	var parts []Hunk
+	for at := ends[len(ends)-1]; at != nil; at = at.prev {
+		parts = append(parts, Hunk{at.i + 1, h.A1, at.j + 1, h.B1})
+		h.A1, h.B1 = at.i, at.j
+	}
+	parts = append(parts, h)
+	slices.Reverse(parts)
+	return parts
+}
