@@ -24,6 +24,19 @@ func (m *Mapping) Append(maps ...Map) {
 	m.maps = append(m.maps, maps...)
 }
 
+// Truncate drops all but the first n maps. Slices of m that reach past them are
+// no longer of use.
+func (m *Mapping) Truncate(n int) {
+	m.own()
+	for i := n; i < len(m.maps); i++ {
+		if j, ok := m.mirrors[i]; ok {
+			delete(m.mirrors, i)
+			delete(m.mirrors, j)
+		}
+	}
+	m.maps = m.maps[:n]
+}
+
 // AppendMapping adds the maps of other, with their mirrors.
 func (m *Mapping) AppendMapping(other *Mapping) {
 	base, n := m.Len(), other.Len()
@@ -51,7 +64,7 @@ func (m *Mapping) Mirror(i int) (int, bool) {
 	return j, ok && j >= 0 && j < len(m.maps)
 }
 
-// own gives a slice its own mirrors before it is changed.
+// own gives a slice its own maps and mirrors before it is changed.
 func (m *Mapping) own() {
 	if !m.shared {
 		return
@@ -62,7 +75,7 @@ func (m *Mapping) own() {
 			mirrors[i] = j
 		}
 	}
-	m.mirrors, m.first, m.shared = mirrors, 0, false
+	m.maps, m.mirrors, m.first, m.shared = slices.Clone(m.maps), mirrors, 0, false
 }
 
 // Slice returns the mapping through maps from up to to.
