@@ -1,0 +1,252 @@
+package transform
+
+import (
+	"github.com/stet-engine/stet/doc"
+)
+
+// Fit returns a step that puts s in place of the range from from to to of d. It
+// opens, closes, wraps and fills nodes as the schema requires, and leaves out
+// what has no place. The step is nil if it would change nothing, or if there is
+// no way to join up with what follows the range.
+func Fit(d *doc.Node, from, to int, s doc.Slice) (Step, error) {
+	a, b, err := resolveRange(d, from, to)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSlice(d, s); err != nil {
+		return nil, err
+	}
+	switch {
+	case from == to && s.Size() == 0:
+		return nil, nil
+	case fitsAsIs(a, b, s):
+		return ReplaceStep{From: from, To: to, Slice: s}, nil
+	}
+	f := fitter{out: newBuilder(a), todo: s}
+	for f.todo.Size() > 0 {
+		if m, ok := f.findMove(); ok {
+			f.place(m)
+		} else if !f.openFirst() {
+			f.dropFirst()
+		}
+	}
+	return f.out.finish(a, b), nil
+}
+
+func checkSlice(d *doc.Node, s doc.Slice) error {
+	if n := s.Content.First(); n != nil && n.Schema() != d.Schema() {
+		return invalid("the content is not of the document's schema")
+	}
+	return s.Check()
+}
+
+func fitsAsIs(a, b *doc.Pos, s doc.Slice) bool {
+	return s.OpenStart == 0 && s.OpenEnd == 0 && a.Start(a.Depth()) == b.Start(b.Depth()) &&
+		a.Parent().CanReplace(a.Index(a.Depth()), b.Index(b.Depth()), s.Content)
+}
+
+// A fitter feeds a slice to a builder, from the front. Each round looks for a
+// level of the slice's open start whose nodes can go into some node that the
+// builder has open, innermost first. If there is none, it opens the slice's first
+// node so that its children get a turn, and failing that drops it.
+type fitter struct {
+	out  builder
+	todo doc.Slice
+}
+
+// A move takes nodes from a level of the slice to a depth of the builder.
+type move struct {
+	level, depth int
+	fill         doc.Fragment    // made-up nodes that go first
+	wrap         []*doc.NodeType // nodes to open first
+}
+
+// level returns the siblings i levels down the start of the slice, and their parent.
+func (f *fitter) level(i int) (siblings doc.Fragment, parent *doc.Node) {
+	siblings = f.todo.Content
+	for range i {
+		parent = siblings.First()
+		siblings = parent.Content()
+	}
+	return siblings, parent
+}
+
+// openAtEnd reports whether the first node at a level is also open at the slice's end.
+func (f *fitter) openAtEnd(level int) bool {
+	for i := range level + 1 {
+		if siblings, _ := f.level(i); siblings.Len() != 1 {
+			return false
+		}
+	}
+	return f.todo.OpenEnd > level
+}
+
+func (f *fitter) findMove() (move, bool) {
+	// An isolating node that ends within the slice is first tried as a whole.
+	deepest := f.todo.OpenStart
+	for i := range f.todo.OpenStart {
+		if siblings, _ := f.level(i); isolating(siblings.First()) && !f.openAtEnd(i) {
+			deepest = i
+			break
+		}
+	}
+	if m, ok := f.search(deepest, directMove); ok {
+		return m, true
+	}
+	return f.search(f.todo.OpenStart, wrappedMove)
+}
+
+// search returns the first move that try allows, from the level deepest outwards.
+func (f *fitter) search(deepest int, try func(into *frame, first, parent *doc.Node) (move, bool)) (move, bool) {
+	for level := deepest; level >= 0; level-- {
+		siblings, parent := f.level(level)
+		for depth := f.out.depth(); depth >= 0; depth-- {
+			into := &f.out[depth]
+			if m, ok := try(into, siblings.First(), parent); ok {
+				m.level, m.depth = level, depth
+				return m, true
+			}
+			if parent != nil && into.match.Next(parent.Type()) != nil {
+				break // better to place the parent here than its children further out
+			}
+		}
+	}
+	return move{}, false
+}
+
+func directMove(into *frame, first, parent *doc.Node) (move, bool) {
+	if first == nil {
+		return move{}, parent != nil && into.shell.Type().CompatibleContent(parent.Type())
+	}
+	fill, ok := into.match.FillBefore(doc.NewFragment(first), false)
+	return move{fill: fill}, ok
+}
+
+func wrappedMove(into *frame, first, _ *doc.Node) (move, bool) {
+	if first == nil {
+		return move{}, false
+	}
+	wrap, ok := into.match.FindWrapping(first.Type())
+	return move{wrap: wrap}, ok
+}
+
+// place makes the move, with as many siblings as fit.
+func (f *fitter) place(m move) {
+	f.out.closeTo(m.depth)
+	for _, typ := range m.wrap {
+		n, _ := Markup{Type: typ}.around(doc.Fragment{}) // FindWrapping gives only types that can be made up
+		f.out.open(n)
+	}
+	into := f.out.top()
+	into.add(m.fill)
+
+	siblings, parent := f.level(m.level)
+	// endOpen is how deep the last sibling is open, or negative if parent ends in the slice.
+	endOpen := -1
+	if m.level == 0 || f.openAtEnd(m.level-1) {
+		endOpen = f.todo.OpenEnd - m.level
+	}
+	var nodes []*doc.Node
+	taken, match := 0, into.match
+	for i, n := range siblings.All() {
+		if match.Next(n.Type()) == nil {
+			break
+		}
+		taken++
+		start, end := 0, 0
+		if i == 0 {
+			start = f.todo.OpenStart - m.level
+		}
+		if taken == siblings.Len() {
+			end = endOpen
+		}
+		if start > 0 && n.Content().Len() == 0 {
+			if end > 0 {
+				endOpen = 0
+			}
+			continue // nothing is left of it
+		}
+		match = match.Next(n.Type())
+		nodes = append(nodes, closeOpenNode(n.WithMarks(into.shell.Type().AllowedMarks(n.Marks())), start, end))
+	}
+	into.add(doc.NewFragment(nodes...))
+
+	if taken < siblings.Len() {
+		f.todo.Content = withoutFirst(f.todo.Content, m.level, taken)
+		f.todo.OpenStart = m.level
+		return
+	}
+	if endOpen < 0 && parent != nil && parent.Type() == into.shell.Type() && f.out.depth() > 0 {
+		f.out.closeTo(f.out.depth() - 1)
+	}
+	for range endOpen {
+		f.out.reopen()
+	}
+	if endOpen >= 0 {
+		f.todo = doc.Slice{}
+		return
+	}
+	f.todo.Content, f.todo.OpenStart = withoutFirst(f.todo.Content, m.level-1, 1), m.level-1
+}
+
+// openFirst opens the slice one level further at its start, if it can.
+func (f *fitter) openFirst() bool {
+	level := f.todo.OpenStart
+	siblings, _ := f.level(level)
+	if siblings.Len() == 0 || siblings.First().Type().IsLeaf() {
+		return false
+	}
+	if level == 0 || f.openAtEnd(level-1) {
+		f.todo.OpenEnd = max(f.todo.OpenEnd, level+1)
+	}
+	f.todo.OpenStart++
+	return true
+}
+
+// dropFirst gives up on the innermost first node, and on its parent if that leaves it empty.
+func (f *fitter) dropFirst() {
+	level := f.todo.OpenStart
+	if siblings, _ := f.level(level); siblings.Len() <= 1 && level > 0 {
+		if level--; f.openAtEnd(level) {
+			f.todo.OpenEnd = level
+		}
+	}
+	f.todo.Content, f.todo.OpenStart = withoutFirst(f.todo.Content, level, 1), level
+}
+
+// withoutFirst returns f without the first count nodes at a level down its start.
+func withoutFirst(f doc.Fragment, level, count int) doc.Fragment {
+	if level == 0 {
+		return f.Range(count, f.Len())
+	}
+	first := f.First()
+	return f.ReplaceChild(0, first.WithContent(withoutFirst(first.Content(), level-1, count)))
+}
+
+// closeOpenNode completes n, which is open start levels deep at its start and
+// stays open end levels deep at its end.
+func closeOpenNode(n *doc.Node, start, end int) *doc.Node {
+	if start <= 0 {
+		return n
+	}
+	content := n.Content()
+	if start > 1 {
+		innerEnd := 0
+		if content.Len() == 1 {
+			innerEnd = end - 1
+		}
+		content = content.ReplaceChild(0, closeOpenNode(content.First(), start-1, innerEnd))
+	}
+	return n.WithContent(complete(n.Type(), content, end <= 0))
+}
+
+// complete returns content with the nodes that typ requires before it and, with
+// toEnd, after it.
+func complete(typ *doc.NodeType, content doc.Fragment, toEnd bool) doc.Fragment {
+	before, _ := typ.Match().FillBefore(content, false)
+	if content = before.Append(content); toEnd {
+		after, _ := typ.Match().Fragment(content).FillBefore(doc.Fragment{}, true)
+		content = content.Append(after)
+	}
+	return content
+}
