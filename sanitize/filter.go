@@ -18,6 +18,7 @@ type cleaner struct {
 type markup struct {
 	element     string
 	name, value string
+	stripped    bool // the element lost all its attributes, which tells it from its namesakes
 }
 
 func (c *cleaner) record(m markup) {
@@ -41,16 +42,18 @@ func (c *cleaner) report(tags []html.Token) (names []string) {
 			names = append(names, name)
 		}
 	}
+	kept := func(a html.Attribute) bool { return !c.dropped[markup{name: a.Key, value: a.Val}] }
 	for _, t := range tags {
 		ignored := ignoredByParser(t.Data)
 		if t.Data == "image" {
 			t.Data = "img" // as the parser reads it
 		}
-		if ignored || c.dropped[markup{element: t.Data}] {
+		if ignored || c.dropped[markup{element: t.Data}] ||
+			c.dropped[markup{element: t.Data, stripped: true}] && !slices.ContainsFunc(t.Attr, kept) {
 			add(t.Data)
 		}
 		for _, a := range t.Attr {
-			if ignored || c.dropped[markup{name: a.Key, value: a.Val}] {
+			if ignored || !kept(a) {
 				add(a.Key)
 			}
 		}
@@ -101,14 +104,14 @@ func (c *cleaner) remove(n *html.Node) {
 
 // strip records n as dropped and takes its attributes away.
 func (c *cleaner) strip(n *html.Node) {
-	c.record(markup{element: n.Data})
+	c.record(markup{element: n.Data, stripped: true})
 	c.dropAttrs(n, func(html.Attribute) bool { return true })
 }
 
-// unwrap drops n and keeps its content, on lines of its own if n is a block.
+// unwrap drops n and keeps its content, and the line breaks that it made.
 func (c *cleaner) unwrap(n *html.Node) {
 	c.strip(n)
-	if isBlock(n) {
+	if isBlock(n) || is(n, "br") {
 		insertGap(n.Parent, n)
 		insertGap(n.Parent, n.NextSibling)
 	}

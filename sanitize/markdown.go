@@ -1,11 +1,13 @@
 package sanitize
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/internal/css"
 )
 
 // Markdown converts s to HTML and sanitizes that, raw HTML included.
@@ -17,12 +19,27 @@ func (p Policy) Markdown(s string) Content {
 	if err := p.checkSize(len(s)); err != nil {
 		return refused(err)
 	}
+	if strings.Trim(s, " \t") == "" {
+		return p.Text(s)
+	}
 	src, err := markdown.ToHTML(s, p.Limits)
 	if err != nil {
 		return refused(err)
 	}
 	return p.sanitize(strings.TrimSuffix(src, "\n"), len(s), func(root *html.Node) {
-		eachElement(root, markTask)
+		eachElement(root, func(n *html.Node) {
+			switch n.Data {
+			case "li":
+				markTask(n)
+			case "th", "td":
+				alignCell(n)
+			case "code":
+				// The last line of a code block has an end in Markdown, and none in a document.
+				if text := n.LastChild; is(n.Parent, "pre") && text != nil && text.Type == html.TextNode {
+					text.Data = strings.TrimSuffix(text.Data, "\n")
+				}
+			}
+		})
 		if n := onlyChild(root); is(n, "p") {
 			restoreEdges(n, strings.TrimLeft(s, bom))
 		}
@@ -31,9 +48,6 @@ func (p Policy) Markdown(s string) Content {
 
 // markTask replaces the checkbox that begins a list item by an attribute.
 func markTask(li *html.Node) {
-	if !is(li, "li") {
-		return
-	}
 	box := skipFiller(li.FirstChild)
 	if is(box, "p") {
 		box = box.FirstChild
@@ -46,6 +60,14 @@ func markTask(li *html.Node) {
 		text.Data = strings.TrimPrefix(text.Data, " ")
 	}
 	detach(box)
+}
+
+// alignCell respells the alignment of a column so that it outlives the styles.
+func alignCell(cell *html.Node) {
+	if decls := css.Parse(attr(cell, "style")); len(decls) == 1 && decls[0].Name == "text-align" {
+		cell.Attr = slices.DeleteFunc(cell.Attr, func(a html.Attribute) bool { return a.Key == "style" })
+		setAttr(cell, "align", decls[0].Value)
+	}
 }
 
 // restoreEdges gives the paragraph p the spaces at the edges of its source.

@@ -230,7 +230,7 @@ func (p Policy) allowsValue(element, name, value string) bool {
 		scheme := weburl.Scheme(value)
 		return scheme == "" || weburl.Safe(value) && slices.Contains(p.Schemes, scheme)
 	case name == "allow":
-		return value != "" && weburl.FilterAllow(value) == value
+		return value != "" && strings.ReplaceAll(weburl.FilterAllow(value), "; ", ";") == strings.ReplaceAll(value, "; ", ";")
 	case name == "align", name == "valign":
 		// These and the sizes below may end up in a style attribute.
 		return strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz") == ""

@@ -182,10 +182,16 @@ func (c *cleaner) dropMainLanguage(root *html.Node) {
 	}
 	count(root, "")
 	eachElement(root, func(n *html.Node) {
-		if hasAttr(n, "lang") && (strings.EqualFold(attr(n, "lang"), main) || isSpacer(n)) {
+		if hasAttr(n, "lang") && (sameLanguage(strings.ToLower(attr(n, "lang")), main) || isSpacer(n)) {
 			c.dropNamed(n, "lang")
 		}
 	})
+}
+
+// sameLanguage reports whether two tags are equal, or one only adds a region or
+// the like to the other.
+func sameLanguage(a, b string) bool {
+	return a == b || strings.HasPrefix(a, b+"-") || strings.HasPrefix(b, a+"-")
 }
 
 // dropBookmarks drops the bookmarks that a word processor sets by itself, unless

@@ -10,9 +10,12 @@ import (
 )
 
 // condition returns the feature in a comment such as <![if !supportLists]>, which
-// opens content for browsers that lack that feature of Office.
+// opens content that depends on a feature of Office.
 func condition(comment string) string {
 	feature, ok := strings.CutPrefix(comment, "[if !support")
+	if !ok {
+		feature, ok = strings.CutPrefix(comment, "[if support")
+	}
 	if !ok {
 		return ""
 	}

@@ -25,8 +25,7 @@ const (
 	tablePart                    // a row, a cell or another child of a table
 )
 
-// The low byte of an atom is its length and the rest is an offset into one
-// string, which makes a map the compact way to index by atom.
+// classes holds the class of each known element. It is never changed.
 var classes = func() map[atom.Atom]class {
 	m := make(map[atom.Atom]class)
 	add := func(c class, names string) {
