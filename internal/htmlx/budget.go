@@ -13,7 +13,7 @@ import (
 
 // A Budget predicts from tokens what the tree of an HTML text will cost, and
 // refuses one past the limits on nesting, attributes, reopened formatting and
-// table cells.
+// table cells, or with very many tags deeply nested.
 //
 // Counting tags cannot do that: end tags may be left out, and one unclosed
 // formatting element is cloned into every later block. So a Budget keeps the
@@ -24,6 +24,8 @@ type Budget struct {
 	open     []element
 	active   []format
 	reopened int
+	read     int64 // bytes
+	work     int64 // the sum of the depths of the tags
 	serial   int
 	merged   map[atom.Atom]map[string]bool // attributes gathered on html and body
 	seed     maphash.Seed
@@ -58,6 +60,7 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 	if b.err != nil {
 		return b.err
 	}
+	b.read += int64(len(z.Raw()))
 	switch tt {
 	case html.TextToken:
 		if len(b.active) > 0 && b.reopensAt(z.Raw()) {
@@ -69,6 +72,9 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 		e := element{tag: atom.Lookup(b.name)}
 		if e.class = classes[e.tag]; e.tag == 0 {
 			e.name = maphash.Bytes(b.seed, b.name)
+		}
+		if top := b.top(); tt != html.EndTagToken || top.tag != e.tag || top.name != e.name {
+			b.search()
 		}
 		if tt == html.EndTagToken {
 			b.end(e)
@@ -90,6 +96,20 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 func (b *Budget) check(name string, n, most int) {
 	if b.err == nil {
 		b.err = limit.Check(name, n, most)
+	}
+}
+
+// A parser searches the open elements at nearly every tag, so a megabyte of bare
+// tags at depth 500 takes it seconds. These bound the sum of the tags' depths.
+const (
+	freeWork    = 16 << 20
+	workPerByte = 8
+)
+
+func (b *Budget) search() {
+	b.work += int64(len(b.open))
+	if most := freeWork + workPerByte*b.read; b.work > most && b.err == nil {
+		b.err = &limit.Error{Name: "total nesting", Max: int(most)}
 	}
 }
 

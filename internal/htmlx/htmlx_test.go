@@ -30,6 +30,8 @@ func TestLimits(t *testing.T) {
 		{"at the nesting limit", repeat("<div>", 500) + "a", ""},
 		{"past the nesting limit", repeat("<div>", 501) + "a", "nesting"},
 		{"void element past the nesting limit", repeat("<div>", 500) + "<br>", "nesting"},
+		{"many tags at depth", repeat("<div>", 499) + repeat("<li>", 250000), "total nesting"},
+		{"some tags at depth", repeat("<div>", 499) + repeat("<p>a</p>", 1000), ""},
 		{"implied rows", repeat("<table><td>", 126), "nesting"},
 		{"different unclosed fonts", series("<p><font size=%d>a", 1000), "reopened formatting"},
 		{"different unclosed bolds", unclosed + repeat("<p>a", 25000), "reopened formatting"},
