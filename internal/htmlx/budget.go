@@ -1,7 +1,7 @@
 package htmlx
 
 import (
-	"bytes"
+	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -43,6 +43,7 @@ type element struct {
 	name    uint64 // hash of the name, where tag is 0
 	serial  int
 	cells   int
+	first   atom.Atom // of a template: its first child, which decides what parts of a table it takes
 }
 
 // NewBudget returns a Budget for one text.
@@ -156,7 +157,7 @@ func (b *Budget) find(stop class, tags ...atom.Atom) int {
 // closeFrom closes the element at index i and all inside it. It does nothing
 // for -1.
 func (b *Budget) closeFrom(i int) {
-	if i < 0 {
+	if i < 0 || i == len(b.open) {
 		return
 	}
 	// However many markers close, a parser clears one.
@@ -177,57 +178,12 @@ func (b *Budget) closeP() {
 	}
 }
 
-// startForeign handles a start tag in SVG or MathML content, and reports
-// whether it was one.
-func (b *Budget) startForeign(e element, attrs []byte, selfClosing bool) bool {
-	if !b.inForeign() {
-		return false
-	}
-	leaves, island := e.class&leavesSVG != 0, false
-	switch e.tag {
-	case atom.Font, atom.AnnotationXml:
-		for name, value := range attributes(attrs) {
-			switch string(bytes.ToLower(name)) {
-			case "color", "face", "size":
-				leaves = e.tag == atom.Font
-			case "encoding":
-				island = e.tag != atom.Font &&
-					(bytes.EqualFold(value, []byte("text/html")) || bytes.EqualFold(value, []byte("application/xhtml+xml")))
-			}
-		}
-	case atom.Foreignobject, atom.Desc, atom.Title:
-		island = b.namespace() == atom.Svg
-	case atom.Mi, atom.Mo, atom.Mn, atom.Ms, atom.Mtext:
-		island = b.namespace() == atom.Math
-	}
-	if leaves {
-		for b.inForeign() {
-			b.open = b.open[:len(b.open)-1]
-		}
-		return false
-	}
-	if !selfClosing {
-		e.class, e.foreign, e.island = 0, true, island
-		if island {
-			e.class = scope | special
-		}
-		b.push(e)
-	}
-	return true
-}
-
-// namespace returns the element, svg or math, that began the current foreign
-// content.
-func (b *Budget) namespace() (root atom.Atom) {
-	for i := len(b.open) - 1; i >= 0 && b.open[i].foreign && !b.open[i].island; i-- {
-		root = b.open[i].tag
-	}
-	return root
-}
-
 var headings = []atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}
 
 func (b *Budget) start(e element, attrs []byte, selfClosing bool) {
+	if top := b.top(); top.tag == atom.Template && top.first == 0 && !inHead(e.tag) {
+		b.open[len(b.open)-1].first = cmp.Or(e.tag, atom.Span)
+	}
 	switch e.tag {
 	case atom.Html, atom.Body:
 		b.merge(e.tag, attrs)
@@ -242,8 +198,13 @@ func (b *Budget) start(e element, attrs []byte, selfClosing bool) {
 		b.closeItem(atom.Li)
 	case atom.Dd, atom.Dt:
 		b.closeItem(atom.Dd, atom.Dt)
-	case atom.Button, atom.Select:
+	case atom.Button:
 		b.closeFrom(b.find(scope, e.tag))
+	case atom.Select, atom.Input:
+		i := b.find(scope, atom.Select)
+		if b.closeFrom(i); i >= 0 && e.tag == atom.Select {
+			return
+		}
 	case atom.Option, atom.Optgroup:
 		b.closeTop(atom.Option)
 		b.closeTop(e.tag)
@@ -252,13 +213,11 @@ func (b *Budget) start(e element, attrs []byte, selfClosing bool) {
 	case atom.A, atom.Nobr:
 		b.endFormat(e.tag)
 	case atom.Form:
-		if b.find(0, atom.Form) >= 0 {
+		if b.find(0, atom.Form) >= 0 || b.openTable() >= 0 {
 			return
 		}
 	case atom.Table:
-		if i := b.find(marker, atom.Table); i >= 0 {
-			b.closeFrom(i)
-		}
+		b.closeFrom(b.openTable())
 	}
 	switch {
 	case e.class&tablePart != 0:
@@ -270,7 +229,7 @@ func (b *Budget) start(e element, attrs []byte, selfClosing bool) {
 		if slices.Contains(headings, e.tag) {
 			b.closeTop(headings...)
 		}
-	case e.tag != atom.Table:
+	case e.class&plain == 0:
 		b.reopen()
 	}
 	if e.class&void != 0 || e.foreign && selfClosing {
@@ -280,6 +239,14 @@ func (b *Budget) start(e element, attrs []byte, selfClosing bool) {
 	if e.class&formatting != 0 {
 		b.activate(e.tag, attrs)
 	}
+}
+
+func inHead(tag atom.Atom) bool {
+	switch tag {
+	case atom.Base, atom.Basefont, atom.Bgsound, atom.Link, atom.Meta, atom.Noframes, atom.Script, atom.Style, atom.Template, atom.Title:
+		return true
+	}
+	return false
 }
 
 func (b *Budget) closeTop(tags ...atom.Atom) {
@@ -301,41 +268,6 @@ func (b *Budget) closeItem(tags ...atom.Atom) {
 	}
 }
 
-// startTablePart closes and opens what comes before a part of a table, and
-// reports whether the part has a table to be in.
-func (b *Budget) startTablePart(tag atom.Atom) bool {
-	table := b.find(0, atom.Table, atom.Template)
-	if table < 0 {
-		return false
-	}
-	depth := 0 // of its parent below the table
-	switch tag {
-	case atom.Tr:
-		depth = 1
-	case atom.Td, atom.Th:
-		depth = 2
-		b.open[table].cells++
-		b.check("table cells", b.open[table].cells, b.lim.TableCells)
-	}
-	for level := 1; level <= depth; level++ {
-		i, implied := table+level, atom.Tr
-		if level == 1 {
-			implied = atom.Tbody
-		}
-		if i < len(b.open) {
-			if t := b.open[i].tag; t == implied || level == 1 && (t == atom.Thead || t == atom.Tfoot) {
-				continue
-			}
-			b.closeFrom(i)
-		}
-		b.push(element{tag: implied, class: classes[implied]})
-	}
-	if i := table + depth + 1; i < len(b.open) {
-		b.closeFrom(i)
-	}
-	return true
-}
-
 // merge counts the attributes that a repeated html or body tag adds to the
 // first. The parser goes through all of them each time.
 func (b *Budget) merge(tag atom.Atom, attrs []byte) {
@@ -354,6 +286,9 @@ func (b *Budget) merge(tag atom.Atom, attrs []byte) {
 }
 
 func (b *Budget) end(e element) {
+	if e.tag == atom.P || e.tag == atom.Br {
+		b.leaveForeign()
+	}
 	for i := len(b.open) - 1; i >= 0 && b.open[i].foreign; i-- {
 		if b.open[i].tag == e.tag && b.open[i].name == e.name {
 			b.open = b.open[:i]

@@ -22,6 +22,7 @@ const (
 	scope                        // end tags inside it do not reach outside
 	marker                       // formatting from outside is not reopened inside
 	leavesSVG                    // its start tag ends SVG and MathML content
+	plain                        // its start tag reopens no formatting
 	tablePart                    // a row, a cell or another child of a table
 )
 
@@ -42,8 +43,11 @@ var classes = func() map[atom.Atom]class {
 	add(block|special|tablePart, `caption col colgroup tbody td tfoot th thead tr`)
 	add(block|special|scope, `table`)
 	add(literal|special, `iframe noembed noframes noscript plaintext script style xmp`)
-	add(special, `button select textarea title`)
+	add(special, `button textarea title`)
+	add(special|scope, `select`)
 	add(special|scope|marker, `applet caption marquee object td template th`)
+	add(plain, `base basefont bgsound frame iframe link meta noembed noframes noscript param rb rp rt rtc script
+		source style table template textarea title track`)
 	add(formatting, `a b big code em font i nobr s small strike strong tt u`)
 	add(leavesSVG, `b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img
 		li listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var`)
