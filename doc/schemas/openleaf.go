@@ -67,7 +67,7 @@ var openLeafSchema = sync.OnceValue(func() *doc.Schema {
 			n.Attrs, n.Carried = all(n.Attrs, optional(carried)), carried
 		}
 	}
-	s, err := doc.NewSchema(doc.Spec{Name: "openleaf", Nodes: nodes, Marks: []doc.MarkSpec{
+	return mustCompile(doc.NewSchema(doc.Spec{Name: "openleaf", Nodes: nodes, Marks: []doc.MarkSpec{
 		{Name: "strong"},
 		{Name: "em"},
 		{Name: "underline"},
@@ -81,9 +81,5 @@ var openLeafSchema = sync.OnceValue(func() *doc.Schema {
 		{Name: "superscript", Excludes: new("subscript")},
 		{Name: "language", Inclusive: new(false), Attrs: required("lang")},
 		{Name: "link", Inclusive: new(false), Attrs: all(required("href"), optional("title", "target", "rel", "id"))},
-	}})
-	if err != nil {
-		panic(err)
-	}
-	return s
+	}}))
 })

@@ -1,0 +1,179 @@
+package htmldoc
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/htmlx"
+)
+
+// A ruleWriter writes nodes and marks by the rules of their types.
+type ruleWriter struct {
+	*writer
+	nodes map[*doc.NodeType][]rule
+	marks map[*doc.MarkType][]rule
+}
+
+// choose returns the rule that writes attrs: the first that agrees with them,
+// or else the first that writes at all, or nil.
+func choose(rules []rule, attrs doc.Attrs) *rule {
+	var first *rule
+next:
+	for i := range rules {
+		r := &rules[i]
+		if r.ReadOnly {
+			continue
+		}
+		if first == nil {
+			first = r
+		}
+		for name, want := range r.Implies.All() {
+			if !doc.ValueEqual(attrs.Get(name), want) {
+				continue next
+			}
+		}
+		return r
+	}
+	return first
+}
+
+func (w *ruleWriter) writeNode(n *doc.Node) {
+	t := n.Type()
+	rules, ok := w.nodes[t]
+	if !ok {
+		rules = nodeRules(t)
+		w.nodes[t] = rules
+	}
+	r := choose(rules, n.Attrs())
+	if r == nil {
+		w.writePlain(n)
+		return
+	}
+	w.startTags(r, n.Attrs())
+	last := r.tags[len(r.tags)-1]
+	switch content := n.Content(); {
+	case htmlx.IsVoid(last):
+		w.fragment(content)
+		w.raw(r.end[len("</>")+len(last):])
+		return
+	case last == "table" && t.Role() == doc.Table:
+		w.sections(content, headerRows(n), n.Attrs().Int("footerRows"))
+	default:
+		if last == "pre" && content.Len() > 0 && strings.HasPrefix(content.First().Text(), "\n") {
+			w.raw("\n") // a parser skips one
+		}
+		w.fragment(content)
+	}
+	w.raw(r.end)
+}
+
+// writePlain writes a node that no rule does, such that its text stays apart.
+func (w *ruleWriter) writePlain(n *doc.Node) {
+	t, tag := n.Type(), "div"
+	switch {
+	case t.IsLeaf() || t.IsInline():
+		w.fragment(n.Content())
+		return
+	case t.KeepsWhitespace() && t.InlineContent():
+		w.raw("<pre><code>")
+		w.fragment(n.Content())
+		w.raw("</code></pre>")
+		return
+	case t.InlineContent():
+		tag = "p"
+	}
+	w.start(tag)
+	w.fragment(n.Content())
+	w.end(tag)
+}
+
+// headerRows returns how many rows of a table are its head: as many as it says,
+// or else those at its top that have only header cells.
+func headerRows(table *doc.Node) int {
+	if table.Type().HasAttr("headerRows") {
+		return table.Attrs().Int("headerRows")
+	}
+	for i, row := range table.Content().All() {
+		for _, cell := range row.Content().All() {
+			if cell.Role() != doc.TableHeader {
+				return i
+			}
+		}
+		if row.Content().Len() == 0 {
+			return i
+		}
+	}
+	return table.Content().Len()
+}
+
+func (w *ruleWriter) writeMark(m doc.Mark) (end string) {
+	rules, ok := w.marks[m.Type()]
+	if !ok {
+		rules = markRules(m.Type())
+		w.marks[m.Type()] = rules
+	}
+	attrs := m.Attrs()
+	r := choose(rules, attrs)
+	if r == nil {
+		return ""
+	}
+	if w.repeatsID(m) {
+		attrs = attrs.Without("id")
+	}
+	w.startTags(r, attrs)
+	return r.end
+}
+
+func (w *ruleWriter) startTags(r *rule, attrs doc.Attrs) {
+	for depth, tag := range r.tags {
+		if depth == 0 {
+			for name, v := range r.Match.All() {
+				if value, ok := spell(v); ok {
+					w.attr(strings.ToLower(name), value)
+				}
+			}
+		}
+		for i, a := range r.Attrs {
+			here := depth == 0 && !a.Inner || depth == len(r.tags)-1 && a.Inner
+			if here && !slices.ContainsFunc(r.Attrs[:i], func(b doc.HTMLAttrRule) bool { return b.Name == a.Name }) {
+				w.value(r, a, attrs.Get(a.Name))
+			}
+		}
+		if depth == 0 && r.carried != "" {
+			w.carry(attrs.Object(r.carried), false)
+		}
+		w.start(tag)
+	}
+}
+
+// value adds v where a says. It leaves out null, and a number that is the default.
+func (w *ruleWriter) value(r *rule, a doc.HTMLAttrRule, v any) {
+	s, ok := spell(v)
+	switch v := v.(type) {
+	case bool:
+		if spellsOut(a.Attr) {
+			s, ok = strconv.FormatBool(v), true
+		}
+	case float64:
+		declared, _ := r.spec(a.Name)
+		ok = declared.Default != any(v) && declared.Default != any(int(v))
+		if a.Kind == "indent" {
+			s, ok = formatNumber(2*v)+"em", v > 0
+		}
+	}
+	switch {
+	case !ok:
+	case a.Class != "":
+		if parts := words(s); len(parts) > 0 {
+			w.extend("class", " ", a.Class+parts[0])
+		}
+	case a.Style != "":
+		w.declare(a.Style, s)
+	case a.Attr == "class":
+		w.extend("class", " ", s)
+	case w.find(a.Attr) < 0:
+		w.attr(a.Attr, s)
+	}
+}

@@ -1,0 +1,251 @@
+package htmldoc
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/weburl"
+)
+
+// isActive reports whether elements with the tag run code, take input or load
+// something into the page. They go with their content.
+func isActive(tag string) bool {
+	switch tag {
+	case "script", "style", "link", "meta", "base", "template", "noscript", "noembed", "noframes",
+		"frame", "frameset", "object", "embed", "applet", "svg",
+		"input", "button", "select", "textarea", "option":
+		return true
+	}
+	return false
+}
+
+// safeTag reports whether an element with the tag may be written.
+func safeTag(tag string) bool {
+	switch tag {
+	case "form", "math", "plaintext", "xmp", "html", "head", "body", "title":
+		return false
+	}
+	return isName(tag) && 'a' <= tag[0] && tag[0] <= 'z' && !isActive(tag)
+}
+
+// isName reports whether s is a name in lower case that any DOM can hold.
+func isName(s string) bool {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case 'a' <= c && c <= 'z', c == '_', c == ':', c >= utf8.RuneSelf:
+		case i > 0 && ('0' <= c && c <= '9' || c == '-' || c == '.'):
+		default:
+			return false
+		}
+	}
+	return s != ""
+}
+
+// safeAttr reports whether an element with the tag may have the attribute, where
+// safeURL judges addresses.
+func safeAttr(tag, name, value string, safeURL func(url string) bool) bool {
+	switch name {
+	case "srcdoc", "formaction", "imagesrcset", "xlink:href":
+		return false
+	case "srcset", "ping":
+		return !slices.ContainsFunc(words(strings.ReplaceAll(value, ",", " ")), func(url string) bool { return !weburl.Safe(url) })
+	case "src":
+		if tag == "iframe" {
+			return weburl.Embeddable(value)
+		}
+		return safeURL(value) || tag == "img" && isPictureData(value)
+	case "href", "action", "data", "poster", "background", "cite", "longdesc":
+		return safeURL(value)
+	}
+	return isName(name) && !strings.HasPrefix(name, "on")
+}
+
+// storable reports whether a stored document keeps url: a safe one, or one that
+// hands over to a well-known kind of app.
+func storable(url string) bool {
+	switch weburl.Scheme(url) {
+	case "sms", "callto", "sip", "skype", "facetime", "whatsapp", "xmpp", "irc", "ircs", "matrix",
+		"geo", "webcal", "feed", "news", "nntp", "sftp", "urn", "cid":
+		return true
+	}
+	return weburl.Safe(url)
+}
+
+// scriptless reports whether url cannot itself hold code.
+func scriptless(url string) bool {
+	scheme := weburl.Scheme(url)
+	return scheme != "javascript" && scheme != "vbscript" && scheme != "data"
+}
+
+// isPictureData reports whether url holds a bitmap. SVG is not one.
+func isPictureData(url string) bool {
+	kind, ok := strings.CutPrefix(url, "data:image/")
+	kind, _, _ = strings.Cut(kind, ";")
+	return ok && slices.Contains([]string{"png", "gif", "jpeg", "jpg", "webp", "avif", "bmp"}, kind)
+}
+
+// plainValue reports whether a CSS value stays within its declaration and
+// fetches nothing.
+func plainValue(v string) bool {
+	lower := strings.ToLower(v)
+	return v != "" && !strings.ContainsAny(v, `;{}<>\@`) && !slices.ContainsFunc(
+		[]string{"url(", "image-set(", "expression(", "/*"}, func(s string) bool { return strings.Contains(lower, s) })
+}
+
+// disarm drops the unsafe attributes of el, and makes it an ordinary element if
+// it is an unsafe one that shows text. It reports false if el must go.
+func (b *builder) disarm(el *html.Node) bool {
+	restoreOrder(el)
+	switch {
+	case isActive(el.Data) && (b.written || !isTick(el)),
+		el.Data == "math" && (b.written || contains(el, notFormula)),
+		el.Data == "iframe" && !weburl.Embeddable(attrOf(el, "src")),
+		el.Data == "form" && !hasText(el, "label", "legend"):
+		b.dropElement(el.Data)
+		return false
+	case el.Data == "form":
+		b.dropElement(el.Data)
+		rename(el, atom.Div)
+	case el.Data == "xmp" || el.Data == "plaintext":
+		b.dropElement(el.Data)
+		rename(el, atom.Pre)
+	case el.Data == "iframe":
+		el.FirstChild, el.LastChild = nil, nil // no browser shows it
+	}
+	safeURL := storable
+	if b.written {
+		safeURL = weburl.Safe
+	}
+	kept := el.Attr[:0]
+	for _, a := range el.Attr {
+		if el.Data == "iframe" && a.Key == "allow" {
+			a.Val = weburl.FilterAllow(a.Val)
+		}
+		if a.Namespace != "" || !safeAttr(el.Data, a.Key, a.Val, safeURL) || el.Data == "iframe" && a.Key == "allow" && a.Val == "" {
+			b.dropAttr(el.Data, a.Key)
+			continue
+		}
+		a.Val = unixLines(a.Val)
+		kept = append(kept, a)
+	}
+	el.Attr = kept
+	return true
+}
+
+// isTick reports whether el is the disabled checkbox of a task list.
+func isTick(el *html.Node) bool {
+	_, disabled := lookup(el, "disabled")
+	return el.Data == "input" && disabled && strings.EqualFold(attrOf(el, "type"), "checkbox")
+}
+
+// notFormula reports whether el, inside math, does more than lay out a formula.
+func notFormula(el *html.Node) bool {
+	switch el.Data {
+	case "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle", "mpadded",
+		"mphantom", "menclose", "mfenced", "msub", "msup", "msubsup", "munder", "mover", "munderover",
+		"mtable", "mtr", "mtd", "semantics", "annotation":
+		return el.Namespace != "math"
+	}
+	return true
+}
+
+// unixLines replaces the carriage returns that character references can bring
+// in. Written out again they would be read as newlines.
+func unixLines(s string) string {
+	if strings.IndexByte(s, '\r') < 0 {
+		return s
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
+// markup returns el, which is disarmed, as HTML with nothing active inside.
+func (b *builder) markup(el *html.Node) string {
+	b.disarmBelow(el)
+	b.scratch = htmlx.AppendOuter(b.scratch[:0], el)
+	return unixLines(string(b.scratch))
+}
+
+func (b *builder) disarmBelow(el *html.Node) {
+	for c, next := el.FirstChild, el; c != nil; c = next {
+		next = c.NextSibling
+		switch {
+		case c.Type != html.ElementNode:
+		case b.disarm(c):
+			b.disarmBelow(c)
+		default:
+			el.RemoveChild(c)
+		}
+	}
+	// A parser skips one newline at the start of these.
+	if c := el.FirstChild; (el.Data == "pre" || el.Data == "listing") && c != nil && c.Type == html.TextNode && strings.IndexAny(c.Data, "\r\n") == 0 {
+		c.Data = "\n" + c.Data
+	}
+}
+
+// losses lists what a reader drops, each thing once.
+type losses struct {
+	written bool // the HTML is an agent's, and the list has bare names
+	list    []string
+	seen    map[[2]string]bool
+}
+
+func (l *losses) isNew(kind, name string) bool {
+	key := [2]string{kind, name}
+	if l.seen[key] {
+		return false
+	}
+	if l.seen == nil {
+		l.seen = map[[2]string]bool{}
+	}
+	l.seen[key] = true
+	return true
+}
+
+func (l *losses) dropElement(tag string) {
+	switch {
+	case !l.isNew("", tag):
+	case l.written:
+		l.list = append(l.list, tag)
+	default:
+		l.list = append(l.list, "the element <"+printable(tag)+">")
+	}
+}
+
+func (l *losses) dropAttr(tag, name string) {
+	if l.written {
+		l.dropElement(name)
+	} else if l.isNew(tag, name) {
+		l.list = append(l.list, "the attribute "+printable(name)+" of <"+printable(tag)+">")
+	}
+}
+
+// dropAttrs notes the attributes of el, but for those that are kept.
+func (l *losses) dropAttrs(el *html.Node, kept ...string) {
+	for _, a := range el.Attr {
+		if !slices.Contains(kept, a.Key) {
+			l.dropAttr(el.Data, a.Key)
+		}
+	}
+}
+
+// dropOther notes a loss that is neither an element nor an attribute.
+func (l *losses) dropOther(what string) {
+	if !l.written && l.isNew(" ", what) {
+		l.list = append(l.list, what)
+	}
+}
+
+// printable keeps a name from the input from steering a terminal.
+func printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || 0x7f <= r && r < 0xa0 {
+			return utf8.RuneError
+		}
+		return r
+	}, name)
+}
