@@ -1,0 +1,194 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/htmlx"
+)
+
+// Render returns the content of d's body as a browser would write it, with
+// preserved markup as it is.
+func Render(d *doc.Node) string { return RenderFragment(d.Content()) }
+
+// RenderFragment is like [Render] for any siblings.
+func RenderFragment(f doc.Fragment) string {
+	r := renderer{buf: make([]byte, 0, 2*f.Size())}
+	if first := f.First(); first != nil && first.Type().IsInline() {
+		r.inline(f)
+	} else {
+		r.blocks(f, true)
+	}
+	return string(r.buf)
+}
+
+type renderer struct {
+	buf  []byte
+	open []doc.Mark
+}
+
+// blocks writes siblings. Two bare paragraphs in a row are kept apart by a
+// blank line at the top level, and by tags elsewhere.
+func (r *renderer) blocks(f doc.Fragment, top bool) {
+	afterBare := false
+	for _, n := range f.All() {
+		switch bare := isBare(n); {
+		case isHead(n):
+		case isKept(n):
+			r.buf = append(r.buf, n.Source()...)
+		case bare && (top || !afterBare):
+			if afterBare {
+				r.buf = append(r.buf, "\n\n"...)
+			}
+			r.inline(n.Content())
+			afterBare = true
+		default:
+			r.element(n)
+			afterBare = false
+		}
+	}
+}
+
+func (r *renderer) element(n *doc.Node) {
+	t := nodeTag(n)
+	r.buf = t.appendStart(r.buf)
+	switch {
+	case n.Type().IsLeaf():
+		return
+	case n.Role() == doc.CodeBlock:
+		_, code := codeTags(n)
+		if code.name != "" {
+			r.buf = code.appendStart(r.buf)
+		} else if startsWithNewline(n) {
+			r.buf = append(r.buf, '\n')
+		}
+		if r.inline(n.Content()); code.name != "" {
+			r.buf = appendEnd(r.buf, code.name)
+		}
+	case n.Type().InlineContent():
+		r.inline(n.Content())
+	case n.Role() == doc.Table:
+		r.table(n)
+	default:
+		r.blocks(n.Content(), false)
+	}
+	r.buf = appendEnd(r.buf, t.name)
+}
+
+// startsWithNewline reports whether the text of a code block starts with a
+// newline that a parser would drop after <pre>.
+func startsWithNewline(n *doc.Node) bool {
+	first := n.Content().First()
+	return first != nil && first.Marks().Len() == 0 && strings.HasPrefix(first.Text(), "\n")
+}
+
+func (r *renderer) table(n *doc.Node) {
+	current := ""
+	for i, name := range append(sectionNames(n), "") {
+		if name != current {
+			if current != "" {
+				r.buf = appendEnd(r.buf, current)
+			}
+			if current = name; name != "" {
+				r.buf = tag{name: name}.appendStart(r.buf)
+			}
+		}
+		switch part := n.Content().At(i); {
+		case part == nil:
+		case isKept(part):
+			r.buf = append(r.buf, part.Source()...)
+		default:
+			r.element(part)
+		}
+	}
+}
+
+// sectionNames returns for each child of a table the section that it belongs
+// in, or "".
+func sectionNames(table *doc.Node) []string {
+	rows := 0
+	for _, n := range table.Content().All() {
+		if n.Role() == doc.TableRow {
+			rows++
+		}
+	}
+	header, footer := table.Attrs().Int("headerRows"), table.Attrs().Int("footerRows")
+	names, row, name := make([]string, table.Content().Len()), 0, ""
+	for i, n := range table.Content().All() {
+		if n.Role() == doc.TableRow {
+			switch row++; {
+			case row <= header:
+				name = "thead"
+			case row > rows-footer:
+				name = "tfoot"
+			default:
+				name = "tbody"
+			}
+		} else if !isKept(n) {
+			name = ""
+		}
+		names[i] = name
+	}
+	return names
+}
+
+func (r *renderer) inline(f doc.Fragment) {
+	for i, n := range f.All() {
+		marks := n.Marks()
+		kept := 0
+		for kept < len(r.open) && marks.Has(r.open[kept]) {
+			kept++
+		}
+		r.closeMarks(kept)
+		for j := range marks.Len() {
+			if m := marks.At(j); !slices.ContainsFunc(r.open[:kept], m.Equal) {
+				r.open = append(r.open, m)
+			}
+		}
+		if opened := r.open[kept:]; len(opened) > 1 {
+			longestFirst(opened, func(m doc.Mark, ahead int) bool {
+				next := f.At(i + ahead)
+				return next != nil && next.Marks().Has(m)
+			})
+		}
+		for _, m := range r.open[kept:] {
+			r.buf = markTag(m).appendStart(r.buf)
+		}
+		switch {
+		case n.IsText():
+			r.buf = htmlx.AppendText(r.buf, n.Text())
+		case isKept(n):
+			r.buf = append(r.buf, n.Source()...)
+		default:
+			r.element(n)
+		}
+	}
+	r.closeMarks(0)
+}
+
+func (r *renderer) closeMarks(keep int) {
+	for _, m := range slices.Backward(r.open[keep:]) {
+		r.buf = appendEnd(r.buf, markName(m))
+	}
+	r.open = r.open[:keep]
+}
+
+// longestFirst orders marks that start together so that those that last longer
+// come first, and so are not cut by the end of the others. lasts reports
+// whether a mark is still on some steps ahead.
+func longestFirst(marks []doc.Mark, lasts func(m doc.Mark, ahead int) bool) {
+	const horizon = 64
+	live := marks
+	for ahead := 1; ahead < horizon && len(live) > 1; ahead++ {
+		n := 0
+		for i, m := range live {
+			if lasts(m, ahead) {
+				copy(live[n+1:i+1], live[n:i])
+				live[n] = m
+				n++
+			}
+		}
+		live = live[:n]
+	}
+}

@@ -1,0 +1,341 @@
+package page
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/stet-engine/stet/internal/htmlx"
+)
+
+// An item is a node of the HTML tree with its place in the source. Items are
+// stored in document order, each followed by its descendants.
+type item struct {
+	name   string // of an element
+	open   span   // the start tag, or all of a text or comment; empty if implied
+	close  span   // the end tag; empty if implied
+	token  int32  // the start tag that has its attributes, or -1
+	next   int32  // the item after its descendants
+	blocks int32  // how many of its descendants are blocks
+	kind   tokenKind
+	block  bool // it is a block, or holds one
+}
+
+func (it *item) whole() span { return span{it.open.from, it.close.to} }
+
+var (
+	// The parser clones these where they are left open, and limits the clones
+	// by comparing their attributes.
+	formatting = setOf(`a b big code em font i nobr s small strike strong tt u`)
+	// How these are parsed depends on their attributes.
+	attrsMatter = setOf(`annotation-xml input`)
+	tableParts  = setOf(`caption col colgroup tbody td tfoot th thead tr`)
+)
+
+// stamp is the attribute that numbers an element in the skeleton.
+const stamp = "id"
+
+// A tree is the HTML tree of a source.
+type tree struct {
+	scanner
+	items []item
+	head  span // all before the body
+	page  bool // the source is a whole page
+
+	cursor int      // the first token that the walk has not passed
+	end    int      // the end of the body's tokens
+	open   []string // the elements around the walk
+	twins  []int32  // for each formatting tag, the first token spelled like it
+
+	removed []string // what written content had that is left out
+}
+
+// read builds t.items, whose first is the root.
+func (t *tree) read() error {
+	start, err := t.scan()
+	if err != nil {
+		return err
+	}
+	t.cursor, t.end = t.body()
+	t.head, t.page = span{0, start}, t.cursor > 0
+	if t.page {
+		t.head.to = t.tokens[t.cursor-1].to
+	}
+	t.closeAnchors(t.tokens[t.cursor:t.end])
+
+	var skeleton []byte
+	if i := slices.IndexFunc(t.tokens[t.cursor:t.end], func(k token) bool {
+		return k.kind == startToken || k.kind == textToken
+	}); i >= 0 && tableParts[t.tokens[t.cursor+i].name] {
+		skeleton = []byte("<table>")
+		if err := htmlx.Check("<table>"+t.src, t.lim); err != nil {
+			return err
+		}
+	}
+	nodes, err := html.ParseFragment(bytes.NewReader(t.skeleton(skeleton)), &html.Node{Type: html.ElementNode, Data: "body", DataAtom: atom.Body})
+	if err != nil {
+		return htmlx.ParseError(err, t.lim)
+	}
+	for _, n := range nodes {
+		if err := htmlx.CheckDepth(n, t.lim); err != nil {
+			return err
+		}
+		t.place(n)
+	}
+	t.items = append(make([]item, 0, t.end-t.cursor+1), item{token: -1, open: span{t.head.to, t.head.to}})
+	for _, n := range nodes {
+		t.walk(n, 0)
+	}
+	t.advance(t.end)
+	root := &t.items[0]
+	root.next, root.close = int32(len(t.items)), span{len(t.src), len(t.src)}
+	if t.end < len(t.tokens) {
+		root.close.from = t.tokens[t.end].from
+	}
+	return nil
+}
+
+// skeleton appends HTML that has the structure of the body, with a token's
+// number in place of each text, each comment and each tag's attributes. It has
+// no whitespace: the walk finds that between the other tokens.
+func (t *tree) skeleton(dst []byte) []byte {
+	dst = slices.Grow(dst, 8*(t.end-t.cursor))
+	t.twins = make([]int32, t.end)
+	firsts := map[string]int{}
+	for i := t.cursor; i < t.end; i++ {
+		k := &t.tokens[i]
+		switch k.kind {
+		case textToken:
+			dst = append(strconv.AppendInt(dst, int64(i), 10), ',')
+		case commentToken, pinnedToken:
+			dst = append(strconv.AppendInt(append(dst, "<!--"...), int64(i), 10), "-->"...)
+		case endToken:
+			dst = appendEnd(dst, k.name)
+		case startToken:
+			number := i
+			if formatting[k.name] {
+				if first, ok := firsts[k.in(t.src)]; ok {
+					number = first
+				} else {
+					firsts[k.in(t.src)] = i
+				}
+				t.twins[i], k.placed = int32(number), true
+			}
+			dst = append(append(append(dst, '<'), k.name...), " "+stamp+"="...)
+			dst = strconv.AppendInt(dst, int64(number), 10)
+			if attrsMatter[k.name] {
+				tag := readTag(k.name, k.in(t.src))
+				for _, name := range [...]string{"type", "encoding"} {
+					dst = append(htmlx.AppendAttr(append(append(append(dst, ' '), name...), `="`...), tag.get(name)), '"')
+				}
+			}
+			if k.slash && !k.closed {
+				dst = append(dst, " /"...)
+			}
+			if dst = append(dst, '>'); k.closed {
+				dst = appendEnd(dst, k.name)
+			}
+		}
+	}
+	return dst
+}
+
+// number returns the token that digits name, or -1.
+func (t *tree) number(digits string) int {
+	i, err := strconv.Atoi(digits)
+	if err != nil || i < 0 || i >= t.end {
+		return -1
+	}
+	return i
+}
+
+func (t *tree) stampOf(n *html.Node) int {
+	for _, a := range n.Attr {
+		if a.Key == stamp {
+			return t.number(a.Val)
+		}
+	}
+	return -1
+}
+
+// eachToken calls visit for the tokens that a text or comment node stands for.
+func (t *tree) eachToken(n *html.Node, visit func(int)) {
+	for digits := range strings.SplitSeq(n.Data, ",") {
+		if digits != "" {
+			if i := t.number(digits); i >= 0 {
+				visit(i)
+			}
+		}
+	}
+}
+
+// place marks the tokens that n and its descendants stand for.
+func (t *tree) place(n *html.Node) {
+	if n.Type != html.ElementNode {
+		t.eachToken(n, func(i int) { t.tokens[i].placed = true })
+	} else if i := t.stampOf(n); i >= 0 {
+		t.tokens[i].placed = true
+	}
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		t.place(c)
+	}
+}
+
+// advance moves the cursor to token i, and adds the whitespace on the way. It
+// jumps where the parser has moved content out of a table.
+func (t *tree) advance(i int) {
+	from := i
+	for from > t.cursor && t.passable(from-1) {
+		from--
+	}
+	for ; from < i; from++ {
+		if k := &t.tokens[from]; k.kind == spaceToken && !k.seen {
+			t.leaf(k)
+		}
+	}
+	t.cursor = i
+}
+
+func (t *tree) passable(i int) bool { return !t.tokens[i].placed || t.tokens[i].seen }
+
+// take passes token i.
+func (t *tree) take(i int) span {
+	t.advance(i)
+	t.cursor, t.tokens[i].seen = i+1, true
+	return t.tokens[i].span
+}
+
+func (t *tree) leaf(k *token) {
+	k.seen = true
+	t.items = append(t.items, item{kind: k.kind, open: k.span, close: span{k.to, k.to}, token: -1, next: int32(len(t.items) + 1)})
+}
+
+// maxStray bounds the ignored tags that a search for one tag looks past.
+const maxStray = 256
+
+// findStart returns the next token if it is a formatting tag spelled like token
+// twin. Otherwise the element is a clone, and it returns -1.
+func (t *tree) findStart(twin int) int {
+	for i := t.cursor; i < min(t.end, t.cursor+maxStray); i++ {
+		if !t.passable(i) {
+			if int(t.twins[i]) == twin && t.tokens[i].name == t.tokens[twin].name {
+				return i
+			}
+			break
+		}
+	}
+	return -1
+}
+
+// findEnd returns the end tag of an element whose content has been passed, or -1.
+func (t *tree) findEnd(name string) int {
+	for i := t.cursor; i < min(t.end, t.cursor+maxStray) && t.passable(i); i++ {
+		switch k := &t.tokens[i]; {
+		case k.kind != endToken || k.seen:
+		case k.name == name, headingLevel(name) > 0 && headingLevel(k.name) > 0:
+			return i
+		case slices.Contains(t.open, k.name) && !(formatting[k.name] && !formatting[name]):
+			return -1
+		}
+	}
+	return -1
+}
+
+func headingLevel(name string) int {
+	if len(name) == 2 && name[0] == 'h' && '1' <= name[1] && name[1] <= '6' {
+		return int(name[1] - '0')
+	}
+	return 0
+}
+
+// walk adds the items for n, a child of the item parent.
+func (t *tree) walk(n *html.Node, parent int) {
+	if n.Type != html.ElementNode {
+		t.eachToken(n, func(i int) {
+			if t.take(i); !t.written || t.tokens[i].kind == textToken {
+				t.leaf(&t.tokens[i])
+			}
+		})
+		return
+	}
+	it := item{name: n.Data, token: int32(t.stampOf(n))}
+	start := int(it.token)
+	if start >= 0 && formatting[t.tokens[start].name] {
+		start = t.findStart(start)
+	}
+	if start >= 0 {
+		it.open = t.take(start)
+	} else if n.FirstChild == nil {
+		return
+	}
+	self := len(t.items)
+	t.items = append(t.items, it)
+	t.open = append(t.open, strings.ToLower(n.Data))
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		t.walk(c, self)
+	}
+	name := t.open[len(t.open)-1]
+	t.open = t.open[:len(t.open)-1]
+
+	last := it.open.to
+	if start >= 0 && start+1 < t.end && t.tokens[start+1].kind == rawToken {
+		last = t.tokens[start+1].to
+	}
+	whole := start >= 0 && (t.tokens[start].closed || htmlx.IsVoid(name) || t.tokens[start].slash && n.Namespace != "")
+	if !whole {
+		if end := t.findEnd(name); end >= 0 {
+			it.close = t.take(end)
+		}
+	}
+	if len(t.items) == self+1 && start < 0 {
+		t.items = t.items[:self]
+		return
+	}
+	if start < 0 {
+		from := t.items[self+1].open.from
+		it.open = span{from, from}
+	}
+	if it.close.empty() {
+		for c := self + 1; c < len(t.items); c = int(t.items[c].next) {
+			last = max(last, t.items[c].close.to)
+		}
+		it.close = span{last, last}
+	}
+	it.next, it.blocks = int32(len(t.items)), t.items[self].blocks
+	if keepOf(name) != "" && !t.written {
+		it.blocks = 0
+	}
+	own := isBlockElement(name)
+	it.block = own || it.blocks > 0
+	t.items[self] = it
+	if t.items[parent].blocks += it.blocks; own {
+		t.items[parent].blocks++
+	}
+}
+
+// children returns the items directly inside item i.
+func (t *tree) children(i int) []int {
+	n, end := 0, int(t.items[i].next)
+	for c := i + 1; c < end; c = int(t.items[c].next) {
+		n++
+	}
+	list := make([]int, 0, n)
+	for c := i + 1; c < end; c = int(t.items[c].next) {
+		list = append(list, c)
+	}
+	return list
+}
+
+// rawTag returns the start tag of item i as it is spelled, or "".
+func (t *tree) rawTag(i int) string {
+	if k := t.items[i].token; k >= 0 {
+		return t.tokens[k].in(t.src)
+	}
+	return ""
+}
+
+func (t *tree) tag(i int) tag { return readTag(t.items[i].name, t.rawTag(i)) }
