@@ -29,6 +29,7 @@ type block struct {
 	node    *doc.Node
 	parent  *block
 	index   int // in parent.kids
+	pos     int // where its content starts in the document
 	kids    []*block
 	line    *line    // the content of a textblock
 	code    *tags    // the code element in a code block
@@ -101,5 +102,15 @@ func (b *block) walk(visit func(*block)) {
 	visit(b)
 	for _, k := range b.kids {
 		k.walk(visit)
+	}
+}
+
+// number sets the positions of b, whose content starts at pos, and of the
+// blocks in it.
+func (b *block) number(pos int) {
+	b.pos = pos
+	for _, k := range b.kids {
+		k.number(pos + 1)
+		pos += k.node.Size()
 	}
 }

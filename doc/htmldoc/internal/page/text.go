@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -136,3 +137,7 @@ func units(text string) int {
 
 // unixLines returns s with each CRLF as LF.
 func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+
+func isASCII(data []byte) bool {
+	return !slices.ContainsFunc(data, func(c byte) bool { return c >= utf8.RuneSelf })
+}

@@ -1,0 +1,264 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// A tagger turns the steps of a line into patches. An element of the source
+// keeps its tags as far as its content keeps its mark. A new mark never cuts
+// such an element in two, but ends and starts again around its tags.
+type tagger struct {
+	*writer
+	p        *patches
+	steps    []step
+	elements []element
+	parents  []int
+	pre      bool
+	explicit bool // write the tags that the source implies
+
+	ahead []int // for each step, the first live one from there on, or len(steps)
+	ends  []int // for each element, its closeStep
+	stack []opened
+}
+
+// An opened is an element that is open in the output.
+type opened struct {
+	mark    doc.Mark
+	element int  // or -1 for a new mark
+	written bool // its start tag is not the source's own
+}
+
+func (t *tagger) run() {
+	t.ahead, t.ends = make([]int, len(t.steps)+1), make([]int, len(t.elements))
+	t.ahead[len(t.steps)] = len(t.steps)
+	for i := len(t.steps) - 1; i >= 0; i-- {
+		if t.ahead[i] = t.ahead[i+1]; t.steps[i].live() {
+			t.ahead[i] = i
+		} else if t.steps[i].kind == closeStep {
+			t.ends[t.steps[i].element] = i
+		}
+	}
+	t.dropRevived()
+	for i := 0; i < len(t.steps); i++ {
+		s := &t.steps[i]
+		if t.explicit && i > 0 {
+			t.dropStrays(span{t.steps[i-1].to, s.from})
+		}
+		switch s.kind {
+		case dropStep:
+			t.p.replace(s.span)
+		case openStep:
+			i = t.open(i)
+		case closeStep:
+			t.close(i)
+		case keepStep, writeStep:
+			t.reopen(s.element, s.node.Marks(), s.from)
+			t.openNew(i, s.from, func(doc.Mark) bool { return true })
+			if s.kind == writeStep {
+				t.p.insert(s.from, t.content(s)...)
+			}
+			t.closeEnded(i)
+		}
+	}
+}
+
+func (t *tagger) content(s *step) []piece {
+	switch {
+	case s.node.IsText():
+		return []piece{t.prose(s.node.Text(), s.from)}
+	case s.like != nil && !strings.HasPrefix(s.like.in(t.src), "</"):
+		return t.restarted(s.like.span, nodeTag(s.like.node), nodeTag(s.node))
+	}
+	return t.leaf(s.node, s.from)
+}
+
+// dropStrays deletes s, which lies between two steps, if it is a misplaced end tag.
+func (t *tagger) dropStrays(s span) {
+	if s.from < s.to && strings.HasPrefix(s.in(t.src), "</") && formatting[strings.ToLower(t.src[s.from+2:nameEnd(t.src, s.from)])] {
+		t.p.replace(span{s.from, s.from + strings.IndexByte(s.in(t.src), '>') + 1})
+	}
+}
+
+// dropRevived drops whitespace that showed nothing only because of a space, a
+// break or an edge that is no longer next to it.
+func (t *tagger) dropRevived() {
+	var waiting []int
+	midLine := false
+	for i := range t.steps {
+		switch s := &t.steps[i]; {
+		case s.kind == deadStep && midLine && !t.pre:
+			waiting = append(waiting, i)
+		case s.live() && s.node.Type().Keep() != doc.Hidden:
+			text := s.node.Text()
+			if s.kind == keepStep {
+				text = s.in(t.src)
+			}
+			isBreak, isText := s.node.Role() == doc.HardBreak, s.node.IsText()
+			if !isBreak && !(isText && isSpace(text[0])) {
+				for _, j := range waiting {
+					t.steps[j].kind = dropStep
+				}
+			}
+			waiting, midLine = waiting[:0], !isBreak && !(isText && isSpace(text[len(text)-1]))
+		}
+	}
+}
+
+// marksAt returns the marks of the first live step from i on.
+func (t *tagger) marksAt(i int) doc.MarkSet {
+	if i = t.ahead[i]; i < len(t.steps) {
+		return t.steps[i].node.Marks()
+	}
+	return doc.MarkSet{}
+}
+
+// spans reports whether all the content between two steps has the mark m.
+func (t *tagger) spans(m doc.Mark, from, to int) bool {
+	for i := t.ahead[from]; i < to; i = t.ahead[i+1] {
+		if !hasAlike(t.steps[i].node.Marks(), m) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *tagger) isOpen(m doc.Mark) bool {
+	return slices.ContainsFunc(t.stack, func(o opened) bool { return alike(o.mark, m) })
+}
+
+// around reports whether element e, or one around it, has the mark m.
+func (t *tagger) around(e int, m doc.Mark) bool {
+	for ; e >= 0; e = t.parents[e] {
+		if alike(t.elements[e].mark, m) {
+			return true
+		}
+	}
+	return false
+}
+
+// open handles the start tag at step i, and returns the last step that it has handled.
+func (t *tagger) open(i int) int {
+	s := &t.steps[i]
+	e, end, first := &t.elements[s.element], t.ends[s.element], t.ahead[i]
+	if first > end {
+		// An element goes with its content, but stays if it had none.
+		if slices.ContainsFunc(t.steps[i:end], func(s step) bool { return s.kind == dropStep }) {
+			t.p.replace(s.span)
+			return i
+		}
+		if t.explicit && !s.empty() && e.close.empty() {
+			t.p.insert(e.close.from, endTag(markName(e.mark)))
+		}
+		return end
+	}
+	marks, old := t.marksAt(i), e.mark
+	if m := successor(marks, old); m.Type() != nil && !alike(m, old) && !t.isOpen(m) && !s.empty() && t.spans(m, i, end) {
+		e.mark = m
+	}
+	merges := slices.ContainsFunc(t.stack, func(o opened) bool {
+		return o.element < 0 && alike(o.mark, e.mark) && len(markTag(o.mark).attrs) == len(markTag(e.mark).attrs)
+	})
+	if !hasAlike(marks, e.mark) || merges {
+		t.p.replace(s.span)
+		return i
+	}
+	if k := slices.IndexFunc(t.stack, func(o opened) bool { return o.element < 0 && !t.spans(o.mark, i, end) }); k >= 0 {
+		t.closeFrom(k, s.from)
+	}
+	t.reopen(t.parents[s.element], marks, s.from)
+	t.openNew(first, s.from, func(m doc.Mark) bool {
+		return !t.around(t.steps[first].element, m) && t.spans(m, i, end) && hasAlike(t.marksAt(end), m)
+	})
+	switch {
+	case !e.mark.Equal(old):
+		t.restart(t.p, s.span, markTag(old), markTag(e.mark))
+	case s.empty() && t.explicit:
+		t.p.insert(s.from, copied(e.spelling))
+	}
+	t.stack = append(t.stack, opened{mark: e.mark, element: s.element})
+	return i
+}
+
+// close handles the end tag at step i.
+func (t *tagger) close(i int) {
+	s := &t.steps[i]
+	k := slices.IndexFunc(t.stack, func(o opened) bool { return o.element == s.element })
+	if k < 0 {
+		t.p.replace(s.span)
+		return
+	}
+	if t.closeFrom(k+1, s.from); s.empty() && (t.explicit || t.stack[k].written) {
+		t.closeFrom(k, s.from)
+	}
+	t.stack = t.stack[:k]
+	t.closeEnded(i)
+}
+
+// closeEnded closes, after step i, the elements that the next content is not
+// in, unless the source has their end tags before it.
+func (t *tagger) closeEnded(i int) {
+	next, marks, from := t.ahead[i+1], t.marksAt(i+1), len(t.stack)
+	for k, o := range slices.Backward(t.stack) {
+		if o.element >= 0 && t.ends[o.element] < next {
+			from = k + 1
+			break
+		}
+		if !hasAlike(marks, o.mark) {
+			from = k
+		}
+	}
+	t.closeFrom(from, t.steps[i].to)
+}
+
+func (t *tagger) closeFrom(k, at int) {
+	for _, o := range slices.Backward(t.stack[k:]) {
+		if o.element >= 0 && !t.elements[o.element].close.empty() {
+			t.p.insert(at, copied(t.elements[o.element].close))
+		} else {
+			t.p.insert(at, endTag(markName(o.mark)))
+		}
+	}
+	t.stack = t.stack[:k]
+}
+
+// reopen opens again those of element e and the ones around it that were cut
+// short but are among marks.
+func (t *tagger) reopen(e int, marks doc.MarkSet, at int) {
+	if e < 0 || len(t.stack) > 0 && t.stack[len(t.stack)-1].element == e && !t.stack[len(t.stack)-1].written && len(t.stack) >= marks.Len() {
+		return
+	}
+	t.reopen(t.parents[e], marks, at)
+	if m := t.elements[e].mark; hasAlike(marks, m) && !t.isOpen(m) {
+		t.p.insert(at, t.spell(e, m)...)
+		t.stack = append(t.stack, opened{m, e, true})
+	}
+}
+
+// spell returns the start tag of element e, with the attributes of m.
+func (t *tagger) spell(e int, m doc.Mark) []piece {
+	at := t.elements[e].spelling
+	return t.restarted(at, readTag(markName(m), at.in(t.src)), markTag(m))
+}
+
+// openNew opens those marks of step i that are not open and that pass a test.
+func (t *tagger) openNew(i, at int, test func(doc.Mark) bool) {
+	var marks []doc.Mark
+	for m := range t.steps[i].node.Marks().All() {
+		if !t.isOpen(m) && test(m) {
+			marks = append(marks, m)
+		}
+	}
+	longestFirst(marks, func(m doc.Mark, ahead int) bool { return hasAlike(t.marksAt(min(i+ahead, len(t.steps))), m) })
+	for _, m := range marks {
+		near := t.elements[:min(len(t.elements), reach)]
+		if e := slices.IndexFunc(near, func(e element) bool { return e.mark.Equal(m) }); e >= 0 {
+			t.p.insert(at, t.spell(e, m)...)
+		} else {
+			t.p.insert(at, t.startTag(markTag(m), at)...)
+		}
+		t.stack = append(t.stack, opened{m, -1, true})
+	}
+}

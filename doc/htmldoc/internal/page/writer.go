@@ -1,0 +1,214 @@
+package page
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/htmlx"
+)
+
+// A writer makes the patches for one call of Save.
+type writer struct {
+	*Source
+	cur   *doc.Node
+	hints []int
+
+	// What later attempts do beyond the edits. False marks a block or node that
+	// is only around such a one.
+	explicit map[*block]bool    // write the tags that the source implies
+	wide     map[*doc.Node]bool // write a textblock afresh, or give tags to a container's children
+
+	uses    map[*block]int // how often a block has been copied
+	origins *origins
+	live    map[attr]span // attributes that hold template tags
+}
+
+// untouched reports whether the source of b can stand for n as it is.
+func (w *writer) untouched(b *block, n *doc.Node) bool {
+	_, explicit := w.explicit[b]
+	_, wide := w.wide[n]
+	return !explicit && !wide && b.node.Equal(n)
+}
+
+// widen makes the next attempt rewrite what read back wrong, and reports
+// whether that is anything new.
+func (w *writer) widen(wrong mismatches) bool {
+	grew := false
+	for _, n := range wrong.parents {
+		w.wide[n] = w.wide[n] || false
+	}
+	for _, n := range wrong.nodes {
+		grew, w.wide[n] = grew || !w.wide[n], true
+	}
+	return grew
+}
+
+// spellOut makes the next attempt close and reopen the formatting that is left
+// open across blocks, wherever one of the sorted patches meets it. It reports
+// whether there is any.
+func (w *writer) spellOut(p patches) bool {
+	var run []*block
+	settle := func(end int) {
+		if len(run) > 0 {
+			i := sort.Search(len(p), func(i int) bool { return p[i].from >= run[0].open.from })
+			if i < len(p) && p[i].from <= end || i > 0 && p[i-1].to > run[0].open.from {
+				for _, b := range run {
+					w.explicit[b] = true
+					for b = b.parent; b != nil; b = b.parent {
+						w.explicit[b] = w.explicit[b] || false
+					}
+				}
+			}
+		}
+		run = run[:0]
+	}
+	w.root.walk(func(b *block) {
+		switch {
+		case b.line != nil && slices.ContainsFunc(b.line.elements, func(e element) bool { return e.open.empty() || e.close.empty() }),
+			formatting[b.node.Attrs().String("tag")] && (b.tagless() || b.unclosed()):
+			run = append(run, b)
+		case b.line != nil && len(run) > 0 && b.open.from >= run[len(run)-1].close.to:
+			settle(b.close.to)
+		}
+	})
+	settle(len(w.src))
+	return len(w.explicit) > 0
+}
+
+// prose returns text escaped for the place at in the source.
+func (w *writer) prose(text string, at int) piece {
+	return w.escaped(htmlx.AppendText(nil, text), at)
+}
+
+func (w *writer) escaped(text []byte, at int) piece {
+	s := strings.ReplaceAll(string(text), "\r", "&#13;")
+	if w.xml {
+		s = strings.ReplaceAll(s, "&nbsp;", "&#160;")
+	}
+	return piece{text: w.withLineEnds(s, at), prose: true}
+}
+
+func (w *writer) withLineEnds(s string, at int) string {
+	if strings.Contains(s, "\n") {
+		return strings.ReplaceAll(s, "\n", w.newline(at))
+	}
+	return s
+}
+
+// attribute returns a new attribute with the space before it. One of the
+// owner's that holds a template tag is copied, and so stays live.
+func (w *writer) attribute(a attr, at int) []piece {
+	if hasTemplate(a.value) || hasTemplate(a.name) {
+		if w.live == nil {
+			w.live = map[attr]span{}
+			for _, t := range w.liveTags {
+				scanTag(w.src, t.from, func(r rawAttr) { w.live[r.read(w.src)] = span{r.name.from, r.end} })
+			}
+		}
+		if s, ok := w.live[a]; ok {
+			return []piece{markup(" "), copied(s)}
+		}
+	}
+	return []piece{markup(" " + a.name + `="`), w.escaped(htmlx.AppendAttr(nil, a.value), at), markup(`"`)}
+}
+
+// startTag returns a new start tag for the place at.
+func (w *writer) startTag(t tag, at int) []piece {
+	out := []piece{markup("<" + t.name)}
+	for _, a := range t.attrs {
+		out = append(out, w.attribute(a, at)...)
+	}
+	if htmlx.IsVoid(t.name) {
+		return append(out, markup(w.voidEnd))
+	}
+	return append(out, markup(">"))
+}
+
+func endTag(name string) piece { return markup("</" + name + ">") }
+
+// inCaseOf returns name in upper case if the tag at s has its name so.
+func (w *writer) inCaseOf(s span, name string) string {
+	if old := w.src[s.from+1 : nameEnd(w.src, s.from)]; old != strings.ToLower(old) && old == strings.ToUpper(old) {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// restart patches the start tag at s, which reads as old, to read as t.
+func (w *writer) restart(p *patches, s span, old, t tag) {
+	end := nameEnd(w.src, s.from)
+	if t.name != old.name {
+		p.replace(span{s.from, end}, markup("<"+w.inCaseOf(s, t.name)))
+	}
+	done := set{}
+	scanTag(w.src[:s.to], s.from, func(r rawAttr) {
+		name := r.read(w.src).name
+		switch end = r.end; {
+		case !t.has(name) && r.end < s.to && w.src[r.end] != '>' && w.src[r.end] != '/' && !isSpace(w.src[r.end]):
+			p.replace(span{r.name.from, r.end}) // the next attribute needs the space
+		case !t.has(name):
+			p.replace(span{backSpace(w.src, r.name.from), r.end})
+		case !done[name] && t.get(name) != old.get(name):
+			w.revalue(p, r, t.get(name))
+		}
+		done[name] = true
+	})
+	for _, a := range t.attrs {
+		if !old.has(a.name) {
+			p.insert(end, w.attribute(a, end)...)
+		}
+	}
+}
+
+// revalue patches the part of an attribute's value that differs from value.
+func (w *writer) revalue(p *patches, r rawAttr, value string) {
+	if r.quote == 0 && (r.value.empty() || value == "" || strings.ContainsAny(value, spaces+"\"'=<>`")) {
+		p.replace(span{r.name.to, r.end}, markup(`="`), w.escaped(htmlx.AppendAttr(nil, value), r.end), markup(`"`))
+		return
+	}
+	type char struct {
+		text string
+		span
+	}
+	var chars []char
+	for i := r.value.from; i < r.value.to; {
+		text, width := nextChar(w.src[i:r.value.to], attrText)
+		// A template tag stays or goes as a whole.
+		if n := templateLen(w.src[i:r.value.to]); n > 0 {
+			text, width = decodeText(w.src[i:i+n], attrText), n
+		}
+		chars, i = append(chars, char{text, span{i, i + width}}), i+width
+	}
+	at := r.value
+	for ; len(chars) > 0 && strings.HasPrefix(value, chars[0].text); chars = chars[1:] {
+		at.from, value = chars[0].to, value[len(chars[0].text):]
+	}
+	for n := len(chars) - 1; n >= 0 && strings.HasSuffix(value, chars[n].text); n-- {
+		at.to, value = chars[n].from, strings.TrimSuffix(value, chars[n].text)
+	}
+	with := w.escaped(htmlx.AppendAttr(nil, value), at.from)
+	if r.quote == '\'' {
+		with.text = strings.ReplaceAll(with.text, "'", "&#39;")
+	}
+	p.replace(at, with)
+}
+
+// restarted returns the start tag at s, which reads as old, patched to read as t.
+func (w *writer) restarted(s span, old, t tag) []piece {
+	var p patches
+	w.restart(&p, s, old, t)
+	return p.apply(s)
+}
+
+// leaf returns a new leaf node for the place at.
+func (w *writer) leaf(n *doc.Node, at int) []piece {
+	if !isKept(n) {
+		return w.startTag(nodeTag(n), at)
+	}
+	if s, ok := w.index().kept(w.Source, n.Source()); ok {
+		return []piece{copied(s)}
+	}
+	return []piece{markup(w.withLineEnds(n.Source(), at))}
+}
