@@ -66,13 +66,30 @@ func Abbreviate(s string, units int) string {
 // after from. They do not overlap; a literal match wins over a similar one.
 func (n *Node) Search(q Query, from int) iter.Seq[Hit] {
 	return func(yield func(Hit) bool) {
-		if q.Text == "" || !utf8.ValidString(q.Text) {
-			return
+		if s := q.searcher(); s != nil {
+			s.from, s.yield = from, yield
+			s.node(n, 0, true)
 		}
-		s := searcher{Query: q, from: from, yield: yield,
-			coarse: string(appendCoarse(nil, q.Text)), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
-		s.node(n, 0, true)
 	}
+}
+
+// In returns the matches of q in plain text. They have no positions.
+func (q Query) In(text string) []Hit {
+	if text == "" {
+		return nil
+	}
+	if s := q.searcher(); s != nil {
+		return s.matches(text)
+	}
+	return nil
+}
+
+// searcher returns nil for a query that nothing matches.
+func (q Query) searcher() *searcher {
+	if q.Text == "" || !utf8.ValidString(q.Text) {
+		return nil
+	}
+	return &searcher{Query: q, coarse: string(appendCoarse(nil, q.Text)), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
 }
 
 type searcher struct {

@@ -1,0 +1,231 @@
+package editor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/limit"
+)
+
+// parsed returns the current op's content, to go in the parent of p. This is the
+// only way in for an agent's markup.
+func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
+	into := p.Parent().Type()
+	f, ok := w.content[into]
+	if !ok {
+		content := w.op.Content
+		if w.opts.Policy != nil || len(content.HTML()) > w.opts.Limits.ContentBytes {
+			content = w.policy.Narrow(content)
+		}
+		var removed []string
+		err := content.Err()
+		if err == nil {
+			f, removed, err = htmldoc.ParseContent(w.schema, content.HTML(), into, w.opts.Limits)
+		}
+		if err != nil {
+			return f, fmt.Errorf("%w: %w", ErrRejected, err)
+		}
+		if blank(f) {
+			return f, errorf(ErrRejected, "no text or media is left once it is sanitized")
+		}
+		w.noteRemoved(content.Removed()...)
+		w.noteRemoved(removed...)
+		if w.content == nil {
+			w.content = map[*doc.NodeType]doc.Fragment{}
+		}
+		w.content[into] = f
+	}
+	if err := limit.Check("nesting", p.Depth()+depth(f), w.opts.Limits.Nesting); err != nil {
+		return f, fmt.Errorf("%w: %w", ErrRejected, err)
+	}
+	return f, nil
+}
+
+func (w *writer) noteRemoved(names ...string) {
+	for _, name := range names {
+		if !slices.Contains(w.result.Removed, name) {
+			w.result.Removed = append(w.result.Removed, name)
+		}
+	}
+}
+
+// blank reports whether f has no leaf and no text but collapsible whitespace.
+func blank(f doc.Fragment) bool {
+	for _, n := range f.All() {
+		if strings.Trim(n.Text(), " \t\r\n\f") != "" || n.Type().IsLeaf() && !n.IsText() || !blank(n.Content()) {
+			return false
+		}
+	}
+	return true
+}
+
+// depth returns how many nodes with content f nests.
+func depth(f doc.Fragment) int {
+	most := 0
+	for _, n := range f.All() {
+		if n.Content().Len() > 0 {
+			most = max(most, 1+depth(n.Content()))
+		}
+	}
+	return most
+}
+
+// mapNodes returns f with each node replaced by change of it; nil drops a node.
+func mapNodes(f doc.Fragment, change func(*doc.Node) *doc.Node) doc.Fragment {
+	nodes := f.Nodes()
+	for i, n := range nodes {
+		nodes[i] = change(n)
+	}
+	return doc.NewFragment(nodes...)
+}
+
+// commonMarks returns the marks that all visible nodes have.
+func commonMarks(nodes ...*doc.Node) doc.MarkSet {
+	var common doc.MarkSet
+	first := true
+	for _, n := range nodes {
+		switch {
+		case n == nil:
+			return doc.MarkSet{}
+		case hidden(n):
+		case first:
+			common, first = n.Marks(), false
+		default:
+			common = common.Filter(n.Marks().Has)
+		}
+	}
+	return common
+}
+
+// marksAt returns the marks on both sides of p.
+func marksAt(p *doc.Pos) doc.MarkSet {
+	siblings, i := p.Parent().Content(), p.Index(p.Depth())
+	if p.TextOffset() > 0 {
+		return siblings.At(i).Marks()
+	}
+	if !p.Parent().Type().InlineContent() {
+		return doc.MarkSet{}
+	}
+	return commonMarks(siblings.At(i-1), siblings.At(i))
+}
+
+// inherit gives inline content the marks around it. Its own marks win.
+func inherit(f doc.Fragment, marks doc.MarkSet) doc.Fragment {
+	if marks.Len() == 0 {
+		return f
+	}
+	return mapNodes(f, func(n *doc.Node) *doc.Node {
+		all := marks
+		for m := range n.Marks().All() {
+			all = all.Add(m)
+		}
+		return n.WithMarks(all)
+	})
+}
+
+// eachID calls f for each id in content, at any depth.
+func eachID(content doc.Fragment, f func(id string)) {
+	var open doc.MarkSet
+	for _, n := range content.All() {
+		for m := range n.Marks().All() {
+			if id, ok := m.HTMLAttr("id"); ok && !open.Has(m) {
+				f(id)
+			}
+		}
+		if id, ok := n.HTMLAttr("id"); ok {
+			f(id)
+		}
+		if n.Type().Keep() != "" {
+			for _, rest := range strings.Split(n.Source(), " id=")[1:] {
+				id, _, _ := strings.Cut(strings.NewReplacer(`'`, `"`, ">", `"`, " ", `"`).Replace(strings.TrimLeft(rest, `"'`)), `"`)
+				f(id)
+			}
+		}
+		open = n.Marks()
+		eachID(n.Content(), f)
+	}
+}
+
+// withoutID returns attrs with no id, modelled or carried.
+func withoutID(attrs doc.Attrs, carried string) doc.Attrs {
+	if rest := attrs.Object(carried).Without("id"); rest.Len() > 0 {
+		return attrs.Without("id").With(carried, rest)
+	}
+	return attrs.Without("id").Without(carried)
+}
+
+// uniqueIDs returns f without the ids that the document has outside replaced.
+// A node or mark that is nothing without its id goes too.
+func (w *writer) uniqueIDs(f, replaced doc.Fragment) doc.Fragment {
+	has := false
+	if eachID(f, func(string) { has = true }); !has {
+		return f
+	}
+	if w.ids == nil {
+		w.ids = map[string]int{}
+		eachID(w.tx.Doc().Content(), func(id string) { w.ids[id]++ })
+	}
+	eachID(replaced, func(id string) { w.ids[id]-- })
+	taken := func(id string, ok bool) bool {
+		if ok && w.ids[id] > 0 {
+			w.noteRemoved("id")
+			return true
+		}
+		if ok {
+			w.ids[id] = 1
+		}
+		return false
+	}
+	var strip func(doc.Fragment) doc.Fragment
+	strip = func(f doc.Fragment) doc.Fragment {
+		var open doc.MarkSet // the marks of the node before, as written
+		return mapNodes(f, func(n *doc.Node) *doc.Node {
+			marks := n.Marks()
+			for m := range n.Marks().All() {
+				if !open.Has(m) && taken(m.HTMLAttr("id")) {
+					marks = marks.Remove(m)
+					if plain, err := m.Type().New(withoutID(m.Attrs(), m.Type().Spec().Carried)); err == nil {
+						marks = marks.Add(plain)
+					}
+				}
+			}
+			if open = marks; taken(n.HTMLAttr("id")) {
+				if n, _ = n.WithAttrs(withoutID(n.Attrs(), n.Type().Spec().Carried)); n == nil {
+					return nil
+				}
+			}
+			return n.WithMarks(marks).WithContent(strip(n.Content()))
+		})
+	}
+	return strip(f)
+}
+
+// hiddenIn returns the hidden leaves in f, at any depth, that are inline or not.
+func hiddenIn(f doc.Fragment, inline bool) doc.Fragment {
+	var leaves []*doc.Node
+	f.Walk(0, f.Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		if hidden(n) && n.Type().IsInline() == inline {
+			leaves = append(leaves, n)
+		}
+		return true
+	})
+	return doc.NewFragment(leaves...)
+}
+
+// prepend returns blocks with inline leaves at the start of the first textblock
+// that takes them, and whether there is one.
+func prepend(leaves, blocks doc.Fragment) (doc.Fragment, bool) {
+	for i, n := range blocks.All() {
+		content, ok := leaves.Append(n.Content()), n.Type().InlineContent()
+		if !ok {
+			content, ok = prepend(leaves, n.Content())
+		}
+		if ok && n.Type().ValidContent(content) {
+			return blocks.ReplaceChild(i, n.WithContent(content)), true
+		}
+	}
+	return blocks, false
+}

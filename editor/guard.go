@@ -1,0 +1,102 @@
+package editor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
+)
+
+func isLock(value string, _ bool) bool { return strings.EqualFold(strings.TrimSpace(value), "false") }
+
+func lockedMarks(marks doc.MarkSet) bool {
+	for m := range marks.All() {
+		if isLock(m.HTMLAttr("contenteditable")) {
+			return true
+		}
+	}
+	return false
+}
+
+func lockedNode(n *doc.Node) bool {
+	return isLock(n.HTMLAttr("contenteditable")) || lockedMarks(n.Marks())
+}
+
+// lockedAt reports whether pos is inside locked content, not just beside it.
+func lockedAt(d *doc.Node, pos int) bool {
+	p, err := d.Resolve(pos)
+	if err != nil {
+		return false
+	}
+	for depth := p.Depth(); depth > 0; depth-- {
+		if lockedNode(p.Node(depth)) {
+			return true
+		}
+	}
+	return lockedMarks(marksAt(p))
+}
+
+// locked reports whether r is inside locked content or holds some.
+func locked(d *doc.Node, r mapping.Range) bool {
+	if r.From == r.To {
+		return lockedAt(d, r.From)
+	}
+	return findNode(d, r, lockedNode) != nil
+}
+
+// findNode returns the first node that overlaps r, at any depth, for which is holds.
+func findNode(d *doc.Node, r mapping.Range, is func(*doc.Node) bool) (found *doc.Node) {
+	d.Walk(r.From, r.To, func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		if found == nil && is(n) {
+			found = n
+		}
+		return found == nil
+	})
+	return found
+}
+
+// checkKept fails if r holds preserved markup of one of the kinds.
+func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
+	n := findNode(d, r, func(n *doc.Node) bool { return slices.Contains(kinds, n.Type().Keep()) })
+	if n != nil {
+		return errorf(ErrPreserved, "the target holds a node of type %s, which stays as it is", n.Type().Name())
+	}
+	return nil
+}
+
+// authorMayEdit refuses a step that edits inside locked content. The author may
+// still format such content, or remove it whole.
+func authorMayEdit(d *doc.Node, _ transform.Step, e *effect) error {
+	for _, s := range e.Spans() {
+		if lockedAt(d, s.Start) || s.OldSize > 0 && lockedAt(d, s.Start+s.OldSize) {
+			return ErrLocked
+		}
+	}
+	return nil
+}
+
+// commandMayEdit refuses a command's step that touches locked content or removes
+// preserved markup, wherever that is, and notes whether it only reshapes blocks.
+func commandMayEdit(d *doc.Node, step transform.Step, e *effect) error {
+	if len(e.Spans()) == 0 && locked(d, e.before) {
+		return ErrLocked
+	}
+	for _, s := range e.Spans() {
+		r := mapping.Range{From: s.Start, To: s.Start + s.OldSize}
+		if err := checkKept(d, r, doc.Pinned, doc.Sealed); err != nil {
+			return err
+		}
+		if locked(d, r) {
+			return ErrLocked
+		}
+	}
+	switch s := step.(type) {
+	case transform.ReplaceAroundStep:
+		e.reshapes = true
+	case transform.ReplaceStep:
+		e.reshapes = s.Structure
+	}
+	return nil
+}

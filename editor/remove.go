@@ -1,0 +1,182 @@
+package editor
+
+import (
+	"errors"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform/command"
+)
+
+func (w *writer) delete(s span) error {
+	if s.inline() {
+		return w.deleteText(s, true)
+	}
+	if i, j := s.indexes(); s.from.Parent().Role() == doc.Table && j == i+1 && (spanned(s.from.Parent(), i) || spanned(s.from.Parent(), j)) {
+		c, _ := command.Default().Lookup("deleteRow")
+		return w.runOn(c, s.extent(), "")
+	}
+	return w.deleteBlocks(s, true)
+}
+
+// deleteText removes inline content, and its block if nothing is left in that.
+// With keep, hidden leaves stay.
+func (w *writer) deleteText(s span, keep bool) error {
+	old, err := w.tx.Doc().Slice(s.from.Pos(), s.to.Pos())
+	if err != nil {
+		return err
+	}
+	var leaves doc.Fragment
+	if keep {
+		leaves = hiddenIn(old.Content, true)
+	}
+	if depth := s.from.Depth(); depth > 0 && s.flat() && leaves.Len() == 0 && old.Size() == s.from.Parent().Content().Size() {
+		block, err := resolve(w.tx.Doc(), ancestor(s.from, depth))
+		if err != nil {
+			return err
+		}
+		// A cell or summary needs its block, which then just loses its text.
+		if outer := block.from.Parent(); outer.Content().Len() > 1 || husk(outer) {
+			if err := w.deleteBlocks(block, true); !errors.Is(err, ErrPosition) {
+				return err
+			}
+		}
+	}
+	return w.putFlat(s, leaves)
+}
+
+// husk reports whether n means nothing once it is empty.
+func husk(n *doc.Node) bool {
+	switch n.Role() {
+	case doc.ListItem, doc.BulletList, doc.OrderedList, doc.Blockquote, doc.Table:
+		return true
+	}
+	return false
+}
+
+// alone reports whether s is all that a reader sees in its parent.
+func alone(s span) bool {
+	siblings := s.from.Parent().Content()
+	return within(visible(siblings, s.from.Start(s.from.Depth()), 0, siblings.Len()), s.extent())
+}
+
+// deleteBlocks removes a flat span of blocks, and the containers that this leaves
+// empty. With keep, the hidden blocks in the span stay.
+func (w *writer) deleteBlocks(s span, keep bool) error {
+	s, err := w.intoCell(s, doc.Fragment{})
+	if err != nil {
+		return err
+	}
+	var left doc.Fragment
+	if keep {
+		left = hiddenIn(s.content(), false)
+	}
+	for s.from.Depth() > 0 && husk(s.from.Parent()) && alone(s) {
+		siblings := s.from.Parent().Content()
+		i, j := s.indexes()
+		left = siblings.Range(0, i).Append(left).Append(siblings.Range(j, siblings.Len()))
+		if s, err = resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth())); err != nil {
+			return err
+		}
+	}
+	parent := s.from.Parent()
+	i, j := s.indexes()
+	if parent.Role() == doc.Table && (spanned(parent, i) || j < parent.Content().Len() && spanned(parent, j)) {
+		return errSpanned
+	}
+	if parent.Role() == doc.Table && i == 0 && w.isGrid() {
+		return errorf(ErrPosition, "a Markdown table cannot lose its header row")
+	}
+	if alone(s) && (s.from.Depth() == 0 && left.Len() == 0 && j-i == parent.Content().Len() || !parent.CanReplace(i, j, left)) {
+		// What cannot be empty, such as a cell or the document, gets a blank block.
+		filler, _ := parent.MatchAt(i).Fragment(left).FillBefore(parent.Content().Range(j, parent.Content().Len()), true)
+		left = left.Append(filler)
+	}
+	return w.putFlat(s, left)
+}
+
+// move inserts the content of s at its destination, and then deletes it here.
+func (w *writer) move(s span) error {
+	if !s.flat() {
+		return errorf(ErrPosition, "the target spans parts of several blocks")
+	}
+	d, isText := w.tx.Doc(), s.inline()
+	var err error
+	if !isText {
+		if s, err = resolve(d, withMarkers(s)); err != nil {
+			return err
+		}
+	}
+	at, err := w.destination(s)
+	if err != nil {
+		return err
+	}
+	from, pos, f := s.extent(), at.from.Pos(), s.content()
+	switch {
+	case from.From < pos && pos < from.To:
+		return errorf(ErrPosition, "the destination is inside what is to move")
+	case locked(d, from):
+		return ErrLocked
+	case from.From == pos || from.To == pos:
+		return nil
+	}
+	moved := f
+	if paragraph := w.schema.NodeFor(doc.Paragraph); isText && !at.inline() && paragraph != nil {
+		n, err := paragraph.New(doc.Attrs{}, f, doc.MarkSet{})
+		if err != nil {
+			return err
+		}
+		f = doc.NewFragment(n)
+	}
+	if !at.inline() {
+		if f, err = w.adapt(at, f); err != nil {
+			return err
+		}
+	}
+	step := len(w.tx.Steps())
+	if err := w.putFlat(span{at.from, at.from}, f); err != nil {
+		return err
+	}
+	w.wrote(pos, f.Size())
+	if f.Size() == moved.Size() { // handles go along
+		w.tx.traced()[step].moved = from
+	}
+	if pos < from.From {
+		from = mapping.Range{From: from.From + f.Size(), To: from.To + f.Size()}
+	}
+	if s, err = resolve(w.tx.Doc(), from); err != nil {
+		return err
+	}
+	if isText {
+		return w.deleteText(s, false)
+	}
+	return w.deleteBlocks(s, false)
+}
+
+// destination returns where the current op moves s to. Blocks go beside the
+// block, item or row around a destination that is text.
+func (w *writer) destination(s span) (span, error) {
+	places, err := w.places(w.op.To)
+	if err != nil {
+		return span{}, err
+	}
+	d := w.tx.Doc()
+	to, err := resolve(d, places[0].Range)
+	if err == nil && to.inline() && !s.inline() {
+		scope := ScopeBlock
+		switch s.from.Parent().Role() {
+		case doc.BulletList, doc.OrderedList:
+			scope = ScopeItem
+		case doc.Table:
+			scope = ScopeRow
+		}
+		var r mapping.Range
+		if r, err = widen(d, to.extent(), scope); err == nil {
+			to, err = resolve(d, r)
+		}
+	}
+	if err != nil {
+		return span{}, err
+	}
+	return w.edge(to, "")
+}

@@ -1,0 +1,262 @@
+package editor
+
+import (
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
+)
+
+// misfit says that f has no place in parent.
+func misfit(parent *doc.Node, f doc.Fragment) error {
+	what := "nothing"
+	if f.Len() > 0 {
+		what = f.First().Type().Name()
+	}
+	for _, n := range f.All() {
+		if !parent.Type().AllowsMarks(n.Marks()) {
+			what = "formatted text"
+		} else if parent.Type().InlineContent() && !n.IsText() {
+			what = n.Type().Name()
+		}
+	}
+	return errorf(ErrPosition, "%s holds %q, which leaves no clean place for %s here", parent.Type().Name(), parent.Type().Spec().Content, what)
+}
+
+// put makes the step that writes slice over r, unless that touches locked
+// content. A slice that does not fit fails first, with the error of bad.
+func (w *writer) put(r mapping.Range, slice doc.Slice, bad func() error) error {
+	step, d := transform.ReplaceStep{From: r.From, To: r.To, Slice: slice}, w.tx.Doc()
+	if locked(d, r) {
+		if _, err := step.Apply(d); err != nil {
+			return bad()
+		}
+		return ErrLocked
+	}
+	if w.tx.Step(step) != nil {
+		return bad()
+	}
+	return nil
+}
+
+// putFlat is put for whole nodes, over a flat span.
+func (w *writer) putFlat(s span, f doc.Fragment) error {
+	err := w.put(s.extent(), doc.Slice{Content: f}, func() error { return misfit(s.from.Parent(), f) })
+	if err == nil && s.from.Parent().Role() == doc.Table {
+		err = w.keepSections(s, f.Len())
+	}
+	return err
+}
+
+func isInline(f doc.Fragment) bool { return f.First().Type().IsInline() }
+
+func (w *writer) replace(s span) error {
+	f, err := w.parsed(s.from)
+	if err != nil {
+		return err
+	}
+	old, err := w.tx.Doc().Slice(s.from.Pos(), s.to.Pos())
+	if err != nil {
+		return err
+	}
+	if f = w.uniqueIDs(f, old.Content); f.Len() == 0 {
+		return errorf(ErrRejected, "the document already has its id")
+	}
+	switch {
+	case !s.inline():
+		return w.replaceBlocks(s, f)
+	case isInline(f):
+		return w.replaceInline(s, old.Content, f)
+	case !s.flat():
+		return errorf(ErrPosition, "the target spans several blocks, so only text can replace it")
+	}
+	return w.splitAround(s, f)
+}
+
+// replaceInline writes inline content f over old, the content of s.
+func (w *writer) replaceInline(s span, old, f doc.Fragment) error {
+	parent := s.from.Parent().Type()
+	f = mapNodes(inherit(f, commonMarks(old.Nodes()...)), func(n *doc.Node) *doc.Node {
+		for m := range n.Marks().All() {
+			if !parent.AllowsMark(m.Type()) {
+				w.noteRemoved(m.Type().Name())
+			}
+		}
+		if n.Role() == doc.HardBreak && parent.KeepsWhitespace() {
+			return w.schema.Text("\n", parent.AllowedMarks(n.Marks()))
+		}
+		return n.WithMarks(parent.AllowedMarks(n.Marks()))
+	})
+	if err := w.putFlat(s, f.Append(hiddenIn(old, true))); err != nil {
+		return err
+	}
+	w.wrote(s.from.Pos(), f.Size())
+	return nil
+}
+
+// splitAround writes blocks over text. What is left of the textblock on either
+// side stays, and a side with nothing left goes.
+func (w *writer) splitAround(s span, blocks doc.Fragment) error {
+	depth, block := s.from.Depth(), s.from.Parent()
+	if depth == 0 {
+		return misfit(block, blocks)
+	}
+	text := block.Content()
+	head := !text.Cut(0, s.from.ParentOffset()).Invisible()
+	tail := !text.Cut(s.to.ParentOffset(), text.Size()).Invisible()
+	outer := s.from.Node(depth - 1)
+	if !head && !tail {
+		if blocks.First().Role() == doc.ListItem && outer.Role() == doc.ListItem && outer.Content().Len() == 1 {
+			depth--
+		}
+		whole, err := resolve(w.tx.Doc(), ancestor(s.from, depth))
+		if err != nil {
+			return err
+		}
+		return w.replaceBlocks(whole, blocks)
+	}
+	if head && tail && block.Type().Spec().Isolating {
+		return misfit(block, blocks)
+	}
+	r, from, to := ancestor(s.from, depth), 0, text.Size()
+	var opener, closer *doc.Node
+	if head {
+		r.From, from, opener = s.from.Pos(), s.from.ParentOffset(), block.WithContent(doc.Fragment{})
+	}
+	if tail {
+		r.To, to, closer = s.to.Pos(), s.to.ParentOffset(), block.WithContent(doc.Fragment{})
+	}
+	if head && tail { // only the first part keeps the id
+		var err error
+		if closer, err = closer.WithAttrs(withoutID(block.Attrs(), block.Type().Spec().Carried)); err != nil {
+			return misfit(block, blocks)
+		}
+	}
+	leaves, slice, start := hiddenIn(text.Cut(from, to), true), doc.Slice{}, r.From
+	if head {
+		opener, slice.OpenStart, start = opener.WithContent(leaves), 1, start+leaves.Size()+1
+	} else {
+		closer = closer.WithContent(leaves)
+	}
+	if tail {
+		slice.OpenEnd = 1
+	}
+	slice.Content = doc.NewFragment(opener).Append(blocks).Append(doc.NewFragment(closer))
+	if err := w.put(r, slice, func() error { return misfit(outer, blocks) }); err != nil {
+		return err
+	}
+	w.wrote(start, blocks.Size())
+	return nil
+}
+
+// replaceBlocks writes f over a flat span of blocks, and carries their hidden leaves across.
+func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
+	s, err := w.intoCell(s, f)
+	if err != nil {
+		return err
+	}
+	if f, err = w.adapt(s, f); err != nil {
+		return err
+	}
+	s = w.outward(s, f)
+	old := s.content()
+	if leaves := hiddenIn(old, true); leaves.Len() > 0 {
+		var ok bool
+		if f, ok = prepend(leaves, f); !ok {
+			return errorf(ErrPreserved, "the target holds a comment or anchor, and the content has no text to carry it")
+		}
+	}
+	if err := w.putFlat(s, f.Append(hiddenIn(old, false))); err != nil {
+		return err
+	}
+	w.wrote(s.from.Pos(), f.Size())
+	return nil
+}
+
+// outward returns s if f fits there. Otherwise, if s is all there is in an item,
+// list or the like, it returns the nearest such container whose place f can take.
+func (w *writer) outward(s span, f doc.Fragment) span {
+	for outer := s; ; {
+		parent := outer.from.Parent()
+		i, j := outer.indexes()
+		if parent.CanReplace(i, j, f) {
+			return outer
+		}
+		if outer.from.Depth() == 0 || j-i < parent.Content().Len() || !husk(parent) || parent.Type().Spec().Isolating {
+			return s
+		}
+		var err error
+		if outer, err = resolve(w.tx.Doc(), ancestor(outer.from, outer.from.Depth())); err != nil {
+			return s
+		}
+	}
+}
+
+func (w *writer) insert(s span) error {
+	at, err := w.edge(s, w.op.Target.Scope)
+	if err != nil {
+		return err
+	}
+	f, err := w.parsed(at.from)
+	if err != nil {
+		return err
+	}
+	if !s.flat() {
+		return errorf(ErrPosition, "the target now spans several blocks")
+	}
+	if f = w.uniqueIDs(f, doc.Fragment{}); f.Len() == 0 {
+		return errorf(ErrRejected, "the document already has its id")
+	}
+	if isInline(f) {
+		f = inherit(f, marksAt(at.from))
+	} else if f, err = w.adapt(at, f); err != nil {
+		return err
+	}
+	if at.from != at.to { // an empty document
+		return w.replaceBlocks(at, f)
+	}
+	if err := w.putFlat(at, f); err != nil {
+		return err
+	}
+	w.wrote(at.from.Pos(), f.Size())
+	return nil
+}
+
+// edge returns the side of s that the current op's position names. For a
+// document with no content it returns the blank block, to be replaced.
+func (w *writer) edge(s span, scope Scope) (span, error) {
+	r := s.extent()
+	if s.flat() && !s.inline() {
+		if only := s.from.NodeAfter(); scope == ScopeDocument && only != nil && only.Size() == r.To-r.From &&
+			only.Type().IsTextblock() && only.Content().Invisible() {
+			return s, nil
+		}
+		r = withMarkers(s)
+	}
+	if w.op.Position == After {
+		r.From = r.To
+	}
+	p, err := w.tx.Doc().Resolve(r.From)
+	return span{p, p}, err
+}
+
+// adapt shapes blocks for a place among list items or table rows: a list or
+// table gives its children, and other blocks make one item.
+func (w *writer) adapt(s span, f doc.Fragment) (doc.Fragment, error) {
+	parent, first := s.from.Parent(), f.First()
+	switch role := parent.Role(); role {
+	case doc.BulletList, doc.OrderedList:
+		switch item := w.schema.NodeFor(doc.ListItem); {
+		case f.Len() == 1 && (first.Role() == doc.BulletList || first.Role() == doc.OrderedList):
+			return first.Content(), nil
+		case first.Role() != doc.ListItem && item != nil && item.ValidContent(f):
+			n, err := item.New(doc.Attrs{}, f, doc.MarkSet{})
+			return doc.NewFragment(n), err
+		}
+	case doc.Table:
+		if f.Len() == 1 && first.Role() == doc.Table {
+			f = first.Content()
+		}
+		return w.fitRows(s, f)
+	}
+	return f, nil
+}

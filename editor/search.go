@@ -1,0 +1,203 @@
+package editor
+
+import (
+	"iter"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+)
+
+// A Cursor says where a listing goes on. It follows later changes, as long as
+// they are among the last two thousand or so.
+type Cursor struct {
+	Pos, Revision int
+}
+
+// A Page says which part of a listing is wanted. The zero Page is the first.
+type Page struct {
+	Cursor *Cursor
+	// Max is the most entries on the page. It is never more than the editor keeps
+	// handles for, which is also what zero means.
+	Max int
+	// Fits, if set, is given each entry's text in turn, and ends the page by
+	// returning false. The first entry is always taken.
+	Fits func(text string) bool
+}
+
+// start returns the position from which p lists.
+func (s *state) start(p Page) (int, error) {
+	if s.view != nil {
+		return 0, ErrSourceView
+	}
+	if p.Cursor == nil {
+		return 0, nil
+	}
+	since, ok := s.journal.last(s.revision - p.Cursor.Revision)
+	if !ok {
+		return 0, errorf(ErrStaleRevision, "the cursor is from another version of the document")
+	}
+	pos := p.Cursor.Pos
+	for _, change := range since {
+		for _, e := range change.trace {
+			pos = e.Pos(pos, mapping.After)
+		}
+	}
+	return pos, nil
+}
+
+// full reports whether an entry with text must wait for the next page, when the
+// page has n entries.
+func (s *state) full(p Page, n int, text string) bool {
+	fits := p.Fits == nil || p.Fits(text)
+	return n > 0 && (!fits || n == p.Max || n == s.handles.found.Size())
+}
+
+// A Match is an occurrence of searched text.
+type Match struct {
+	Handle  Handle
+	Text    string // as the document spells it
+	Context string // the text with up to 40 UTF-16 units on each side
+}
+
+// Found is one page of a search.
+type Found struct {
+	Matches  []Match // the literal ones
+	Similar  []Match // the others, if the query asks for them
+	Next     *Cursor // nil on the last page
+	Revision int
+}
+
+// Find returns the first literal matches of text, as many as the editor keeps
+// handles for, or none in source view. [Editor.Search] can do more.
+func (e *Editor) Find(text string) []Match {
+	found, _ := e.Search(doc.Query{Text: text}, Page{})
+	return found.Matches
+}
+
+// Search returns a page of the matches of q, in document order. Literal and
+// similar matches each have the page's Max to themselves.
+func (e *Editor) Search(q doc.Query, p Page) (Found, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	from, err := e.start(p)
+	if err != nil {
+		return Found{}, err
+	}
+	found := Found{Revision: e.revision}
+	for hit := range e.doc.Search(q, from) {
+		list, table := &found.Matches, e.handles.found
+		if hit.Similar {
+			list, table = &found.Similar, e.handles.extra
+		}
+		context := hit.Context(contextUnits)
+		if e.full(p, max(len(*list), min(len(found.Matches)+len(found.Similar), 1)), context) {
+			found.Next = &Cursor{hit.From, e.revision}
+			break
+		}
+		*list = append(*list, Match{e.issue(table, mapping.Range{From: hit.From, To: hit.To}), hit.Text(), context})
+	}
+	return found, nil
+}
+
+// A Block is an entry of an outline.
+type Block struct {
+	Handle Handle
+	Type   string
+	Level  int    // of a heading, else 0
+	Text   string // its first 80 UTF-16 units, with whitespace collapsed
+}
+
+// An Outline is one page of a document's blocks.
+type Outline struct {
+	Blocks   []Block
+	Next     *Cursor // nil on the last page
+	Revision int
+}
+
+// An OutlineQuery narrows an outline. The zero value lists the top-level blocks.
+type OutlineQuery struct {
+	HeadingsOnly bool // at any depth
+	// Inside, widened to Scope, lists the blocks that it spans or, if it is one
+	// container, that container's children.
+	Inside Handle
+	Scope  Scope
+}
+
+// Outline returns a page of blocks. It looks through wrappers, and leaves out
+// empty textblocks.
+func (e *Editor) Outline(q OutlineQuery, p Page) (Outline, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s, err := e.locate(q.Inside, q.Scope)
+	if err != nil {
+		return Outline{}, err
+	}
+	from, err := e.start(p)
+	if err != nil {
+		return Outline{}, err
+	}
+	parent, start, r := e.doc, 0, s.extent()
+	if q.Inside != "" {
+		if r, err = widen(e.doc, r, ScopeBlock); err == nil {
+			s, err = resolve(e.doc, r)
+		}
+		if err != nil {
+			return Outline{}, err
+		}
+		parent, start = s.from.Parent(), s.from.Start(s.from.Depth())
+		if only := s.from.NodeAfter(); only != nil && only.Size() == r.To-r.From && !only.Type().IsLeaf() && !only.Type().InlineContent() {
+			parent, start = only, r.From+1
+		}
+	}
+	list := (*doc.Node).Outline
+	if q.HeadingsOnly {
+		list = (*doc.Node).Headings
+	}
+	return e.page(list(parent, max(from, r.From)-start), start, r.To, p), nil
+}
+
+// page takes a page of blocks, whose positions count from start, up to end.
+func (e *Editor) page(blocks iter.Seq2[int, *doc.Node], start, end int, p Page) Outline {
+	out := Outline{Revision: e.revision}
+	for offset, n := range blocks {
+		pos := start + offset
+		if pos >= end {
+			break
+		}
+		b := Block{Type: n.Type().Name(), Text: n.Content().Summary(80)}
+		if e.full(p, len(out.Blocks), b.Text) {
+			out.Next = &Cursor{pos, e.revision}
+			break
+		}
+		if n.Role() == doc.Heading {
+			b.Level = n.Attrs().Int("level")
+		}
+		b.Handle = e.issue(e.handles.found, mapping.Range{From: pos, To: pos + n.Size()})
+		out.Blocks = append(out.Blocks, b)
+	}
+	return out
+}
+
+// locate returns what h names at scope. With no handle, that is the whole document.
+func (s *state) locate(h Handle, scope Scope) (span, error) {
+	r := mapping.Range{To: s.doc.Content().Size()}
+	if h == "" && scope == "" {
+		return resolve(s.doc, r)
+	}
+	if err := (Target{Handle: h, Scope: scope}).check(); err != nil {
+		return span{}, err
+	}
+	if h != "" {
+		entry := s.handles.get(h)
+		if entry == nil {
+			return span{}, errGone
+		}
+		if scope != ScopeDocument {
+			var err error
+			if r, err = widen(s.doc, entry.Range, scope); err != nil {
+				return span{}, err
+			}
+		}
+	}
+	return resolve(s.doc, r)
+}

@@ -1,0 +1,238 @@
+package editor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
+)
+
+// A setting is an attribute that the set op can change.
+type setting struct {
+	element string     // for the policy
+	roles   []doc.Role // of the nodes that have it, the preferred first
+	valid   func(value any) bool
+}
+
+func settingFor(name string) (setting, bool) {
+	text := func(v any) bool { _, ok := v.(string); return ok }
+	optional := func(valid func(any) bool) func(any) bool {
+		return func(v any) bool { return v == nil || valid(v) }
+	}
+	number := func(lo, hi float64) func(any) bool {
+		return func(v any) bool { f, ok := v.(float64); return ok && f == float64(int(f)) && lo <= f && f <= hi }
+	}
+	oneOf := func(values ...any) func(any) bool {
+		return func(v any) bool { return slices.ContainsFunc(values, func(o any) bool { return doc.ValueEqual(o, v) }) }
+	}
+	image := []doc.Role{doc.Image}
+	s, ok := map[string]setting{
+		"src":      {"img", image, text},
+		"alt":      {"img", image, optional(text)},
+		"title":    {"img", image, optional(text)},
+		"width":    {"img", image, optional(number(1, 1e5))},
+		"height":   {"img", image, optional(number(1, 1e5))},
+		"href":     {"a", nil, text},
+		"align":    {"td", []doc.Role{doc.TableCell, doc.TableHeader, doc.Paragraph, doc.Heading}, oneOf(nil, "left", "center", "right", "justify")},
+		"level":    {"", []doc.Role{doc.Heading}, number(1, 6)},
+		"language": {"", []doc.Role{doc.CodeBlock}, optional(isLanguage)},
+		"start":    {"ol", []doc.Role{doc.OrderedList}, number(0, 1e9-1)},
+		"checked":  {"", []doc.Role{doc.ListItem}, oneOf(nil, true, false)},
+	}[name]
+	return s, ok
+}
+
+func isLanguage(v any) bool {
+	s, _ := v.(string)
+	return s != "" && len(s) <= 64 && !slices.ContainsFunc([]byte(s), func(c byte) bool {
+		return !('a' <= c|' ' && c|' ' <= 'z' || '0' <= c && c <= '9' || c == '+' || c == '#' || c == '-' || c == '_' || c == '.')
+	})
+}
+
+func (s *state) allowAttr(element, name, value string) error {
+	if len(value) > s.opts.Limits.ContentBytes {
+		return errorf(ErrRejected, "%s is past the content size limit of %d", name, s.opts.Limits.ContentBytes)
+	}
+	if !s.policy.AllowsAttr(element, name, value) {
+		return errorf(ErrRejected, "the policy does not allow this value of %s", name)
+	}
+	return nil
+}
+
+// imagesNamed returns the images whose alt text or address is text, if attrs are an image's.
+func imagesNamed(d *doc.Node, text string, attrs doc.Attrs) (found []place) {
+	for name := range attrs.All() {
+		if s, _ := settingFor(name); s.element != "img" {
+			return nil
+		}
+	}
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
+		if n.Role() == doc.Image && (n.Attrs().String("alt") == text || n.Attrs().String("src") == text) {
+			found = append(found, place{mapping.Range{From: pos, To: pos + n.Size()}, doc.Query{Text: text}.In(text)[0]})
+		}
+		return true
+	})
+	return found
+}
+
+func (w *writer) set(s span) error {
+	if locked(w.tx.Doc(), s.extent()) {
+		return ErrLocked
+	}
+	for name, value := range w.op.Attrs.All() {
+		setting, ok := settingFor(name)
+		if !ok {
+			return errorf(ErrArgument, "attrs.%s cannot be set", name)
+		}
+		if !setting.valid(value) {
+			return errorf(ErrArgument, "attrs.%s cannot have that value", name)
+		}
+		nodes := w.carriers(s, setting.roles)
+		_, toLink := w.op.Attrs.Lookup("href")
+		if toLink = name == "href" || name == "title" && (toLink || len(nodes) == 0); toLink {
+			setting.element = "a"
+		}
+		if setting.element != "" && value != nil {
+			if err := w.allowAttr(setting.element, name, fmt.Sprint(value)); err != nil {
+				return err
+			}
+		}
+		var err error
+		if toLink {
+			err = w.setLink(s.extent(), name, value)
+		} else {
+			err = w.setNodes(nodes, name, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// carriers returns the positions of the nodes with one of roles that s means:
+// the outermost inside it, or else the innermost around it. Cells come first.
+func (w *writer) carriers(s span, roles []doc.Role) []int {
+	if len(roles) > 2 {
+		if cells := w.carriers(s, roles[:2]); cells != nil {
+			return cells
+		}
+	}
+	var inside, around []int
+	r := s.extent()
+	w.tx.Doc().Walk(r.From, r.To, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
+		switch extent := (mapping.Range{From: pos, To: pos + n.Size()}); {
+		case !slices.Contains(roles, n.Role()):
+		case within(extent, r):
+			inside = append(inside, pos)
+			return false
+		case within(r, extent):
+			around = []int{pos}
+		}
+		return true
+	})
+	if inside != nil {
+		return inside
+	}
+	return around
+}
+
+func (w *writer) setNodes(positions []int, name string, value any) error {
+	d := w.tx.Doc()
+	if len(positions) == 0 {
+		return errorf(ErrArgument, "nothing in or around the target has %s", name)
+	}
+	if first := d.NodeAt(positions[0]); len(positions) > 1 && first.Role() == doc.Image {
+		return errorf(ErrAmbiguous, "the target holds %d images; name one by its alt text or address", len(positions))
+	} else if isCell(first) && w.isGrid() {
+		positions = columns(d, positions)
+	}
+	if n, ok := value.(float64); ok && (name == "width" || name == "height") {
+		value = strconv.Itoa(int(n))
+	}
+	for _, pos := range positions {
+		n := d.NodeAt(pos)
+		attr := name
+		if name == "start" && n.Type().HasAttr("order") {
+			attr = "order"
+		}
+		if !n.Type().HasAttr(attr) {
+			return errorf(ErrRefused, "this document cannot store %s on %s", name, n.Type().Name())
+		}
+		if locked(d, mapping.Range{From: pos, To: pos + 1}) {
+			return ErrLocked
+		}
+		if !doc.ValueEqual(n.Attrs().Get(attr), value) {
+			if err := w.tx.Step(transform.AttrStep{Pos: pos, Attr: attr, Value: value}); err != nil {
+				return fmt.Errorf("%w: %w", ErrArgument, err)
+			}
+		}
+	}
+	return nil
+}
+
+// columns returns the positions of all cells in the columns of the cells at positions.
+func columns(d *doc.Node, positions []int) (all []int) {
+	done := map[[2]int]bool{}
+	for _, pos := range positions {
+		p, err := d.Resolve(pos)
+		if err != nil || p.Depth() < 2 {
+			continue
+		}
+		depth := p.Depth() - 1
+		start, column := p.Start(depth), p.Index(depth+1)
+		if done[[2]int{start, column}] {
+			continue
+		}
+		done[[2]int{start, column}] = true
+		for offset, row := range p.Node(depth).Content().From(0) {
+			if column < row.Content().Len() {
+				all = append(all, start+offset+1+row.Content().Offset(column))
+			}
+		}
+	}
+	return all
+}
+
+// setLink changes the one link that r touches, along its whole length.
+func (w *writer) setLink(r mapping.Range, name string, value any) error {
+	d, kind := w.tx.Doc(), w.schema.MarkFor(doc.Link)
+	var links []doc.Mark
+	var run mapping.Range
+	d.Walk(r.From, r.To, func(n *doc.Node, pos int, parent *doc.Node, i int) bool {
+		link, ok := n.Marks().OfType(kind)
+		if !ok || pos < run.To {
+			return true
+		}
+		links, run = append(links, link), mapping.Range{From: pos, To: pos}
+		siblings := parent.Content()
+		for k := i - 1; k >= 0 && siblings.At(k).Marks().Has(link); k-- {
+			run.From -= siblings.At(k).Size()
+		}
+		for k := i; k < siblings.Len() && siblings.At(k).Marks().Has(link); k++ {
+			run.To += siblings.At(k).Size()
+		}
+		return false
+	})
+	switch {
+	case len(links) == 0:
+		return errorf(ErrArgument, "the target has no link or image to set %s on; the link command makes a link", name)
+	case len(links) > 1:
+		return errorf(ErrAmbiguous, "the target holds %d links; name one by its text", len(links))
+	case !kind.HasAttr(name):
+		return errorf(ErrRefused, "this document cannot store %s on a link", name)
+	case locked(d, run):
+		return ErrLocked
+	}
+	link, err := kind.New(links[0].Attrs().With(name, value))
+	if err != nil || link.Equal(links[0]) {
+		return err
+	}
+	if err := w.tx.Step(transform.RemoveMarkStep{From: run.From, To: run.To, Mark: links[0]}); err != nil {
+		return err
+	}
+	return w.tx.Step(transform.AddMarkStep{From: run.From, To: run.To, Mark: link})
+}

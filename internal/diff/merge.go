@@ -1,0 +1,82 @@
+package diff
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Bytes returns the hunks, as byte offsets, between two versions of a file. It
+// goes by lines, and within those by words.
+func Bytes(a, b []byte) []Hunk {
+	x, y := string(a), string(b)
+	var hunks []Hunk
+	for _, lines := range byTokens(x, y, lineEnd) {
+		for _, h := range byTokens(x[lines.A0:lines.A1], y[lines.B0:lines.B1], wordEnd) {
+			hunks = append(hunks, Hunk{lines.A0 + h.A0, lines.A0 + h.A1, lines.B0 + h.B0, lines.B0 + h.B1})
+		}
+	}
+	return hunks
+}
+
+func lineEnd(s string) int {
+	if i := strings.IndexByte(s, '\n'); i >= 0 {
+		return i + 1
+	}
+	return len(s)
+}
+
+// wordEnd counts every byte beyond ASCII as a letter, so it suits any encoding.
+func wordEnd(s string) int {
+	n := 0
+	for n < len(s) && (s[n] >= 0x80 || inWord(rune(s[n]))) {
+		n++
+	}
+	return max(n, 1)
+}
+
+func byTokens(a, b string, end func(string) int) []Hunk {
+	split := func(s string) (tokens []string, starts []int) {
+		for at := 0; at < len(s); at += len(tokens[len(tokens)-1]) {
+			tokens, starts = append(tokens, s[at:at+end(s[at:])]), append(starts, at)
+		}
+		return tokens, append(starts, len(s))
+	}
+	x, xStarts := split(a)
+	y, yStarts := split(b)
+	return translate(Keys(x, y), xStarts, yStarts)
+}
+
+// Merge returns base with the changes that both a and b made to it. It reports
+// false if they change the same or adjacent words in different ways.
+func Merge(base, a, b []byte) ([]byte, bool) {
+	switch {
+	case bytes.Equal(base, a), bytes.Equal(a, b):
+		return b, true
+	case bytes.Equal(base, b):
+		return a, true
+	}
+	type edit struct {
+		from, to int
+		text     []byte
+	}
+	var edits []edit
+	for _, side := range [...][]byte{a, b} {
+		for _, h := range Bytes(base, side) {
+			edits = append(edits, edit{h.A0, h.A1, side[h.B0:h.B1]})
+		}
+	}
+	slices.SortStableFunc(edits, func(x, y edit) int { return x.from - y.from })
+	var out []byte
+	done := 0
+	for i, e := range edits {
+		if i > 0 && e.from <= done {
+			if last := edits[i-1]; last.from != e.from || last.to != e.to || !bytes.Equal(last.text, e.text) {
+				return nil, false
+			}
+			continue
+		}
+		out, done = append(append(out, base[done:e.from]...), e.text...), e.to
+	}
+	return append(out, base[done:]...), true
+}
