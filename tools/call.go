@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/editor"
+)
+
+// A Reply is a tool's answer.
+type Reply struct {
+	JSON  json.RawMessage // the whole envelope
+	Error Token           // empty if the call succeeded
+}
+
+// String returns the envelope.
+func (r Reply) String() string { return string(r.JSON) }
+
+// A Call is what a [Definition] runs on.
+type Call struct {
+	Set    *Set
+	Tool   string         // with its prefix
+	ID     string         // of the editor that the call names, or ""
+	Editor *editor.Editor // that editor, as the calling agent sees it, or nil
+	Args   doc.Attrs
+}
+
+// Call runs the named tool. args may be any JSON; what is not an object counts
+// as no arguments.
+func (s *Set) Call(ctx context.Context, name string, args json.RawMessage) (reply Reply) {
+	c := &Call{Set: s, Tool: name}
+	defer func() {
+		if p := recover(); p != nil {
+			reply = c.failure(Errorf(Refused, "the call failed inside the host: %v", p))
+		}
+	}()
+	result, err := c.run(ctx, args)
+	if err != nil {
+		return c.failure(err)
+	}
+	return Reply{JSON: joinObjects(struct {
+		OK bool   `json:"ok"`
+		ID string `json:"id,omitempty"`
+	}{true, c.ID}, result)}
+}
+
+// run makes the checks of the contract, in its order, and runs the tool.
+func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
+	s := c.Set
+	tool := s.lookup(c.Tool)
+	if tool == nil {
+		return nil, Errorf(UnknownTool, "there is no tool called %s", quote(c.Tool))
+	}
+	var malformed error
+	if len(bytes.TrimSpace(raw)) > 0 {
+		var value any
+		value, malformed = doc.ParseValue(raw)
+		c.Args, _ = value.(doc.Attrs)
+	}
+	if tool.input.properties["id"] != nil {
+		c.ID = c.Args.String("id")
+	}
+	if !s.allows(tool, c.ID) {
+		return nil, Errorf(Refused, "the host does not permit %s here", c.Tool)
+	}
+	if malformed != nil {
+		return nil, Errorf(InvalidArgument, "the arguments: %v", malformed)
+	}
+	own := slices.DeleteFunc(slices.Clone(tool.input.order), func(name string) bool { return name == "handle" })
+	if err := tool.input.checkProperties("", c.Args, own); err != nil {
+		return nil, err
+	}
+	if c.ID != "" {
+		e, release, err := s.open(c.ID)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		c.Editor = e
+	}
+	if err := tool.input.checkProperties("", c.Args, []string{"handle"}); err != nil {
+		return nil, err
+	}
+	if err := tool.input.checkNames("", c.Args); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, Errorf(Refused, "the call has ended: %v", err)
+	}
+	result, err := tool.Run(ctx, c)
+	if errors.Is(err, editor.ErrStale) && c.Editor != nil && c.namesForeignHandle(c.Args) {
+		return nil, Errorf(InvalidArgument, "the handle belongs to another editor than %s", quote(c.ID))
+	}
+	return result, err
+}
+
+// allows is the permission gate.
+func (s *Set) allows(tool *entry, id string) (ok bool) {
+	defer func() { ok = recover() == nil && ok }()
+	return s.opts.Allow == nil || s.opts.Allow(Request{tool.name, id, tool.Annotations.ReadOnly})
+}
+
+// Open returns another editor than the one that c names, if the gate permits c's
+// tool there. Call release when done with it.
+func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
+	if !c.Set.allows(c.Set.lookup(c.Tool), id) {
+		return nil, nil, Errorf(Refused, "the host does not permit %s here", c.Tool)
+	}
+	return c.Set.open(id)
+}
+
+// MaxChars returns the cap on the content of c's result.
+func (c *Call) MaxChars() int { return c.Set.opts.MaxChars }
+
+func (c *Call) namesForeignHandle(value any) bool {
+	switch v := value.(type) {
+	case []any:
+		return slices.ContainsFunc(v, c.namesForeignHandle)
+	case doc.Attrs:
+		h := editor.Handle(v.String("handle"))
+		return h != "" && c.Set.heldElsewhere(c.Editor, h) || c.namesForeignHandle(v.Get("ops")) || c.namesForeignHandle(v.Get("to"))
+	}
+	return false
+}
+
+// joinObjects returns one JSON object with the fields of all of objects.
+func joinObjects(objects ...any) json.RawMessage {
+	out := []byte{'{'}
+	for _, o := range objects {
+		var buf bytes.Buffer
+		enc := json.NewEncoder(&buf)
+		enc.SetEscapeHTML(false) // markup is most of what we say, and a model pays for each escape
+		if err := enc.Encode(o); err != nil {
+			panic(err) // Call recovers
+		}
+		if fields, ok := bytes.CutPrefix(bytes.TrimSuffix(buf.Bytes(), []byte("}\n")), []byte("{")); ok && len(fields) > 0 {
+			out = append(append(out, fields...), ',')
+		}
+	}
+	return append(bytes.TrimSuffix(out, []byte(",")), '}')
+}

@@ -1,0 +1,153 @@
+package tools
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/stet-engine/stet/editor"
+)
+
+// A Library has editors that are opened on demand, such as a folder's files.
+type Library interface {
+	// IDs returns the ids of its editors, sorted.
+	IDs() ([]string, error)
+	// Open returns an editor, which stays the one for id until release is called.
+	// For an id that it does not have, the error matches [fs.ErrNotExist].
+	Open(id string) (e *editor.Editor, release func(), err error)
+	// Opened returns the editors that are open now.
+	Opened() []*editor.Editor
+}
+
+const generatedPrefix = "editor-"
+
+type registry struct {
+	mu      sync.Mutex
+	mounted []mounted
+	added   int
+	used    map[string]bool // ids ever given that look generated
+}
+
+type mounted struct {
+	id     string
+	editor *editor.Editor
+}
+
+func (r *registry) index(id string) int {
+	return slices.IndexFunc(r.mounted, func(m mounted) bool { return m.id == id })
+}
+
+func (r *registry) all() []mounted {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.mounted)
+}
+
+// Add offers e to the agent, and returns its id. That is e's own, trimmed. If it
+// has none or that is taken, it is editor-N, a name that was never used before.
+func (s *Set) Add(e *editor.Editor) string {
+	r := &s.editors
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.added++
+	id := strings.TrimSpace(e.ID())
+	if id == "" || r.index(id) >= 0 {
+		n := r.added
+		for r.used[generatedPrefix+strconv.Itoa(n)] {
+			n++
+		}
+		id = generatedPrefix + strconv.Itoa(n)
+	}
+	if strings.HasPrefix(id, generatedPrefix) {
+		if r.used == nil {
+			r.used = map[string]bool{}
+		}
+		r.used[id] = true
+	}
+	r.mounted = append(r.mounted, mounted{id, e})
+	return id
+}
+
+// Remove withdraws the editor that was added as id, and reports whether there was one.
+func (s *Set) Remove(id string) bool {
+	r := &s.editors
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := r.index(id)
+	if i >= 0 {
+		r.mounted = slices.Delete(r.mounted, i, i+1)
+	}
+	return i >= 0
+}
+
+// Editor returns the editor that was added as id, or nil.
+func (s *Set) Editor(id string) *editor.Editor {
+	r := &s.editors
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := r.index(id); i >= 0 {
+		return r.mounted[i].editor
+	}
+	return nil
+}
+
+// open returns the editor called id, up to date with its file.
+func (s *Set) open(id string) (*editor.Editor, func(), error) {
+	e, release, err := s.Editor(id), func() {}, error(nil)
+	if e == nil {
+		err = fs.ErrNotExist
+		if s.opts.Library != nil {
+			e, release, err = s.opts.Library.Open(id)
+		}
+	}
+	if err == nil {
+		if err = e.Reload(); err != nil {
+			release()
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, Errorf(UnknownEditor, "no editor has the id %s", quote(id))
+	case err != nil:
+		return nil, nil, err
+	}
+	return e.As(s.agent), release, nil
+}
+
+type editorInfo struct {
+	ID    string  `json:"id"`
+	Label *string `json:"label"`
+}
+
+// list returns the editors that were added, in order, and then the library's.
+func (s *Set) list() ([]editorInfo, error) {
+	list := []editorInfo{}
+	for _, m := range s.editors.all() {
+		info := editorInfo{ID: m.id}
+		if label, ok := m.editor.Label(); ok {
+			info.Label = &label
+		}
+		list = append(list, info)
+	}
+	if s.opts.Library == nil {
+		return list, nil
+	}
+	ids, err := s.opts.Library.IDs()
+	for _, id := range ids {
+		list = append(list, editorInfo{ID: id})
+	}
+	return list, err
+}
+
+// heldElsewhere reports whether h is not a live handle of e, but is of another editor.
+func (s *Set) heldElsewhere(e *editor.Editor, h editor.Handle) bool {
+	holds := func(e *editor.Editor) bool { _, err := e.Range(h); return err == nil }
+	if holds(e) {
+		return false
+	}
+	return slices.ContainsFunc(s.editors.all(), func(m mounted) bool { return holds(m.editor) }) ||
+		s.opts.Library != nil && slices.ContainsFunc(s.opts.Library.Opened(), holds)
+}

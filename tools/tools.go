@@ -1,0 +1,167 @@
+// Package tools offers editors to an agent as a catalog of JSON tools.
+//
+// A tool is a plain value that any transport can publish. It only translates:
+// the guards are in package editor. Every call passes one permission gate, never
+// panics, and answers with an envelope:
+//
+//	{"ok":true, …}
+//	{"ok":false, "error":"stale-handle", "message":"…"}
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/stet-engine/stet/editor"
+)
+
+// DefaultPrefix starts every tool's name unless the host sets another.
+const DefaultPrefix = "openleaf_"
+
+// Bounds of [Options.MaxChars].
+const (
+	DefaultMaxChars = 32000
+	MinMaxChars     = 1500
+)
+
+// Options configures a [Set]. The zero Options allow everything.
+type Options struct {
+	// Allow is asked before every call, and refuses it by returning false or
+	// panicking. Nil allows all.
+	Allow func(Request) bool
+	// Prefix replaces [DefaultPrefix].
+	Prefix string
+	// MaxChars caps the content of a result. It is held between [MinMaxChars]
+	// and [DefaultMaxChars], which is also what zero means.
+	MaxChars int
+	// Library has more editors, which it opens on demand.
+	Library Library
+	// Extra is the host's own tools.
+	Extra []Definition
+	// Offer, if set, leaves out of the catalog the tools for which it is false.
+	Offer func(Definition) bool
+}
+
+// A Request is what the permission gate is asked about.
+type Request struct {
+	Tool     string // with its prefix
+	Editor   string // the id that the call names, or ""
+	ReadOnly bool   // the tool changes nothing
+}
+
+// ReadOnly is an [Options.Allow] that permits only the tools that change nothing.
+func ReadOnly(r Request) bool { return r.ReadOnly }
+
+// Annotations are hints to a client about a tool.
+type Annotations struct {
+	ReadOnly         bool `json:"readOnlyHint"`         // it changes nothing
+	UntrustedContent bool `json:"untrustedContentHint"` // its result can quote a document
+	Consequential    bool `json:"consequentialHint"`    // it changes what a person will rely on
+}
+
+// A Tool is an entry of the catalog, ready to publish.
+type Tool struct {
+	Name        string          `json:"name"`
+	Title       string          `json:"title"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+	Annotations Annotations     `json:"annotations"`
+	// Handler takes any JSON, and goes through the gate.
+	Handler func(ctx context.Context, args json.RawMessage) Reply `json:"-"`
+}
+
+// A Definition declares a tool.
+type Definition struct {
+	Name        string // without the prefix
+	Title       string
+	Description string
+	Annotations Annotations
+	// Input is the schema of an object. A property called "id" names an editor.
+	Input *jsonschema.Schema
+	// Run gets a call that is permitted and fits Input. It returns a value that
+	// marshals to a JSON object, or an [*Error] or an error of package editor.
+	Run func(ctx context.Context, c *Call) (any, error)
+}
+
+// A Set is a catalog of tools over some editors, for one agent. It is safe for
+// concurrent use.
+type Set struct {
+	*shared
+	agent string
+}
+
+type shared struct {
+	opts    Options
+	catalog []*entry
+	editors registry
+}
+
+type entry struct {
+	Definition
+	name   string // with the prefix
+	schema json.RawMessage
+	input  *validator
+}
+
+// New returns the tools over editors. It panics if the schema of one of
+// opts.Extra is not valid.
+func New(opts Options, editors ...*editor.Editor) *Set {
+	opts.Prefix = cmp.Or(opts.Prefix, DefaultPrefix)
+	opts.MaxChars = min(max(cmp.Or(opts.MaxChars, DefaultMaxChars), MinMaxChars), DefaultMaxChars)
+	s := &Set{&shared{opts: opts}, "agent-" + rand.Text()[:8]}
+	entries := builtin()
+	for _, d := range opts.Extra {
+		entries = append(slices.Clip(entries), compile(d))
+	}
+	for _, e := range entries {
+		if opts.Offer == nil || opts.Offer(e.Definition) {
+			e.name = opts.Prefix + e.Name
+			s.catalog = append(s.catalog, &e)
+		}
+	}
+	for _, e := range editors {
+		s.Add(e)
+	}
+	return s
+}
+
+func compile(d Definition) entry {
+	schema, err := json.Marshal(d.Input)
+	if err != nil {
+		panic("tools: schema of " + d.Name + ": " + err.Error())
+	}
+	return entry{Definition: d, schema: schema, input: newValidator(d.Input)}
+}
+
+// As returns the same tools and editors for the named agent, such as another
+// connection. See [editor.Editor.As].
+func (s *Set) As(agent string) *Set { return &Set{s.shared, agent} }
+
+// Tools returns the catalog.
+func (s *Set) Tools() []Tool {
+	tools := make([]Tool, len(s.catalog))
+	for i, e := range s.catalog {
+		tools[i] = Tool{e.name, e.Title, s.named(e.Description), json.RawMessage(s.named(string(e.schema))), e.Annotations,
+			func(ctx context.Context, args json.RawMessage) Reply { return s.Call(ctx, e.name, args) }}
+	}
+	return tools
+}
+
+// named returns text of ours with the tools that it mentions under their names in s.
+func (s *Set) named(text string) string {
+	return strings.ReplaceAll(text, DefaultPrefix, s.opts.Prefix)
+}
+
+func (s *Set) lookup(name string) *entry {
+	for _, e := range s.catalog {
+		if e.name == name {
+			return e
+		}
+	}
+	return nil
+}

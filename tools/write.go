@@ -1,0 +1,149 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/editor"
+)
+
+func target(args doc.Attrs) editor.Target {
+	return editor.Target{Handle: editor.Handle(args.String("handle")), Text: args.String("text"), Occurrence: args.Int("occurrence"),
+		All: args.Bool("all"), IgnoreCase: args.Bool("ignore_case"), Scope: editor.Scope(args.String("scope"))}
+}
+
+// op translates the arguments of one op.
+func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
+	to := args.Object("to")
+	op := editor.Op{Kind: editor.Kind(kind), Target: target(args), To: target(to), Command: args.String("command"), Attrs: args.Object("attrs"),
+		Position: editor.Position(cmp.Or(to.String("position"), args.String("position")))}
+	if value, ok := args.Get("value").(string); ok {
+		op.Value = &value
+	}
+	switch html, markdown := args.String("html"), args.String("markdown"); {
+	case html != "" && markdown != "":
+		return op, Errorf(InvalidArgument, "give html or markdown, not both")
+	case args.String("position") != "" && args.String("position") != string(op.Position):
+		return op, Errorf(InvalidArgument, "position and to.position differ")
+	case html != "":
+		op.Content = c.Editor.Policy().HTML(html)
+	case markdown != "":
+		op.Content = c.Editor.Policy().Markdown(markdown)
+	}
+	return op, nil
+}
+
+// write runs ops with the arguments that all writing tools share.
+func (c *Call) write(_ context.Context, ops []editor.Op) (editor.Result, error) {
+	req := editor.Request{Ops: ops, Tool: c.Tool, DryRun: c.Args.Bool("dry_run")}
+	if _, ok := c.Args.Lookup("base_revision"); ok {
+		req.BaseRevision = new(c.Args.Int("base_revision"))
+	}
+	return c.Editor.Write(req)
+}
+
+// written is what every write answers.
+type written struct {
+	Revision  int           `json:"revision"`
+	Handle    editor.Handle `json:"handle,omitempty"`
+	Removed   []string      `json:"removed"`
+	Respelled bool          `json:"respelled,omitempty"`
+}
+
+// maxRemoved bounds the names of dropped markup that a result lists.
+const maxRemoved = 100
+
+func summarize(r editor.Result) written {
+	w := written{Revision: r.Revision, Removed: []string{}, Respelled: r.Respelled}
+	for _, name := range r.Removed[:min(len(r.Removed), maxRemoved)] {
+		w.Removed = append(w.Removed, doc.Abbreviate(name, 60))
+	}
+	for _, op := range r.Ops {
+		w.Handle = cmp.Or(op.Handle, w.Handle)
+	}
+	return w
+}
+
+// writeOne returns the tool that runs one op of a kind. Its result quotes nothing
+// of the document.
+func writeOne(kind string) func(context.Context, *Call) (any, error) {
+	return func(ctx context.Context, c *Call) (any, error) {
+		op, err := c.op(kind, c.Args)
+		if err != nil {
+			return nil, err
+		}
+		result, err := c.write(ctx, []editor.Op{op})
+		if failed, ok := errors.AsType[*editor.OpError](err); ok {
+			err = failed.Err
+		}
+		return struct {
+			Command string `json:"command,omitempty"`
+			written
+		}{op.Command, summarize(result)}, err
+	}
+}
+
+type skip struct {
+	Op      int    `json:"op"`
+	Reason  string `json:"reason"`
+	Context string `json:"context"`
+}
+
+// skips returns as many of all as fit in b, and at least one.
+func skips(all []editor.Skip, b *budget) []skip {
+	list := []skip{}
+	for i, s := range all {
+		if !b.take(s.Context, 50) && i > 0 {
+			break
+		}
+		list = append(list, skip(s))
+	}
+	return list
+}
+
+// maxDiff bounds the diff in a result.
+const maxDiff = 2000
+
+func edit(ctx context.Context, c *Call) (any, error) {
+	var ops []editor.Op
+	for i, item := range c.Args.Get("ops").([]any) {
+		args := item.(doc.Attrs)
+		op, err := c.op(args.String("op"), args)
+		if err != nil {
+			return nil, &editor.OpError{Index: i, Err: err}
+		}
+		ops = append(ops, op)
+	}
+	result, err := c.write(ctx, ops)
+	if err != nil {
+		return nil, err
+	}
+	type opResult struct {
+		Count  int           `json:"count"`
+		Handle editor.Handle `json:"handle,omitempty"`
+	}
+	reply := struct {
+		written
+		DryRun       bool       `json:"dry_run,omitempty"`
+		Ops          []opResult `json:"ops"`
+		Diff         string     `json:"diff"`
+		Skipped      []skip     `json:"skipped"`
+		SkippedCount int        `json:"skipped_count,omitempty"`
+	}{written: summarize(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped)}
+	for _, op := range result.Ops {
+		reply.Ops = append(reply.Ops, opResult(op))
+	}
+	var diff strings.Builder
+	limit := min(maxDiff, c.MaxChars()/3)
+	for line := range result.Diff() {
+		if diff.Len() > 4*limit {
+			break
+		}
+		diff.WriteString(doc.Abbreviate(line, 300) + "\n")
+	}
+	reply.Diff = doc.Abbreviate(diff.String(), limit)
+	return reply, nil
+}
