@@ -81,7 +81,7 @@ func (m Map) locate(pos int, bias Bias) (Result, int) {
 		r := Result{
 			Pos:           s.Start + shift,
 			DeletedBefore: !atStart,
-			DeletedAfter:  atStart || !atEnd,
+			DeletedAfter:  !atEnd,
 			DeletedAcross: !atStart && !atEnd,
 			Deleted:       bias < 0 && !atStart || bias >= 0 && !atEnd,
 		}
