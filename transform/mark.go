@@ -24,6 +24,11 @@ func (t *Transform) AddMark(from, to int, mark doc.Mark) error {
 		}
 		return true
 	})
+	if whole := (AddMarkStep{from, to, mark}); len(runs) == 1 && inInlineAtom(t.doc, from, to) {
+		if after, _ := whole.Apply(t.doc); after == t.doc {
+			return nil // only the atom lacks the mark, and the range does not hold it
+		}
+	}
 	return t.all(asSteps(runs))
 }
 

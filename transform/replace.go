@@ -104,7 +104,7 @@ func (t *Transform) replaceRange(a, b *doc.Pos, s doc.Slice) error {
 	}
 
 	for i := range edge {
-		depth := (open + i) % len(edge)
+		depth := (open - i + len(edge)) % len(edge)
 		for j := 0; j < len(spots) && edge[depth] != nil; j++ {
 			spot := spots[(preferred+j)%len(spots)]
 			parent, index := a.Node(spot.depth-1), a.Index(spot.depth-1)

@@ -28,7 +28,7 @@ func (s AddMarkStep) Apply(d *doc.Node) (*doc.Node, error) {
 // Invert implements [Step]. The inverse leaves the mark where it was already,
 // and puts back the marks that it drove out.
 func (s AddMarkStep) Invert(before *doc.Node) (Step, error) {
-	return invertMarks(before, s.From, s.To, s.Mark, doc.MarkSet.Add)
+	return markChange{s, s.From, s.To, s.Mark, doc.MarkSet.Add}.invert(before)
 }
 
 // Map implements [Step].
@@ -66,7 +66,7 @@ func (s RemoveMarkStep) Apply(d *doc.Node) (*doc.Node, error) {
 
 // Invert implements [Step]. The inverse adds the mark only where it was.
 func (s RemoveMarkStep) Invert(before *doc.Node) (Step, error) {
-	return invertMarks(before, s.From, s.To, s.Mark, doc.MarkSet.Remove)
+	return markChange{s, s.From, s.To, s.Mark, doc.MarkSet.Remove}.invert(before)
 }
 
 // Map implements [Step].
@@ -222,42 +222,3 @@ func remark(parent *doc.Node, from, to int, marks func(n, parent *doc.Node) doc.
 	return parent.WithContent(content.Splice(first, first+count, doc.NewFragment(nodes...)))
 }
 
-// invertMarks returns the step that undoes change, with mark, on a range of d.
-func invertMarks(d *doc.Node, from, to int, mark doc.Mark, change func(doc.MarkSet, doc.Mark) doc.MarkSet) (Step, error) {
-	if err := checkMarkRange(d, from, to, mark); err != nil {
-		return nil, err
-	}
-	var steps []Step
-	add := func(s Step) {
-		if last := len(steps) - 1; last >= 0 {
-			if both, ok := steps[last].Merge(s); ok {
-				steps[last] = both
-				return
-			}
-		}
-		steps = append(steps, s)
-	}
-	d.Walk(from, to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
-		start, end := max(pos, from), min(pos+n.Size(), to)
-		if !n.Type().IsLeaf() {
-			end = pos + 1 // its content is visited next, and may differ
-		}
-		if !n.Type().IsInline() || start >= end {
-			return true
-		}
-		was, is := n.Marks(), change(n.Marks(), mark)
-		if is.Has(mark) && !was.Has(mark) {
-			add(RemoveMarkStep{start, end, mark})
-		}
-		for m := range was.All() {
-			if !is.Has(m) {
-				add(AddMarkStep{start, end, m})
-			}
-		}
-		return true
-	})
-	if len(steps) == 1 {
-		return steps[0], nil
-	}
-	return MarkSetStep{steps}, nil
-}

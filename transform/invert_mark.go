@@ -1,0 +1,107 @@
+package transform
+
+import "github.com/stet-engine/stet/doc"
+
+// A markChange is an [AddMarkStep] or a [RemoveMarkStep], taken apart.
+type markChange struct {
+	step     Step
+	from, to int
+	mark     doc.Mark
+	change   func(doc.MarkSet, doc.Mark) doc.MarkSet
+}
+
+// invert returns the step that undoes c on d.
+//
+// An inline node with content, such as a caption, need not have the marks of its
+// text. ProseMirror's inverse treats it as if it had, and so can lose marks. That
+// inverse is used if it is right, and otherwise a more careful one.
+func (c markChange) invert(d *doc.Node) (Step, error) {
+	if err := checkMarkRange(d, c.from, c.to, c.mark); err != nil {
+		return nil, err
+	}
+	inverse, nested := c.undoEach(d, false)
+	if !nested {
+		return inverse, nil
+	}
+	after, err := c.step.Apply(d)
+	if err != nil {
+		return nil, err
+	}
+	if after == d && inInlineAtom(d, c.from, c.to) {
+		return inverse, nil // AddMark marks an atom's text twice, and ProseMirror undoes it twice
+	}
+	old, _ := d.Slice(c.from, c.to)
+	restores := func(s Step) bool {
+		back, err := s.Apply(after)
+		if err != nil {
+			return false
+		}
+		now, _ := back.Slice(c.from, c.to)
+		return now.Equal(old)
+	}
+	if restores(inverse) {
+		return inverse, nil
+	}
+	if inverse, _ = c.undoEach(d, true); restores(inverse) {
+		return inverse, nil
+	}
+	return ReplaceStep{From: c.from, To: c.to, Slice: old}, nil
+}
+
+// undoEach returns the mark steps that undo c node by node, and reports whether
+// it met an inline node that has content. With shallow set, the steps for such a
+// node cover only its start.
+func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bool) {
+	var steps []Step
+	var last AddMarkStep // the range and mark of the last of steps
+	var lastAdds bool
+	emit := func(adds bool, s AddMarkStep) {
+		if len(steps) > 0 && adds == lastAdds && last.To == s.From && last.Mark.Equal(s.Mark) {
+			s.From, steps = last.From, steps[:len(steps)-1]
+		}
+		if last, lastAdds = s, adds; adds {
+			steps = append(steps, s)
+		} else {
+			steps = append(steps, RemoveMarkStep(s))
+		}
+	}
+	d.Walk(c.from, c.to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
+		if !n.Type().IsInline() {
+			return true
+		}
+		start, end := max(pos, c.from), min(pos+n.Size(), c.to)
+		if !n.Type().IsLeaf() {
+			if nested = true; shallow {
+				end = pos + 1
+			}
+		}
+		if start >= end {
+			return true
+		}
+		was, is := n.Marks(), c.change(n.Marks(), c.mark)
+		if is.Has(c.mark) && !was.Has(c.mark) {
+			emit(false, AddMarkStep{start, end, c.mark})
+		}
+		for m := range was.All() {
+			if !is.Has(m) {
+				emit(true, AddMarkStep{start, end, m})
+			}
+		}
+		return true
+	})
+	if len(steps) == 1 {
+		return steps[0], nested
+	}
+	return MarkSetStep{steps}, nested
+}
+
+// inInlineAtom reports whether a valid range lies within the content of an inline atom.
+func inInlineAtom(d *doc.Node, from, to int) bool {
+	p, _ := d.Resolve(from)
+	for depth := p.SharedDepth(to); depth > 0; depth-- {
+		if typ := p.Node(depth).Type(); typ.IsInline() && typ.IsAtom() {
+			return true
+		}
+	}
+	return false
+}
