@@ -1,0 +1,132 @@
+package markdown
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+// commonBlocks returns the options for CommonMark's blocks and for tables, with
+// their guards.
+func commonBlocks() []parser.Option {
+	return append(blockGuards(),
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized(parser.NewParagraphParser(), 1000)),
+		parser.WithExtensions(extension.NewTableParser()))
+}
+
+// blockParser finds a file's blocks and leaves their inline content unread.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(append(commonBlocks(),
+		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](sourceBlocks{}, 950)),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](definitions{}, 100)),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInline{}, 0)),
+		parser.WithExtensions(extension.NewFootnoteParser()))...)
+})
+
+// oneLine is the rest of a [parser.BlockParser] whose blocks end with their line.
+type oneLine struct{}
+
+func (oneLine) Continue(ast.Node, text.Reader, parser.Context) parser.State { return parser.Close }
+func (oneLine) Close(ast.Node, text.Reader, parser.Context)                 {}
+func (oneLine) CanInterruptParagraph() bool                                 { return true }
+func (oneLine) CanAcceptIndentedLine() bool                                 { return false }
+
+// skipInline steps over all the inline content of a block.
+type skipInline struct{}
+
+func (skipInline) Trigger() []byte { return []byte(" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~") }
+
+func (skipInline) Parse(parent ast.Node, r text.Reader, _ parser.Context) ast.Node {
+	r.SetPosition(len(parent.(ast.BlockNode).Source()), text.NewSegment(0, 0))
+	return parser.Nil
+}
+
+var kindKept = ast.NewNodeKind("Kept")
+
+// A keptBlock is lines that a leaf preserves.
+type keptBlock struct {
+	ast.BaseBlock
+	name  string // of the leaf's type
+	lines []text.Segment
+	end   int // the offset that it runs to, unless its container ends first
+}
+
+func newKeptBlock(name string, lines []text.Segment, end int) *keptBlock {
+	n := &keptBlock{name: name, lines: lines, end: end}
+	n.Init(n)
+	n.SetPos(lines[0].Start)
+	return n
+}
+
+func (n *keptBlock) Kind() ast.NodeKind        { return kindKept }
+func (n *keptBlock) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
+
+// sourceBlocks parses what [sourceBlockLen] measures.
+type sourceBlocks struct{ oneLine }
+
+func (sourceBlocks) Trigger() []byte { return []byte("$:{") }
+
+func (sourceBlocks) Open(_ ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	_, line := r.PeekLine()
+	start := line.TrimLeftSpace(r.Source()).Start
+	n := sourceBlockLen(util.BytesToReadOnlyString(r.Source()[start:]), budgetOf(pc))
+	if n == 0 {
+		return nil, parser.NoChildren
+	}
+	r.AdvanceToEOL()
+	return newKeptBlock(sourceBlock, []text.Segment{line}, start+n), parser.NoChildren
+}
+
+func (sourceBlocks) Continue(node ast.Node, r text.Reader, _ parser.Context) parser.State {
+	n := node.(*keptBlock)
+	_, line := r.PeekLine()
+	if line.Start >= n.end {
+		return parser.Close
+	}
+	n.lines = append(n.lines, line)
+	r.AdvanceToEOL()
+	return parser.Continue | parser.NoChildren
+}
+
+// definitions takes link definitions out of a paragraph as kept blocks, since
+// goldmark's own nodes for them do not say where they end.
+type definitions struct{}
+
+func (definitions) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
+	if len(p.Source()) == 0 || r.Source()[p.Source()[0].Start] != '[' {
+		return
+	}
+	parent, before, lines := p.Parent(), p.PreviousSibling(), slices.Clone(p.Source())
+	parser.LinkReferenceParagraphTransformer.Transform(p, r, pc)
+	if p.Parent() != nil {
+		lines = lines[:len(lines)-len(p.Source())]
+	}
+	next := parent.FirstChild()
+	if before != nil {
+		next = before.NextSibling()
+	}
+	for len(lines) > 0 && next != nil && next.Kind() == ast.KindLinkReferenceDefinition {
+		def, n := next, len(lines)
+		if next = def.NextSibling(); next != nil && next.Kind() == def.Kind() {
+			n = max(1, slices.IndexFunc(lines, func(l text.Segment) bool { return l.Start >= next.Pos() }))
+		}
+		parent.ReplaceChild(def, newKeptBlock(linkDefinition, lines[:n], 0))
+		lines = lines[n:]
+	}
+}

@@ -1,0 +1,258 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// A dialect is what the rest of a file decides about its inline content.
+type dialect struct {
+	definitions []parser.LinkDefinition
+	footnotes   map[string]bool // by label, in lower case
+	mdx         bool
+}
+
+// A place is a kind of inline content.
+type place uint8
+
+const (
+	inProse place = iota // a paragraph, or an underlined heading
+	inLine               // a heading that must fit one line
+	inCell
+)
+
+// An inlineReader reads the inline content of one block at a time, given
+// without the prefixes of its lines. Reading a file and checking an edit go the
+// same way, so they cannot disagree.
+type inlineReader struct {
+	dialect
+	budget      *budget
+	pc          parser.Context
+	brackets    *brackets
+	marks       map[string]int
+	sawTemplate bool
+
+	src    string
+	place  place
+	at     int // how much of src the tokens cover
+	tokens []token
+	lines  []text.Segment
+	nodes  []*doc.Node
+}
+
+var readerKey = parser.NewContextKey()
+
+func newInlineReader(d dialect, b *budget) *inlineReader {
+	r := &inlineReader{dialect: d, budget: b, pc: b.context(), marks: map[string]int{}}
+	r.brackets = bracketsOf(r.pc)
+	for _, def := range d.definitions {
+		r.pc.AddLinkDefinition(def)
+	}
+	return r
+}
+
+func newInlineParser(extensions ...parser.Extension) parser.Parser {
+	return parser.New(parser.WithDefaultParsers(false), inlineParsers(),
+		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](wholeInput{}, 0)),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](keptInlines{}, 50)),
+		parser.WithExtensions(append(extensions, extension.NewStrikethroughParser())...))
+}
+
+// Seeking bare links costs a call for each word, so it has its own parser.
+var (
+	inlineParser   = sync.OnceValue(func() parser.Parser { return newInlineParser() })
+	bareLinkParser = sync.OnceValue(func() parser.Parser { return newInlineParser(extension.NewLinkifyParser()) })
+)
+
+// read returns the tokens of src, which are valid until the next call.
+func (r *inlineReader) read(src string, p place) []token {
+	end := len(src)
+	if p != inCell {
+		end = suffixStart(src)
+	}
+	r.src, r.place, r.at, r.tokens = src[:end], p, 0, r.tokens[:0]
+	bare := strings.Contains(r.src, "://") || strings.Contains(r.src, "www.") || strings.Contains(r.src, "@")
+	if bare || strings.ContainsAny(r.src, "*_~`[<${\n") {
+		r.children(r.parse(bare), 0)
+	}
+	r.text(end)
+	if r.src = src; end < len(src) {
+		r.atom(len(src), newKept(blockSuffix, src[end:]))
+	}
+	return r.tokens
+}
+
+// parse returns goldmark's paragraph for r.src.
+func (r *inlineReader) parse(bareLinks bool) ast.Node {
+	for key := range parser.ContextKeyMax + 1 { // goldmark keeps offsets from the last parse there
+		r.pc.Set(key, nil)
+	}
+	if len(r.brackets.ends) > 0 {
+		r.brackets.ends = map[ast.Node]int{}
+	}
+	r.pc.Set(budgetKey, r.budget)
+	r.pc.Set(bracketsKey, r.brackets)
+	r.pc.Set(readerKey, r)
+	p := inlineParser()
+	if bareLinks {
+		r.budget.spendOnBareLinks(r.src)
+		p = bareLinkParser()
+	}
+	root := p.ParseStringSource(r.src, parser.WithContext(r.pc))
+	if root.HasChildren() {
+		return root.FirstChild()
+	}
+	return root
+}
+
+// content returns the nodes that src spells.
+func (r *inlineReader) content(src string, p place) doc.Fragment {
+	return r.fragment(r.read(src, p))
+}
+
+// fragment returns the nodes that tokens stand for.
+func (r *inlineReader) fragment(tokens []token) doc.Fragment {
+	nodes := r.nodes[:0]
+	sets := make([]doc.MarkSet, 1, 8)
+	for i := 0; i < len(tokens); i++ {
+		switch t, marks := &tokens[i], sets[len(sets)-1]; t.kind {
+		case opener:
+			sets = append(sets, marks.Add(t.mark))
+		case closer:
+			sets = sets[:len(sets)-1]
+		case atom:
+			nodes = append(nodes, t.node.WithMarks(marks))
+		default:
+			s := t.text
+			if n := textRun(tokens[i:]); n > 1 {
+				s, i = joinText(tokens[i:i+n]), i+n-1
+			}
+			nodes = append(nodes, newText(s, marks))
+		}
+	}
+	r.nodes = nodes
+	return doc.NewFragment(nodes...)
+}
+
+// textRun returns how many tokens at the start of tokens are text.
+func textRun(tokens []token) int {
+	n := 0
+	for n < len(tokens) && tokens[n].kind <= spelled {
+		n++
+	}
+	return n
+}
+
+// joinText returns what a reader sees of tokens, as in an image's alt text.
+func joinText(tokens []token) string {
+	var s strings.Builder
+	if len(tokens) > 0 {
+		s.Grow(tokens[len(tokens)-1].end - tokens[0].start)
+	}
+	for i := range tokens {
+		switch t := &tokens[i]; {
+		case t.kind != atom:
+			s.WriteString(t.text)
+		case t.node.Role() == doc.HardBreak:
+			s.WriteByte(' ')
+		default:
+			s.WriteString(t.node.Attrs().String("alt") + t.node.Source())
+		}
+	}
+	return s.String()
+}
+
+// wholeInput makes one paragraph of all that it is given.
+type wholeInput struct{ oneLine }
+
+func (wholeInput) Trigger() []byte             { return nil }
+func (wholeInput) CanAcceptIndentedLine() bool { return true }
+
+func (wholeInput) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	r := pc.Get(readerKey).(*inlineReader)
+	at := 0
+	r.lines = slices.Grow(r.lines[:0], strings.Count(r.src, "\n")+1)
+	for line := range strings.Lines(r.src) {
+		r.lines = append(r.lines, text.NewSegment(at, at+len(line)))
+		at += len(line)
+	}
+	p := ast.NewParagraph()
+	p.SetSource(r.lines)
+	for range r.lines {
+		reader.AdvanceLine()
+	}
+	return p, parser.NoChildren
+}
+
+// A keptInline is source that an inline leaf preserves.
+type keptInline struct {
+	ast.BaseInline
+	name string // of the leaf's type
+	end  int
+}
+
+func (n *keptInline) Kind() ast.NodeKind        { return kindKept }
+func (n *keptInline) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
+
+// keptInlines parses math, wikilinks, footnote references, template tags,
+// scripts and MDX.
+type keptInlines struct{}
+
+func (keptInlines) Trigger() []byte { return []byte("$[!{<") }
+
+func (keptInlines) Parse(_ ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	r := pc.Get(readerKey).(*inlineReader)
+	_, at := reader.Position()
+	name, size := r.keptAt(at.Start)
+	if size == 0 {
+		return nil
+	}
+	r.budget.spend(1, stepsPerNode)
+	reader.Advance(size)
+	n := &keptInline{name: name, end: at.Start + size}
+	n.Init(n)
+	return n
+}
+
+// keptAt returns the type and length of the preserved syntax at an offset.
+func (r *inlineReader) keptAt(at int) (name string, size int) {
+	s := r.src[at:]
+	switch s[0] {
+	case '$':
+		if at > 0 && (util.IsAlphaNumeric(r.src[at-1]) || r.src[at-1] == '$') {
+			return "", 0
+		}
+		return sourceInline, mathLen(s)
+	case '{':
+		if size = templateLen(s, r.budget); size == 0 && r.mdx {
+			size = jsxLen(s, '}', r.budget)
+		}
+		r.sawTemplate = r.sawTemplate || size > 0
+		return template, size
+	case '<':
+		if r.mdx && component.MatchString(s[:min(len(s), 64)]) {
+			return htmlActive, jsxLen(s, '>', r.budget)
+		}
+		return htmlActive, scriptLen(s)
+	}
+	if size, target := wikilinkLen(s); size > 0 {
+		if _, defined := r.pc.LinkDefinition(util.ToLinkReference([]byte(target))); !defined {
+			return sourceInline, size
+		}
+	}
+	if label, ok := strings.CutPrefix(s, "[^"); ok {
+		if end := strings.IndexAny(label, "[]"); end > 0 && label[end] == ']' && r.footnotes[strings.ToLower(label[:end])] {
+			return sourceInline, end + 3
+		}
+	}
+	return "", 0
+}

@@ -1,0 +1,308 @@
+package markdown
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
+)
+
+// underlines reports whether the heading c is written with a line under it.
+func (w *writer) underlines(c child) bool {
+	level := c.Attrs().Int("level")
+	switch {
+	case level < 1 || level > 2 || isBlank(gist(c.Node)):
+		return false
+	case c.base != nil && c.base.node.Role() == doc.Heading:
+		return c.base.form == setext
+	}
+	return w.habits.underlined[level] && len(w.frames) == 1
+}
+
+// prose writes a paragraph or heading, which may be the first in its container.
+func (w *writer) prose(c child, first bool) {
+	b := c.base
+	if b != nil && !isProse(b.node) {
+		b = nil
+	}
+	s := &speller{writer: w, led: w.lead != ""}
+	if first && w.top().node.Attrs().String("callout") == "" {
+		s.startOf = w.top().node.Role()
+	}
+	underlined := c.Role() == doc.Heading && w.underlines(c)
+	if c.Role() == doc.Heading && !underlined {
+		s.place = inLine
+	}
+	var old doc.Fragment
+	if b != nil {
+		old = b.node.Content()
+	}
+	w.fail(c.Node, s.spell(c.Content(), b, old, w.matching.rewritten[c.Node]))
+	if s.place == inLine {
+		w.atxHeading(c, b, s.text)
+		return
+	}
+	wasATX := b != nil && b.node.Role() == doc.Heading && b.form != setext
+	origins, width := s.origins(), 0
+	for i, line := range strings.Split(s.text, "\n") {
+		switch from := origins[i]; {
+		case b == nil || from < 0:
+			w.newLine(line)
+		case i > 0:
+			w.oldLine(b.parent, b.first+from, b.lines[from].Start, line, false)
+		default:
+			start := b.start
+			if b.form == afterLead {
+				start -= len(b.parent.lead)
+			}
+			w.oldLine(b.parent, b.first, start, line, w.dedents(c))
+		}
+		width = max(width, utf8.RuneCountInString(line))
+	}
+	if b != nil && !wasATX && len(b.lines) > 0 {
+		last := b.first + len(b.lines) - 1
+		w.endLike(last, w.text[min(b.lines[len(b.lines)-1].Stop, w.end(last)):w.end(last)])
+	}
+	if !underlined {
+		return
+	}
+	sign, other := "=", "-"
+	if c.Attrs().Int("level") == 2 {
+		sign, other = other, sign
+	}
+	if b == nil || b.form != setext {
+		w.newLine(strings.Repeat(sign, max(width, 3)))
+		return
+	}
+	at, _ := w.inside(b.parent, b.last)
+	w.oldLine(b.parent, b.last, at.pos, strings.ReplaceAll(w.text[at.pos:w.end(b.last)], other, sign), false)
+}
+
+// endLike ends the last line written with trailing spaces and the line end of an old line.
+func (w *writer) endLike(line int, trailing string) {
+	for _, end := range []byte("\n\r") {
+		if n := len(w.out) - 1; w.out[n] == end {
+			w.out = w.out[:n]
+		}
+	}
+	w.out = append(append(w.out, trailing...), w.ending(line)...)
+}
+
+func (w *writer) atxHeading(c child, b *block, text string) {
+	hashes := strings.Repeat("#", min(max(c.Attrs().Int("level"), 1), 6))
+	gap, tail := " ", ""
+	if w.habits.closedATX && suffixStart(text) == len(text) {
+		tail = " " + hashes
+	}
+	if b != nil && b.node.Role() == doc.Heading && b.form != setext && len(b.lines) > 0 {
+		old := strings.Repeat("#", b.node.Attrs().Int("level"))
+		gap, tail = w.text[b.start+len(old):b.lines[0].Start], w.text[b.lines[0].Stop:w.end(b.first)]
+		if strings.TrimSpace(tail) == old {
+			tail = strings.Replace(tail, old, hashes, 1)
+		}
+	}
+	if text != "" {
+		hashes += gap + text + tail
+	}
+	if b == nil || b.form == afterLead {
+		w.newLine(hashes)
+		return
+	}
+	w.oldLine(b.parent, b.first, b.start, hashes, w.dedents(c))
+}
+
+func (w *writer) rule(c child) {
+	b, rule := c.base, w.habits.rule
+	if b != nil {
+		rule = w.text[b.start:w.end(b.first)]
+	}
+	// At the top, dashes could open front matter. After a bullet of its own
+	// kind, the rule would take that in.
+	opensFile := len(w.out) == 0 && len(w.frames) == 1 && trimEnd(rule) == "---" && !c.last && (b == nil || b.first > 0 || w.care > exact)
+	if opensFile || w.afterMarker() && strings.Contains(w.holder().first, rule[:1]) {
+		if rule = "___"; opensFile {
+			rule = "***"
+		}
+		w.respelled = w.respelled || b != nil
+	}
+	if b == nil {
+		w.newLine(rule)
+		return
+	}
+	w.oldLine(b.parent, b.first, b.start, rule, w.dedents(c))
+}
+
+// kept writes a preserved leaf that cannot simply be copied.
+func (w *writer) kept(c child) {
+	if b := c.base; b != nil {
+		w.oldLine(b.parent, b.first, b.start, w.text[b.start:w.end(b.first)], true)
+		w.copyLines(b.parent, b.first+1, b.last+1)
+		return
+	}
+	for line := range strings.SplitSeq(c.Source(), "\n") {
+		w.newLine(line)
+	}
+}
+
+// indents reports whether the code block c is written without fences.
+func (w *writer) indents(c child, before []child) bool {
+	if c.Role() != doc.CodeBlock {
+		return false
+	}
+	switch lines := codeLines(c.Node); {
+	case c.Attrs().String("language") != "" || len(lines) == 0 || isBlank(lines[0]) || isBlank(lines[len(lines)-1]):
+		return false
+	case c.base != nil && c.base.node.Role() == doc.CodeBlock:
+		return c.base.form == indented && (w.care == exact || w.inPlace(c.base) && w.care < afresh)
+	}
+	return w.habits.indentCode && w.care == exact && !w.mdx && len(w.frames) == 1 && len(before) > 0 && isProse(before[len(before)-1].Node)
+}
+
+var errActiveMDX = errors.New(`MDX does not read indented text as code, so it would run "{" or "<" there`)
+
+func (w *writer) code(c child, before []child) {
+	b := c.base
+	if b != nil && b.node.Role() != doc.CodeBlock {
+		b = nil
+	}
+	lines := codeLines(c.Node)
+	var old []string
+	if b != nil {
+		for i := range b.lines {
+			old = append(old, readable(w.join(b.lines[i:i+1])))
+		}
+	}
+	hunks := diff.Keys(old, lines)
+	asIndented := w.indents(c, before)
+	for _, h := range hunks {
+		w.fail(c.Node, w.checkCode(old[h.A0:h.A1], lines[h.B0:h.B1], asIndented))
+	}
+	if asIndented {
+		w.codeLines(b, old, lines, hunks, spaces(4), b != nil)
+		return
+	}
+	info := quote(c.Attrs().String("language"), "")
+	fenced := b != nil && b.form != indented
+	fence, indent := w.habits.fence, ""
+	if fenced {
+		rest := w.text[b.start:w.end(b.first)]
+		fence = rest[:run(rest, rest[0])]
+		if info = rest[len(fence):]; c.Attrs().String("language") != b.node.Attrs().String("language") {
+			info = withLanguage(info, c.Attrs().String("language"))
+		}
+	}
+	oldFence, dedent := fence, fenced && w.dedents(c)
+	if fence[0] == '`' && strings.Contains(info, "`") {
+		fence = strings.Repeat("~", len(fence))
+	}
+	for _, line := range lines {
+		if n := run(trimIndent(line), fence[0]); n >= len(fence) && isBlank(trimIndent(line)[n:]) && (len(hunks) > 0 || !w.inPlace(b)) {
+			fence = strings.Repeat(fence[:1], n+1)
+		}
+	}
+	if !fenced {
+		w.newLine(fence + info)
+		w.codeLines(b, old, lines, hunks, "", false)
+		w.newLine(fence)
+		return
+	}
+	if !dedent && w.holder().rest != "\t" {
+		indent = spaces(w.indent(b))
+	}
+	w.respelled = w.respelled || fence != oldFence
+	w.oldLine(b.parent, b.first, b.start, fence+info, dedent)
+	w.codeLines(b, old, lines, hunks, indent, !dedent && w.care == exact)
+	switch rest := strings.TrimLeft(w.line(b.last), " \t>"); {
+	case b.form != unclosed && fence == oldFence:
+		w.oldLine(b.parent, b.last, w.end(b.last)-len(rest), rest, dedent)
+	case b.form != unclosed || !c.last || w.care > exact:
+		w.newLine(indent + fence)
+	}
+}
+
+// withLanguage returns a fence's info string with another first word.
+func withLanguage(info, language string) string {
+	if language == "" {
+		return ""
+	}
+	_, rest, _ := strings.Cut(trimIndent(info), " ")
+	return trimEnd(indentOf(info) + quote(language, "") + " " + rest)
+}
+
+// checkCode refuses new lines of code in which a program that reads the file
+// would find more to run than in the old ones. Code has no escapes.
+func (w *writer) checkCode(old, lines []string, indented bool) error {
+	more := func(what ...string) bool {
+		n := 0
+		for _, s := range what {
+			n += strings.Count(strings.Join(lines, "\n"), s) - strings.Count(strings.Join(old, "\n"), s)
+		}
+		return n > 0
+	}
+	switch {
+	case w.mdx && indented && more("{", "<"):
+		return errActiveMDX
+	case w.templated && !w.mdx && more("{{", "{%"):
+		return errActiveCode
+	}
+	return nil
+}
+
+// codeLines writes lines, which hunks tell from the old ones of b. New lines get
+// indent, and so do old ones unless they keep their own.
+func (w *writer) codeLines(b *block, old, lines []string, hunks []diff.Hunk, indent string, keep bool) {
+	i, j := 0, 0
+	write := func(paired bool) {
+		text := lines[j]
+		if paired {
+			text = respellLine(w.join(b.lines[i:i+1]), text)
+		}
+		switch {
+		case paired && keep && (old[i] == lines[j] || !isBlank(old[i]) && text != ""):
+			l := b.lines[i]
+			if line := w.lineAt(l.Start); old[i] == lines[j] || l.Padding == 0 {
+				w.oldLine(b.parent, line, l.Start, text[l.Padding:], false)
+				return
+			}
+			fallthrough
+		case text != "":
+			w.newLine(indent + text)
+		default:
+			w.newLine("")
+		}
+	}
+	for _, h := range append(hunks, diff.Hunk{A0: len(old), A1: len(old), B0: len(lines), B1: len(lines)}) {
+		for ; j < h.B1; i, j = i+1, j+1 {
+			write(i < h.A1)
+		}
+		i = h.A1
+	}
+}
+
+// respellLine returns text, with the bytes of raw where the two start and end the
+// same. They differ in bytes that are not UTF-8.
+func respellLine(raw, text string) string {
+	if readable(raw) == raw {
+		return text
+	}
+	head, tail := 0, len(raw)
+	for head < tail {
+		_, n := utf8.DecodeRuneInString(raw[head:])
+		rest, ok := strings.CutPrefix(text, readable(raw[head:head+n]))
+		if !ok {
+			break
+		}
+		head, text = head+n, rest
+	}
+	for head < tail {
+		_, n := utf8.DecodeLastRuneInString(raw[head:tail])
+		rest, ok := strings.CutSuffix(text, readable(raw[tail-n:tail]))
+		if !ok {
+			break
+		}
+		tail, text = tail-n, rest
+	}
+	return raw[:head] + text + raw[tail:]
+}

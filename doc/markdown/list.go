@@ -1,0 +1,154 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// ownSign returns the bullet, or what follows the numbers, of the list that c
+// comes from, or 0 if it is not that kind of list any more.
+func (w *writer) ownSign(c child) byte {
+	if c.Node == nil || !isList(c.Node) || c.base == nil || c.base.node.Type() != c.Type() {
+		return 0
+	}
+	return w.markerOf(c.base.kids[0]).sign
+}
+
+// newMarker returns the marker for a new list. A list next to one with the same
+// sign would be part of it.
+func (w *writer) newMarker(c child, before []child, next child) marker {
+	m, signs := w.habits.bullet, "-*+"
+	outer := w.top()
+	nested := outer.node.Role() == doc.ListItem
+	if c.Role() == doc.OrderedList {
+		m, signs = w.habits.number, ".)"
+	} else if nested {
+		m = w.habits.nestedBullet
+	}
+	if indent := w.habits.nestBy - len(trimIndent(outer.first)); nested && outer.started && outer.rest != "\t" && indent > 0 && indent < 4 {
+		m.indent = indent
+	}
+	taken := []byte{w.ownSign(next)}
+	if len(before) > 0 && isList(before[len(before)-1].Node) {
+		taken, m.indent = []byte{w.lastItem.sign, taken[0]}, 0
+	}
+	for ; len(taken) > 0; taken = taken[:len(taken)-1] {
+		for _, sign := range append([]byte{m.sign}, signs...) {
+			if !slices.Contains(taken, sign) {
+				m.sign = sign
+				return m
+			}
+		}
+	}
+	return m
+}
+
+func (w *writer) list(c child, before []child, next child) {
+	b, own := c.base, w.ownSign(c) != 0
+	var m marker
+	shift := 0 // columns of indentation that old markers lose
+	sameNumbers, tight := w.habits.sameNumbers, !w.habits.loose && !hasParagraphs(c.Node)
+	if own {
+		if m = w.markerOf(b.kids[0]); w.dedents(c) || w.holder().rest == "\t" {
+			shift, m.indent = m.indent, 0
+		}
+	} else {
+		m = w.newMarker(c, before, next)
+	}
+	dedented := own && shift > 0 && w.holder().rest != "\t"
+	if b != nil {
+		if tight = b.form != loose; own && len(b.kids) > 1 {
+			sameNumbers = w.markerOf(b.kids[1]).digits == m.digits
+		}
+	}
+	// New items are spaced like the first two, and their content like the whole list.
+	items := w.push(frame{node: c.Node, base: b, tight: tight || b != nil && len(b.kids) > 1 && b.kids[1].first == b.kids[0].last+1})
+	defer w.pop()
+	for i, item := range items {
+		if i > 0 {
+			w.seam(items[i-1], item)
+		}
+		number, _ := strconv.Atoi(m.digits)
+		if !sameNumbers {
+			number++
+		}
+		if i == 0 {
+			number = c.Attrs().Int("start")
+		}
+		stays := own && item.stays
+		if stays {
+			m = w.markerOf(item.base)
+			m.indent = max(0, m.indent-shift)
+		}
+		if old, _ := strconv.Atoi(m.digits); c.Role() == doc.OrderedList && (!stays || i == 0 && old != number) {
+			// The first item has to carry the list's number.
+			w.respelled = w.respelled || stays && w.top().intact && number == b.node.Attrs().Int("start")
+			m = m.numbered(number)
+		}
+		w.item(item, m, own && !dedented, tight)
+	}
+	w.lastItem = m
+}
+
+// numbered returns m with another number, padded as its own is.
+func (m marker) numbered(n int) marker {
+	digits := strconv.Itoa(n)
+	if len(m.digits) > 1 && m.digits[0] == '0' {
+		digits = fmt.Sprintf("%0*d", len(m.digits), n)
+	}
+	if m.gap > 1 && m.digits != "" {
+		m.gap = min(4, max(1, m.gap+len(m.digits)-len(digits)))
+	}
+	m.digits = digits
+	return m
+}
+
+// hasParagraphs reports whether some item of list needs a blank line inside it.
+func hasParagraphs(list *doc.Node) bool {
+	for _, item := range list.Content().All() {
+		for i, n := range item.Content().All() {
+			if i > 0 && n.Role() == doc.Paragraph && !isEmptyParagraph(n) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// item writes c after m. With aligned, m is in the column of the list's old markers.
+func (w *writer) item(c child, m marker, aligned, tight bool) {
+	b := c.base
+	f := frame{node: c.Node, base: b, first: m.String(), rest: spaces(m.width()), tight: tight}
+	tabbed := w.habits.tabs && w.care == exact && w.holder().rest != "> " && (len(w.frames) == 2 || w.holder().rest == "\t")
+	if b != nil {
+		old := w.markerOf(b)
+		if aligned && w.holder().rest == "\t" {
+			old.indent = m.indent
+		}
+		f.intact, f.sameMarker = old.width() == m.width(), old == m
+		if own, known := w.tabbed(b); known {
+			tabbed = own && f.intact && w.inPlace(b)
+		}
+		if f.sameMarker && c.unchanged() && w.inPlace(b) && w.keepsPrefix(b.parent, b.first) {
+			w.copyLines(b.parent, b.first, b.last+1)
+			return
+		}
+	}
+	if tabbed && m.width() <= 4 {
+		f.rest = "\t"
+	}
+	box := ""
+	if checked, ok := c.Attrs().Get("checked").(bool); ok {
+		if box = "[ ]"; checked {
+			box = "[x]"
+		}
+		if b != nil && strings.EqualFold(trimEnd(b.lead), box) {
+			box = trimEnd(b.lead)
+		}
+	}
+	w.container(f, box)
+}

@@ -1,0 +1,134 @@
+// Package markdown reads and writes GitHub Flavored Markdown.
+//
+// [Open] reads a file into a document of the markdown schema, and [Source.Save]
+// puts edits back by changing only their bytes. [Render] writes content of any
+// schema afresh, and [ToHTML] converts Markdown that is bound for a sanitizer.
+package markdown
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/limit"
+)
+
+// Parse returns the document that src spells. Any text is valid Markdown, so it
+// fails only with a [*limit.Error].
+func Parse(src string, lim limit.Limits) (*doc.Node, error) {
+	if err := checkSize(len(src), lim); err != nil {
+		return nil, err
+	}
+	t, err := parse(newFile(src), lim)
+	if err != nil {
+		return nil, err
+	}
+	return t.root.node, nil
+}
+
+// A Source is a Markdown file as it was opened. It is immutable, and safe for
+// concurrent use.
+type Source struct {
+	*tree
+	utf16  encoder // nil for UTF-8
+	limits limit.Limits
+	blocks func() map[*doc.Node]*block
+	habits func() habits
+}
+
+// Open reads a file in UTF-8, or in UTF-16 with a byte order mark. A byte that
+// is not UTF-8 reads as U+FFFD, and is saved as it was. Open does not keep data.
+func Open(data []byte, lim limit.Limits) (*Source, error) {
+	if err := checkSize(len(data), lim); err != nil {
+		return nil, err
+	}
+	text, utf16, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	t, err := parse(newFile(text), lim)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{t, utf16, lim, sync.OnceValue(t.index), sync.OnceValue(t.survey)}, nil
+}
+
+// Doc returns the document that the file held.
+func (s *Source) Doc() *doc.Node { return s.root.node }
+
+// Save returns the file with the edits that led from [Source.Doc] to cur. Bytes
+// outside the edits stay as they were; if some could not, respelled is true.
+// hints are the sorted positions in Doc at which edits began, and may be nil.
+//
+// The result has been parsed again and found to mean cur, apart from what
+// Markdown does not tell apart: runs of spaces, emphasis on spaces, empty
+// paragraphs, and whether a bare URL is a link. If there is no such result, the
+// error matches [doc.ErrUnsavable].
+func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, err error) {
+	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
+		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)
+	}
+	text := s.original
+	if !cur.Equal(s.Doc()) {
+		if text, respelled, err = s.rewrite(cur, hints); err != nil {
+			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+		}
+	}
+	if data = []byte(text); s.utf16 != nil {
+		data, err = s.utf16(data)
+	}
+	if err == nil {
+		err = checkSize(len(data), s.limits)
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+	}
+	return data, respelled, nil
+}
+
+// localRetries bounds how often rewrite widens around one fault at a time,
+// since each try costs a parse of the whole file.
+const localRetries = 6
+
+// rewrite writes cur, and widens the change until the result reads back as cur.
+func (s *Source) rewrite(cur *doc.Node, hints []int) (text string, respelled bool, err error) {
+	m, blocks, cares := match(s, cur), written(cur), map[*doc.Node]care{}
+	for try := 0; ; try++ {
+		// Each changed block may be read several times over.
+		b := newBudget("", s.limits)
+		b.allowed += 4 * maxRounds * stepsPerByte * int64(len(s.text)+cur.Size())
+		w := newWriter(s.tree, s.habits(), m, b)
+		w.hints, w.cares = hints, cares
+		if text, err = w.document(cur); err != nil {
+			return "", false, err
+		}
+		again, err := parse(newFile(text), s.limits)
+		if err != nil {
+			return "", false, err
+		}
+		at, ok := sameBlocks(blocks, written(again.root.node))
+		if ok {
+			return text, w.respelled || try > 0, nil
+		}
+		if len(blocks) == 0 {
+			return "", false, errors.New("the file would not be read as empty")
+		}
+		at = min(at, len(blocks)-1)
+		near := blocks[max(at-1, 0):min(at+2, len(blocks))]
+		next := cares[blocks[at]] + 1
+		if next > afresh {
+			return "", false, fmt.Errorf("%s would be read differently as Markdown", describe(blocks[at]))
+		}
+		if try >= localRetries {
+			near = blocks[max(at-1, 0):]
+		}
+		for _, n := range near {
+			cares[n] = max(cares[n], next)
+		}
+	}
+}
+
+func checkSize(n int, lim limit.Limits) error {
+	return limit.Check("document size", n, lim.OrDefault().DocumentBytes)
+}

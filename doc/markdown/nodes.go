@@ -1,0 +1,92 @@
+package markdown
+
+import (
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
+)
+
+// Types of the markdown schema that have no role to go by.
+const (
+	frontMatter    = "front_matter"
+	linkDefinition = "link_definition"
+	comment        = "comment"
+	htmlBlock      = "html_block"
+	sourceBlock    = "source_block"
+	footnote       = "footnote"
+	htmlTag        = "html_tag"
+	htmlVoid       = "html_void"
+	htmlActive     = "html_active"
+	sourceInline   = "source_inline"
+	template       = "template"
+	emptyLink      = "empty_link"
+	blockSuffix    = "block_suffix"
+)
+
+func is(n *doc.Node, name string) bool { return n != nil && n.Type().Name() == name }
+
+func isList(n *doc.Node) bool { return n.Role() == doc.BulletList || n.Role() == doc.OrderedList }
+
+// isProse reports whether n is a paragraph or a heading.
+func isProse(n *doc.Node) bool { return n.Role() == doc.Paragraph || n.Role() == doc.Heading }
+
+// newNode returns a node of the markdown schema, in which each type that has a
+// role is named after it.
+func newNode[Name ~string](name Name, content doc.Fragment, attrs ...doc.Attr) *doc.Node {
+	return must(schemas.Markdown().Node(string(name)).New(doc.NewAttrs(attrs), content, doc.MarkSet{}))
+}
+
+// newKept returns a leaf that preserves source.
+func newKept(name, source string) *doc.Node {
+	key := schemas.Markdown().Node(name).Spec().Attrs[0].Name
+	return newNode(name, doc.Fragment{}, attr(key, readable(source)))
+}
+
+func newText(text string, marks doc.MarkSet) *doc.Node { return schemas.Markdown().Text(text, marks) }
+
+func newMark(role doc.Role, attrs ...doc.Attr) doc.Mark {
+	return must(schemas.Markdown().Mark(string(role)).New(doc.NewAttrs(attrs)))
+}
+
+func newLink(href, title string) doc.Mark {
+	return newMark(doc.Link, attr("href", href), optional("title", title))
+}
+
+func newImage(src, alt, title string) *doc.Node {
+	return newNode(doc.Image, doc.Fragment{}, attr("src", src), attr("alt", alt), optional("title", title))
+}
+
+func attr(name string, value any) doc.Attr { return doc.Attr{Name: name, Value: value} }
+
+// optional returns an attribute that is null for the empty string.
+func optional(name, value string) doc.Attr {
+	if value == "" {
+		return attr(name, nil)
+	}
+	return attr(name, value)
+}
+
+// must is for attributes that this package gives the right kinds.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// filled returns blocks as a container's content, which needs at least one.
+func filled(blocks []*doc.Node) doc.Fragment {
+	if len(blocks) == 0 {
+		return doc.NewFragment(newNode(doc.Paragraph, doc.Fragment{}))
+	}
+	return doc.NewFragment(blocks...)
+}
+
+// markFor returns the mark with a role among marks.
+func markFor(marks doc.MarkSet, role doc.Role) (doc.Mark, bool) {
+	for i := range marks.Len() {
+		if m := marks.At(i); m.Type().Role() == role {
+			return m, true
+		}
+	}
+	return doc.Mark{}, false
+}

@@ -1,0 +1,488 @@
+package markdown
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
+)
+
+// A speller writes the inline content of one block.
+//
+// It starts from the plainest spelling: old characters and delimiters as they
+// were, and new characters as themselves. Then it reads that back, and mends what
+// was misread, until nothing is. So a character is escaped only where it would
+// otherwise have been taken for syntax.
+type speller struct {
+	*writer
+	place place
+	// startOf is the role of the container whose first line this is, if any.
+	startOf doc.Role
+	led     bool   // the text follows a task box or callout marker
+	was     string // the block's old source
+	want    doc.Fragment
+	chars   []char
+	pieces  []piece
+	text    string
+	shield  bool // the text starts with an encoded space, so that its first leaf starts no block
+	widened bool
+}
+
+// A piece is a char or a delimiter, with its source.
+type piece struct {
+	char  *char
+	span  *span
+	opens bool
+	text  string
+	from  int // the offset of text in the old source, or -1
+	start int // in the new source
+}
+
+func (p *piece) end() int { return p.start + len(p.text) }
+
+// isText reports whether p is a character that can be escaped.
+func (p *piece) isText() bool {
+	return p.char != nil && p.char.node == nil && !slices.ContainsFunc(p.char.spans, func(s *span) bool {
+		return s.role() == doc.Code || s.style == angled
+	})
+}
+
+// isSpace reports whether p is white space that a line's edge would swallow.
+func (p *piece) isSpace() bool {
+	return p.char != nil && p.char.r == ' ' && isBlank(p.char.raw) && !p.char.inCode()
+}
+
+// endsLine reports whether p is an old soft or hard line break.
+func (p *piece) endsLine() bool {
+	return p.char != nil && (p.char.node == nil || p.char.isBreak()) && strings.HasSuffix(p.char.raw, "\n")
+}
+
+// maxRounds bounds the mending of one block.
+const maxRounds = 12
+
+var errUnspellable = errors.New("its formatting has no spelling in Markdown")
+
+// spell sets s.text to the source for content, which was old in b if that is not
+// nil. Content that has been rewritten keeps none of the old spelling.
+func (s *speller) spell(content doc.Fragment, b *block, old doc.Fragment, rewritten bool) error {
+	content, suffix := withoutSuffix(content)
+	old, oldSuffix := withoutSuffix(old)
+	s.want = content
+	var before []char
+	hunks := []diff.Hunk{{B1: content.Size()}}
+	if b != nil {
+		s.was = s.join(b.lines)
+		before = oldChars(s.was, s.reader.read(s.was, s.place))
+		start := 0
+		if len(s.hints) > 0 {
+			if start = b.contentPos(); s.place == inCell {
+				start++
+			}
+		}
+		if hunks[0].A1 = old.Size(); !rewritten {
+			hunks = diff.Inline(old, content, start, s.hints)
+		}
+	}
+	var tail []char
+	if oldSuffix != nil {
+		before, tail = before[:len(before)-1], before[len(before)-1:]
+		if suffix == nil && s.matching.split[b] || suffix != nil && suffix.Source() != oldSuffix.Source() {
+			tail = nil
+		}
+	}
+	if tail == nil && suffix != nil {
+		tail = []char{{node: suffix, from: -1}}
+	}
+	s.chars = newChars(content)
+	carryOver(s.chars, before, hunks)
+	if len(hunks) == 0 {
+		s.keepUnlinked(before)
+	}
+	if s.place != inCell {
+		s.chars = append(s.chars, tail...)
+	}
+	err := s.settle()
+	if errors.Is(err, errUnspellable) {
+		s.widened = s.widened || b != nil
+		s.chars = append(newChars(content), tail...)
+		carryOver(s.chars[:len(s.chars)-len(tail)], nil, []diff.Hunk{{B1: content.Size()}})
+		s.escapeAll()
+		err = s.settle()
+	}
+	if err != nil && s.lossy {
+		if plain := withoutEmphasis(content); !plain.Equal(content) {
+			return s.spell(plain, nil, doc.Fragment{}, false)
+		}
+	}
+	s.respelled = s.respelled || s.widened
+	return err
+}
+
+// keepUnlinked escapes a bare URL whose link has been removed, which would
+// otherwise be a link again. before are the same chars as they were.
+func (s *speller) keepUnlinked(before []char) {
+	var done *span
+	for i := range before {
+		for _, l := range before[i].spans {
+			_, linked := markFor(s.chars[i].marks, doc.Link)
+			if l.style == bare && l != done && !linked && strings.ContainsRune(":.@", before[i].r) {
+				s.chars[i].escape = backslashed
+				if before[i].r != '.' || strings.HasPrefix(l.link.text, "www.") {
+					done = l
+				}
+			}
+		}
+	}
+}
+
+// escapeAll is the last resort: a backslash before all punctuation that can be
+// syntax, and delimiters that cannot run together.
+func (s *speller) escapeAll() {
+	for i := range s.chars {
+		c := &s.chars[i]
+		if strings.ContainsRune("\\`*_~[]<>&$!(:@", c.r) {
+			c.escape = backslashed
+		}
+		for _, span := range c.spans {
+			span.delimiter = map[doc.Role]byte{doc.Strong: '*', doc.Emphasis: '_'}[span.role()]
+			span.tries = 1
+		}
+	}
+}
+
+// settle spells s.chars, and mends the spelling until it reads back right.
+func (s *speller) settle() error {
+	rankNewSpans(s.chars)
+	s.arrange()
+	s.trim()
+	s.escapeBrackets()
+	for range maxRounds {
+		s.print()
+		if changed, err := s.escapeActive(); err != nil {
+			return err
+		} else if changed {
+			s.print()
+		}
+		switch tokens := s.reader.read(s.text, s.place); {
+		case s.mendText(tokens) || s.mendSyntax(tokens) || s.mendLines():
+		case sameInline(s.want, s.reader.content(s.text, s.place)):
+			return nil
+		case !s.swapDelimiter(s.pieces):
+			return errUnspellable
+		}
+	}
+	return errUnspellable
+}
+
+// arrange nests the spans of s.chars, and splits those that overlap.
+func (s *speller) arrange() {
+	s.pieces = slices.Grow(s.pieces[:0], len(s.chars)+8)
+	var open, opening []*span
+	shut := func(depth int) {
+		for ; len(open) > depth; open = open[:len(open)-1] {
+			s.addCloser(open[len(open)-1])
+		}
+	}
+	for i := range s.chars {
+		c := &s.chars[i]
+		depth, linkEnd, opens := 0, 0, false
+		for _, span := range c.spans {
+			for span.until = max(span.until, i); span.until < len(s.chars) && slices.Contains(s.chars[span.until].spans, span); {
+				span.until++
+			}
+			if !slices.Contains(open, span) {
+				if opens = true; span.role() == doc.Link {
+					linkEnd = span.until
+				}
+			}
+		}
+		// Code holds no other mark, and emphasis gives way to a link that outlasts it.
+		for depth < len(open) && slices.Contains(c.spans, open[depth]) && open[depth].until >= linkEnd &&
+			(!opens || open[depth].role() != doc.Code) {
+			depth++
+		}
+		shut(depth)
+		opening = opening[:0]
+		for _, span := range c.spans {
+			if !slices.Contains(open, span) && !slices.Contains(opening, span) {
+				opening = append(opening, span)
+			}
+		}
+		slices.SortStableFunc(opening, func(a, b *span) int {
+			switch {
+			case a.role() == doc.Code:
+				return 1
+			case b.role() == doc.Code:
+				return -1
+			}
+			return cmp.Or(b.until-a.until, a.rank-b.rank)
+		})
+		for _, span := range opening {
+			open, s.pieces = append(open, span), append(s.pieces, piece{span: span, opens: true})
+		}
+		s.addChar(c)
+	}
+	shut(0)
+}
+
+// repels reports whether c cannot stand just inside a delimiter of emphasis.
+func repels(c *char) bool {
+	if c == nil || c.inCode() {
+		return false
+	}
+	if c.isBreak() {
+		return !strings.HasPrefix(c.raw, "<")
+	}
+	return (unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)) && !strings.HasPrefix(c.raw, "&")
+}
+
+// addChar adds c, and moves white space out of the start of emphasis.
+func (s *speller) addChar(c *char) {
+	at := len(s.pieces)
+	for repels(c) && at > 0 && s.pieces[at-1].opens && s.pieces[at-1].span.isEmphasis() {
+		at--
+	}
+	s.pieces = slices.Insert(s.pieces, at, piece{char: c})
+}
+
+// addCloser ends span before any white space at its end, or drops it if it is empty.
+func (s *speller) addCloser(span *span) {
+	at := len(s.pieces)
+	for span.isEmphasis() && repels(s.pieces[at-1].char) {
+		at--
+	}
+	if s.pieces[at-1].opens && s.pieces[at-1].span == span {
+		s.pieces = slices.Delete(s.pieces, at-1, at)
+		return
+	}
+	s.pieces = slices.Insert(s.pieces, at, piece{span: span})
+}
+
+// trim drops the white space that an edit has left at the edge of a line, where
+// it would turn into indentation, a hard break or a blank line.
+func (s *speller) trim() {
+	kept := s.pieces[:0]
+	dropSpaces := func(all bool) {
+		for len(kept) > 0 {
+			if p := &kept[len(kept)-1]; !(p.isSpace() && !p.endsLine() || all && (p.isSpace() || p.char != nil && p.char.isBreak() && p.endsLine())) {
+				break
+			}
+			kept = kept[:len(kept)-1]
+		}
+	}
+	atLineStart := func() bool {
+		if len(kept) == 0 {
+			return true
+		}
+		p := &kept[len(kept)-1]
+		return p.endsLine() || s.place == inProse && p.char != nil && p.char.isBreak() && !p.char.old()
+	}
+	for _, p := range s.pieces {
+		c := p.char
+		if c != nil && p.endsLine() && s.place != inProse {
+			c.renew()
+		}
+		switch {
+		case c == nil:
+		case is(c.node, blockSuffix):
+			dropSpaces(true)
+		case p.isSpace() && atLineStart():
+			continue
+		case c.isBreak() && !c.old() && s.place == inProse, p.endsLine() && isBlank(c.raw) && !c.inCode():
+			if dropSpaces(false); c.isBreak() && len(kept) > 0 && kept[len(kept)-1].isSpace() {
+				kept = kept[:len(kept)-1] // a soft break gives way to a hard one
+			}
+			if c.isBreak() && atLineStart() {
+				c.renew()
+			}
+		}
+		kept = append(kept, p)
+	}
+	dropSpaces(true)
+	s.pieces = kept
+}
+
+// print gives each piece its text, and joins them.
+func (s *speller) print() {
+	var opened []int
+	for i := range s.pieces {
+		switch p := &s.pieces[i]; {
+		case p.char != nil:
+			if p.text, p.from = s.charText(i), p.char.from; p.text != p.char.raw {
+				p.from = -1
+			}
+		case p.opens:
+			opened = append(opened, i)
+		default:
+			last := len(opened) - 1
+			first := &s.pieces[opened[last]]
+			first.text, p.text = s.delimiters(p.span, s.pieces[opened[last]+1:i])
+			first.from, p.from, opened = -1, -1, opened[:last]
+			if first.text == p.span.open {
+				first.from = p.span.openAt
+			}
+			if p.text == p.span.shut {
+				p.from = p.span.endAt
+			}
+		}
+	}
+	var out strings.Builder
+	if s.shield {
+		out.WriteString(characterReference(' '))
+	}
+	for i := range s.pieces {
+		s.pieces[i].start = out.Len()
+		out.WriteString(s.pieces[i].text)
+	}
+	s.text = out.String()
+}
+
+func (s *speller) charText(i int) string {
+	p := &s.pieces[i]
+	switch c := p.char; {
+	case is(c.node, blockSuffix):
+		source := cmp.Or(c.raw, c.node.Source())
+		if bare := strings.TrimLeft(source, " \t\n"); i == 0 {
+			return bare
+		} else if bare == source || s.place != inProse && strings.Contains(source, "\n") {
+			return " " + bare
+		}
+		return source
+	case c.escape != unescaped && p.isText():
+		if c.escape == backslashed && c.r < unicode.MaxASCII && util.IsPunct(byte(c.r)) {
+			return `\` + string(c.r)
+		}
+		return characterReference(c.r)
+	case c.isBreak() && (!c.old() || c.escape != unescaped):
+		return s.breakText(i)
+	case c.old():
+		return c.raw
+	case c.node == nil && c.r == '|' && s.place == inCell:
+		return `\|`
+	case c.node == nil:
+		return string(c.r)
+	case c.node.Role() == doc.Image:
+		attrs := c.node.Attrs()
+		alt := s.alt(attrs.String("alt"))
+		if c.link != nil && c.link.alt == attrs.String("alt") {
+			alt = c.link.text
+		}
+		return "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
+	case s.place == inCell:
+		return strings.NewReplacer("\n", " ", `\|`, `\|`, "|", `\|`).Replace(c.node.Source())
+	case s.place == inLine:
+		return strings.ReplaceAll(c.node.Source(), "\n", " ")
+	default:
+		return c.node.Source()
+	}
+}
+
+// breakText spells the new hard break that is piece i.
+func (s *speller) breakText(i int) string {
+	next := i + 1
+	for next < len(s.pieces) && s.pieces[next].char != nil && s.pieces[next].char.isBreak() {
+		if next++; next-i > 8 {
+			break
+		}
+	}
+	last := next == len(s.pieces) || s.pieces[next].char != nil && is(s.pieces[next].char.node, blockSuffix)
+	switch {
+	case s.place != inProse || last || s.pieces[i].char.escape != unescaped:
+		if s.reader.mdx {
+			return "<br />"
+		}
+		return "<br>"
+	case i == 0 || strings.HasSuffix(s.pieces[i-1].text, "\n"):
+		return "\\\n"
+	}
+	return s.habits.hardBreak + "\n"
+}
+
+func textOf(pieces []piece) string {
+	var out strings.Builder
+	for i := range pieces {
+		out.WriteString(pieces[i].text)
+	}
+	return out.String()
+}
+
+// delimiters returns what goes before and after inner to mark it with span.
+func (s *speller) delimiters(span *span, inner []piece) (open, shut string) {
+	switch role := span.role(); {
+	case role == doc.Code:
+		return codeDelimiters(span, textOf(inner))
+	case span.style == bare:
+		return "", ""
+	case span.style == angled:
+		return "<", ">"
+	case role == doc.Link:
+		attrs := span.mark.Attrs()
+		shut = s.linkTail(span.link, textOf(inner), attrs.String("href"), attrs.String("title"))
+		if s.place == inLine {
+			shut = strings.ReplaceAll(shut, "\n", " ")
+		}
+		return "[", shut
+	}
+	open = cmp.Or(span.open, s.habits.emphasis[span.role()])
+	if span.delimiter != 0 {
+		open = strings.Repeat(string(span.delimiter), len(open))
+	}
+	return open, open
+}
+
+// codeDelimiters returns backticks that code cannot break out of.
+func codeDelimiters(span *span, code string) (open, shut string) {
+	inside := map[int]bool{}
+	for i := 0; i < len(code); i++ {
+		if n := run(code[i:], '`'); n > 0 {
+			inside[n], i = true, i+n
+		}
+	}
+	n := max(1, run(span.open, '`'))
+	for inside[n] {
+		n++
+	}
+	needsPad := strings.HasPrefix(code, "`") || strings.HasSuffix(code, "`") || isPadded(code)
+	hadPad := len(span.open) > run(span.open, '`') && !isBlank(code)
+	fence := strings.Repeat("`", n)
+	switch {
+	case hadPad:
+		return fence + span.open[len(span.open)-1:], span.shut[:1] + fence
+	case needsPad:
+		return fence + " ", " " + fence
+	}
+	return fence, fence
+}
+
+// pieceAt returns the index of the piece that holds an offset of s.text.
+func (s *speller) pieceAt(offset int) int {
+	return sort.Search(len(s.pieces), func(i int) bool { return s.pieces[i].end() > offset })
+}
+
+// origins returns, for each line of s.text, which line of the old source it
+// starts as, or -1.
+func (s *speller) origins() []int {
+	origins := []int{0}
+	at, line := 0, 0
+	for i := range s.pieces {
+		p := &s.pieces[i]
+		for j := range len(p.text) {
+			switch {
+			case p.text[j] != '\n':
+			case p.from < 0 || p.from+j < at:
+				origins = append(origins, -1)
+			default:
+				line, at = line+strings.Count(s.was[at:p.from+j+1], "\n"), p.from+j+1
+				origins = append(origins, line)
+			}
+		}
+	}
+	return origins
+}
