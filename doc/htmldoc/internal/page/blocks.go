@@ -5,134 +5,23 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/diff"
 )
-
-// A slot is a child of a container in the current document.
-type slot struct {
-	node    *doc.Node
-	from    *block   // the source that it is made from, or nil
-	stays   bool     // from is patched where it is
-	removed []*block // the blocks that are gone from before it
-	follows bool     // it and the slot before it stay, and had nothing between them
-	tagless bool     // it is written with no tags
-	blank   bool     // it needs a blank line before it
-	close   bool     // it needs the end tag that its source leaves out
-}
 
 // children patches the children of b into those of n.
 func (w *writer) children(p *patches, b *block, n *doc.Node) {
 	slots, removed := w.align(b, n)
 	w.decideTags(slots, n, b, nil)
-	var prev *block
-	for i := 0; i <= len(slots); i++ {
-		first := i
-		var gone []*block
-		for ; i < len(slots); i++ {
-			if gone = append(gone, slots[i].removed...); slots[i].stays {
-				break
-			}
-		}
-		g := gap{parent: b, node: n, prev: prev, removed: gone, added: slots[first:i]}
-		if i == len(slots) {
-			g.removed = append(gone, removed...)
+	g, first := gap{parent: b, node: n}, 0
+	for i, s := range slots {
+		if s.stays {
+			g.next, g.removed, g.added, g.blank = s.from, s.removed, slots[first:i], s.blank
 			w.fill(p, g)
-			break
-		}
-		g.next, g.blank = slots[i].from, slots[i].blank
-		w.fill(p, g)
-		w.update(p, slots[i])
-		prev = g.next
-	}
-	w.dropSections(p, b, slots, removed)
-}
-
-// align returns the slots for the children of n, and the children of b that are
-// gone from after the last. The head of a page is not the editor's to move.
-func (w *writer) align(b *block, n *doc.Node) (slots []slot, removed []*block) {
-	nodes := n.Content().Nodes()
-	slots = make([]slot, 0, len(nodes))
-	for _, pair := range diff.Blocks(b.node.Content(), n.Content()) {
-		var old *block
-		if pair.A >= 0 && !isHead(b.kids[pair.A].node) {
-			old = b.kids[pair.A]
-		}
-		if pair.B < 0 || isHead(nodes[pair.B]) {
-			if old != nil {
-				removed = append(removed, old)
-			}
-			continue
-		}
-		s := slot{node: nodes[pair.B], from: old, stays: old != nil && w.belong(old, nodes[pair.B])}
-		if !s.stays {
-			if s.from = w.origin(s.node); old != nil {
-				removed = append(removed, old)
-			}
-		}
-		s.removed, removed = removed, nil
-		s.follows = s.stays && s.removed == nil && (len(slots) == 0 || slots[len(slots)-1].stays)
-		slots = append(slots, s)
-	}
-	return slots, removed
-}
-
-// belong reports whether n, which a diff has paired with b, is an edited b and
-// not some other block that has taken its place.
-func (w *writer) belong(b *block, n *doc.Node) bool {
-	switch {
-	case b.node == n:
-		return true
-	case !compatible(b.node, n):
-		return false
-	case n.Type().IsLeaf(), b.node.Equal(n), sharesEnd(b.node, n):
-		return true
-	}
-	o := w.index()
-	if o.intact[b] {
-		return false
-	}
-	from := o.of(n)
-	return from == nil || from == b || o.blocks[n] == nil && b.line != nil && !mostlyShared(from.node, n)
-}
-
-// sharesEnd reports whether a and b start or end with the very same child.
-func sharesEnd(a, b *doc.Node) bool {
-	x, y := a.Content(), b.Content()
-	return x.Len() > 0 && (x.First() == y.First() || x.Last() == y.Last())
-}
-
-// mostlyShared reports whether most of the textblock b is at the start or the
-// end of the textblock a.
-func mostlyShared(a, b *doc.Node) bool {
-	x, y := a.Content().PlainText(), b.Content().PlainText()
-	head, tail := commonEnds(x, y)
-	return 2*(head+tail) > len(y)
-}
-
-// commonEnds returns how many bytes a and b share at the start, and at the end.
-func commonEnds(a, b string) (head, tail int) {
-	for head < min(len(a), len(b)) && a[head] == b[head] {
-		head++
-	}
-	for tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head, tail
-}
-
-// maxCopies bounds how often an edited block is the origin of others, since
-// each costs a comparison with all of it.
-const maxCopies = 16
-
-// origin returns the block to make n from, which is in a new place, or nil.
-func (w *writer) origin(n *doc.Node) *block {
-	b := w.index().of(n)
-	if b != nil && b.node != n && b.line != nil {
-		if w.uses[b]++; w.uses[b] > maxCopies {
-			return nil
+			w.update(p, s)
+			g.prev, first = s.from, i+1
 		}
 	}
-	return b
+	g.next, g.removed, g.added, g.blank = nil, removed, slots[first:], false
+	w.fill(p, g)
 }
 
 // update patches the source of a slot.
@@ -156,10 +45,19 @@ func (w *writer) update(p *patches, s slot) {
 	case !old.equal(t):
 		w.restart(p, b.open, old, t)
 	}
-	if b.code != nil {
+	var code tag
+	if n.Role() == doc.CodeBlock {
+		_, code = codeTags(n)
+	}
+	switch {
+	case b.code != nil && code.name != "":
 		_, old := codeTags(b.node)
-		_, t := codeTags(n)
-		w.restart(p, b.code.open, old, t)
+		w.restart(p, b.code.open, old, code)
+	case b.code != nil:
+		p.replace(b.code.open)
+		p.replace(b.code.close)
+	case code.name != "":
+		p.insert(b.open.to, w.startTag(code, b.open.to)...)
 	}
 	switch {
 	case untouched:
@@ -168,13 +66,16 @@ func (w *writer) update(p *patches, s slot) {
 	default:
 		w.children(p, b, n)
 	}
+	if b.code == nil && code.name != "" {
+		p.insert(b.close.from, endTag(code.name))
+	}
 	switch {
 	case s.tagless:
 	case b.tagless():
 		p.insert(b.close.from, endTag(t.name))
 	case t.name != old.name:
 		p.replace(b.close, endTag(w.inCaseOf(b.open, t.name)))
-	case b.close.empty() && (s.close || w.explicit[b]):
+	case b.close.empty() && (s.close || w.explicit[b] && b.line == nil):
 		p.insert(b.close.from, append(w.innerEnds(n, b), endTag(w.inCaseOf(b.open, t.name)))...)
 	}
 }
@@ -227,14 +128,18 @@ func (w *writer) fill(p *patches, g gap) {
 		switch {
 		case i == place:
 			with := w.sequence(g.added, w.separatorFor(g, last, 1), last, at.from)
-			if before := trail(w.src, at.to); at.empty() && newlines(before) > 0 && !w.atStart(at.from) {
-				with = slices.Insert(with, 0, markup(w.newline(at.from)+before[lineStart(before):]))
+			// The first content of a file goes on a line of its own.
+			if after := trail(w.src, at.to); at.empty() && !w.atStart(at.from) && (newlines(after) > 0 || at.to == len(w.src)) {
+				with = slices.Insert(with, 0, markup(w.newline(at.from)+after[lineStart(after):]))
 			} else if g.added[0].blank {
 				with = slices.Insert(with, 0, w.blankLine(newlines(lead(w.src, at.from)), at.from))
 			}
 			p.replace(at, with...)
 		case !at.empty():
-			isFirst := i == 0 && g.prev == nil && len(g.added) == 0
+			if s := first.section; s != nil && s.size == len(run) && !s.tagless() && (place >= 0 || len(g.added) == 0) {
+				at = s.whole() // a thead, tbody or tfoot goes with its last row
+			}
+			isFirst := i == 0 && g.prev == nil && (len(g.added) == 0 || place < 0)
 			isLast := i == len(runs)-1 && (g.next == nil || g.next.whole().empty())
 			p.replace(w.withLines(at, isFirst, isLast))
 			if len(g.added) == 0 {
@@ -312,30 +217,4 @@ func (w *writer) separatorFor(g gap, b *block, side int) string {
 		return w.blankLine(0, b.close.to).text
 	}
 	return sep
-}
-
-// dropSections deletes each thead, tbody and tfoot that has lost all its rows.
-func (w *writer) dropSections(p *patches, table *block, slots []slot, removed []*block) {
-	if table.node.Role() != doc.Table {
-		return
-	}
-	lost := map[*section]int{}
-	count := func(blocks []*block) {
-		for _, b := range blocks {
-			if s := b.section; s != nil && !s.tagless() {
-				if lost[s]++; lost[s] == s.size {
-					p.replace(w.withLines(s.whole(), false, false))
-				}
-			}
-		}
-	}
-	// Rows in a gap with new ones may have been replaced.
-	for i, s := range slots {
-		if s.stays && (i == 0 || slots[i-1].stays) {
-			count(s.removed)
-		}
-	}
-	if len(slots) > 0 && slots[len(slots)-1].stays {
-		count(removed)
-	}
 }

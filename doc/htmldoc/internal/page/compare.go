@@ -20,9 +20,10 @@ import (
 
 // mismatches are the nodes of a document that read back differently.
 type mismatches struct {
-	nodes   []*doc.Node
-	parents []*doc.Node // all that are around those
-	example *doc.Node   // for the message
+	nodes    []*doc.Node
+	parents  []*doc.Node // all that are around those
+	suspects []*doc.Node // in each container among them, the child where the difference starts
+	example  *doc.Node   // for the message
 }
 
 func compare(want, got *doc.Node) mismatches {
@@ -55,6 +56,7 @@ func (m *mismatches) containers(want, got *doc.Node) {
 	}
 	if i < len(a) {
 		m.add(want, a[i].owner)
+		m.suspects = append(m.suspects, a[i].owner)
 		return
 	} else if i < len(b) {
 		m.add(want, want)

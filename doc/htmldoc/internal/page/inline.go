@@ -34,28 +34,49 @@ func (s *step) live() bool { return s.kind <= writeStep }
 
 // inline patches the content of the textblock b into that of n.
 func (w *writer) inline(p *patches, b *block, n *doc.Node) {
+	wasPre, pre := b.node.Type().KeepsWhitespace(), n.Type().KeepsWhitespace()
+	needsNewline := pre && !n.Attrs().Bool("codeTag") && startsWithNewline(n)
 	if w.wide[n] {
 		at := b.content()
-		with := w.freshInline(n, at.from)
-		if b.code == nil && n.Role() == doc.CodeBlock && startsWithNewline(n) {
-			with = slices.Insert(with, 0, markup(w.newline(at.from)))
+		if needsNewline {
+			p.insert(at.from, markup(w.newline(at.from)))
 		}
-		p.replace(at, with...)
-		return
-	}
-	if b.node.Content().Equal(n.Content()) && !w.explicit[b] {
+		p.replace(at, w.freshInline(n, at.from)...)
 		return
 	}
 	m := merger{src: w.src, line: b.line, old: b.node.Content(), end: b.content().from, top: -1, parents: make([]int, len(b.line.elements))}
-	if n.Type().KeepsWhitespace() {
+	if wasPre {
 		m.mode = preText
 	}
 	steps := m.merge(n.Content(), diff.Inline(m.old, n.Content(), b.pos, w.hints))
-	if m.mode == preText && b.code == nil && startsWithNewline(n) && !slices.ContainsFunc(steps, func(s step) bool { return s.kind == deadStep }) {
+	if pre && (!wasPre || b.code == nil && n.Attrs().Bool("codeTag")) {
+		steps = w.preformatted(steps, m.mode)
+	}
+	if needsNewline && !slices.ContainsFunc(steps, func(s step) bool { return s.kind == deadStep }) {
 		p.insert(b.open.to, markup(w.newline(b.open.to)))
 	}
-	t := tagger{writer: w, p: p, steps: steps, elements: slices.Clone(b.line.elements), parents: m.parents, pre: m.mode == preText, explicit: w.explicit[b]}
+	t := tagger{writer: w, p: p, steps: steps, elements: slices.Clone(b.line.elements), parents: m.parents, pre: pre, explicit: w.explicit[b]}
 	t.run()
+}
+
+// preformatted returns steps without the whitespace that showed nothing, for a
+// block in which it would now show.
+func (w *writer) preformatted(steps []step, was textMode) (out []step) {
+	for _, s := range steps {
+		if s.kind == deadStep {
+			s.kind = dropStep
+		}
+		for i := s.from; i < s.to && s.kind == keepStep && s.node.IsText() && was == flowText; i++ {
+			if end := skipSpace(w.src[:s.to], i); end > i && w.src[i:end] != " " {
+				space := s.node.Schema().Text(" ", s.node.Marks())
+				out = append(out, step{span{s.from, i}, keepStep, s.element, s.node, nil},
+					step{span{i, i}, writeStep, s.element, space, nil}, step{span{i, end}, dropStep, s.element, nil, nil})
+				s.from, i = end, end
+			}
+		}
+		out = append(out, s)
+	}
+	return out
 }
 
 // freshInline returns the content of the textblock n, written anew for the place at.
@@ -116,6 +137,8 @@ func (m *merger) passTags() {
 			m.parents[s.element], m.top = m.top, s.element
 		case closeEvent:
 			s.kind, m.top = closeStep, m.parents[m.top]
+		case seamEvent:
+			s.kind = dropStep
 		case deadEvent:
 		default:
 			m.rest = e

@@ -85,11 +85,14 @@ func (t *tagger) dropStrays(s span) {
 // dropRevived drops whitespace that showed nothing only because of a space, a
 // break or an edge that is no longer next to it.
 func (t *tagger) dropRevived() {
+	if t.pre {
+		return
+	}
 	var waiting []int
 	midLine := false
 	for i := range t.steps {
 		switch s := &t.steps[i]; {
-		case s.kind == deadStep && midLine && !t.pre:
+		case s.kind == deadStep && midLine:
 			waiting = append(waiting, i)
 		case s.live() && s.node.Type().Keep() != doc.Hidden:
 			text := s.node.Text()

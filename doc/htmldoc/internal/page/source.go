@@ -45,7 +45,7 @@ func Open(s *doc.Schema, data []byte, lim limit.Limits) (*Source, error) {
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
 // maxAttempts bounds the ways of writing a document that Save tries.
-const maxAttempts = 4
+const maxAttempts = 5
 
 // Save returns the file with the edits that lead from Doc to cur.
 //

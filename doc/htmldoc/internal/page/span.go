@@ -34,6 +34,7 @@ type block struct {
 	line    *line    // the content of a textblock
 	code    *tags    // the code element in a code block
 	section *section // the thead, tbody or tfoot that it is in
+	fused   bool     // it is two textblocks of the source that are to be joined
 }
 
 // A section is a group of table rows.
@@ -58,6 +59,7 @@ const (
 	deadEvent                   // whitespace that shows nothing
 	openEvent                   // a start tag
 	closeEvent                  // an end tag
+	seamEvent                   // what was between two blocks that are now one
 )
 
 // An event is one piece of a line. The events that have a size make up the

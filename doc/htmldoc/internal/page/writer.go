@@ -29,7 +29,7 @@ type writer struct {
 func (w *writer) untouched(b *block, n *doc.Node) bool {
 	_, explicit := w.explicit[b]
 	_, wide := w.wide[n]
-	return !explicit && !wide && b.node.Equal(n)
+	return !explicit && !wide && !b.fused && b.node.Equal(n)
 }
 
 // widen makes the next attempt rewrite what read back wrong, and reports
@@ -41,6 +41,11 @@ func (w *writer) widen(wrong mismatches) bool {
 	}
 	for _, n := range wrong.nodes {
 		grew, w.wide[n] = grew || !w.wide[n], true
+	}
+	if !grew {
+		for _, n := range wrong.suspects {
+			grew, w.wide[n] = grew || !w.wide[n], true
+		}
 	}
 	return grew
 }
