@@ -70,7 +70,7 @@ func (t *Transform) setBlock(pos int, old *doc.Node, to Markup) error {
 	if err != nil {
 		return err
 	}
-	if i := p.Index(p.Depth()); like.SameMarkup(old) || !p.Parent().CanReplaceWith(i, i+1, to.Type) {
+	if i := p.Index(p.Depth()); like.SameMarkup(old) && old.Marks().Len() == 0 || !p.Parent().CanReplaceWith(i, i+1, to.Type) {
 		return nil
 	}
 	return t.retype(pos, to.Type, to.Type.Match(), func() (int, error) {

@@ -155,7 +155,7 @@ func (b builder) finish(from, to *doc.Pos) Step {
 	for d := s.depth + 1; d <= stop.Depth(); d++ {
 		n := stop.Node(d)
 		fill, _ := n.Type().Match().FillBefore(rest(n, stop.Index(d)), true)
-		b.open(n.WithContent(fill))
+		b.open(n.WithContent(fill).WithMarks(doc.MarkSet{}))
 	}
 	for b.depth() > 0 {
 		b.pop()

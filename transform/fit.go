@@ -24,9 +24,12 @@ func Fit(d *doc.Node, from, to int, s doc.Slice) (Step, error) {
 	}
 	f := fitter{out: newBuilder(a), todo: s}
 	for f.todo.Size() > 0 {
-		if m, ok := f.findMove(); ok {
+		switch m, ok := f.findMove(); {
+		case ok && len(m.wrap) > 0:
+			f.wrap(m)
+		case ok:
 			f.place(m)
-		} else if !f.openFirst() {
+		case !f.openFirst():
 			f.dropFirst()
 		}
 	}
@@ -130,13 +133,29 @@ func wrappedMove(into *frame, first, _ *doc.Node) (move, bool) {
 	return move{wrap: wrap}, ok
 }
 
-// place makes the move, with as many siblings as fit.
-func (f *fitter) place(m move) {
+// wrap opens the wrappers of a move, and readies its first node for the next round.
+func (f *fitter) wrap(m move) {
+	siblings, _ := f.level(m.level)
+	first, start, end := siblings.First(), f.todo.OpenStart-m.level, 0
+	if f.openAtEnd(m.level) {
+		end = f.todo.OpenEnd - m.level
+	}
+	f.todo.OpenStart = m.level
+	if start > 0 && end == 0 && first.Content().Len() == 0 && !first.Valid() {
+		f.todo.Content = spliceStart(f.todo.Content, m.level, 1, nil) // nothing is left of it
+		return
+	}
+	f.todo.Content = spliceStart(f.todo.Content, m.level, 1, closeOpenNode(first, start, end))
 	f.out.closeTo(m.depth)
 	for _, typ := range m.wrap {
 		n, _ := Markup{Type: typ}.around(doc.Fragment{}) // FindWrapping gives only types that can be made up
 		f.out.open(n)
 	}
+}
+
+// place makes the move, with as many siblings as fit.
+func (f *fitter) place(m move) {
+	f.out.closeTo(m.depth)
 	into := f.out.top()
 	into.add(m.fill)
 
@@ -172,7 +191,7 @@ func (f *fitter) place(m move) {
 	into.add(doc.NewFragment(nodes...))
 
 	if taken < siblings.Len() {
-		f.todo.Content = withoutFirst(f.todo.Content, m.level, taken)
+		f.todo.Content = spliceStart(f.todo.Content, m.level, taken, nil)
 		f.todo.OpenStart = m.level
 		return
 	}
@@ -186,14 +205,14 @@ func (f *fitter) place(m move) {
 		f.todo = doc.Slice{}
 		return
 	}
-	f.todo.Content, f.todo.OpenStart = withoutFirst(f.todo.Content, m.level-1, 1), m.level-1
+	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, m.level-1, 1, nil), m.level-1
 }
 
 // openFirst opens the slice one level further at its start, if it can.
 func (f *fitter) openFirst() bool {
 	level := f.todo.OpenStart
 	siblings, _ := f.level(level)
-	if siblings.Len() == 0 || siblings.First().Type().IsLeaf() {
+	if siblings.Len() == 0 || siblings.First().Type().IsAtom() {
 		return false
 	}
 	if level == 0 || f.openAtEnd(level-1) {
@@ -211,16 +230,17 @@ func (f *fitter) dropFirst() {
 			f.todo.OpenEnd = level
 		}
 	}
-	f.todo.Content, f.todo.OpenStart = withoutFirst(f.todo.Content, level, 1), level
+	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, level, 1, nil), level
 }
 
-// withoutFirst returns f without the first count nodes at a level down its start.
-func withoutFirst(f doc.Fragment, level, count int) doc.Fragment {
+// spliceStart returns f with n, which may be nil, in place of the first count
+// nodes at a level down its start.
+func spliceStart(f doc.Fragment, level, count int, n *doc.Node) doc.Fragment {
 	if level == 0 {
-		return f.Range(count, f.Len())
+		return f.Splice(0, count, doc.NewFragment(n))
 	}
 	first := f.First()
-	return f.ReplaceChild(0, first.WithContent(withoutFirst(first.Content(), level-1, count)))
+	return f.ReplaceChild(0, first.WithContent(spliceStart(first.Content(), level-1, count, n)))
 }
 
 // closeOpenNode completes n, which is open start levels deep at its start and

@@ -12,7 +12,7 @@ type markChange struct {
 
 // invert returns the step that undoes c on d.
 //
-// An inline node with content, such as a caption, need not have the marks of its
+// An inline atom with content, such as a footnote, need not have the marks of its
 // text. ProseMirror's inverse treats it as if it had, and so can lose marks. That
 // inverse is used if it is right, and otherwise a more careful one.
 func (c markChange) invert(d *doc.Node) (Step, error) {
@@ -27,7 +27,7 @@ func (c markChange) invert(d *doc.Node) (Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if after == d && inInlineAtom(d, c.from, c.to) {
+	if atom := atomAround(d, c.from, c.to); after == d && atom != nil && atom.Marks().Len() == 0 {
 		return inverse, nil // AddMark marks an atom's text twice, and ProseMirror undoes it twice
 	}
 	old, _ := d.Slice(c.from, c.to)
@@ -49,7 +49,7 @@ func (c markChange) invert(d *doc.Node) (Step, error) {
 }
 
 // undoEach returns the mark steps that undo c node by node, and reports whether
-// it met an inline node that has content. With shallow set, the steps for such a
+// it met an inline atom that has content. With shallow set, the steps for such a
 // node cover only its start.
 func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bool) {
 	var steps []Step
@@ -66,7 +66,7 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 		}
 	}
 	d.Walk(c.from, c.to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
-		if !n.Type().IsInline() {
+		if !n.Type().IsInline() || !n.Type().IsAtom() {
 			return true
 		}
 		start, end := max(pos, c.from), min(pos+n.Size(), c.to)
@@ -75,7 +75,7 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 				end = pos + 1
 			}
 		}
-		if start >= end {
+		if start > end || shallow && start == end {
 			return true
 		}
 		was, is := n.Marks(), c.change(n.Marks(), c.mark)
@@ -95,13 +95,13 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 	return MarkSetStep{steps}, nested
 }
 
-// inInlineAtom reports whether a valid range lies within the content of an inline atom.
-func inInlineAtom(d *doc.Node, from, to int) bool {
+// atomAround returns the inline atom whose content holds a valid range, or nil.
+func atomAround(d *doc.Node, from, to int) *doc.Node {
 	p, _ := d.Resolve(from)
 	for depth := p.SharedDepth(to); depth > 0; depth-- {
 		if typ := p.Node(depth).Type(); typ.IsInline() && typ.IsAtom() {
-			return true
+			return p.Node(depth)
 		}
 	}
-	return false
+	return nil
 }

@@ -24,7 +24,7 @@ func (t *Transform) AddMark(from, to int, mark doc.Mark) error {
 		}
 		return true
 	})
-	if whole := (AddMarkStep{from, to, mark}); len(runs) == 1 && inInlineAtom(t.doc, from, to) {
+	if whole := (AddMarkStep{from, to, mark}); len(runs) == 1 && from < to && atomAround(t.doc, from, to) != nil {
 		if after, _ := whole.Apply(t.doc); after == t.doc {
 			return nil // only the atom lacks the mark, and the range does not hold it
 		}
@@ -57,7 +57,7 @@ func (t *Transform) RemoveMarksFunc(from, to int, remove func(doc.Mark) bool) er
 	var runs []RemoveMarkStep
 	var open, stillOpen []int
 	t.doc.Walk(from, to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
-		if !n.Type().IsInline() {
+		if !n.Type().IsInline() || !n.Type().IsAtom() {
 			return true
 		}
 		for m := range n.Marks().Filter(remove).All() {

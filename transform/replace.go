@@ -110,6 +110,9 @@ func (t *Transform) replaceRange(a, b *doc.Pos, s doc.Slice) error {
 			parent, index := a.Node(spot.depth-1), a.Index(spot.depth-1)
 			if parent.CanReplaceWith(index, index, edge[depth].Type()) && parent.Type().AllowsMarks(edge[depth].Marks()) {
 				s.Content, s.OpenStart = closeStart(s.Content, depth, s.OpenStart), depth
+				for s.Check() != nil { // a node that completes the start may now be last
+					s.OpenEnd--
+				}
 				return t.Replace(a.Before(spot.depth), spot.end, s)
 			}
 		}
@@ -230,8 +233,8 @@ func wholeTextblocks(a, b *doc.Pos) (from, to int, ok bool) {
 			return 0, false
 		}
 		pos := p.Pos()
-		for d := p.Depth(); d > shared; d-- {
-			if isolating(p.Node(d)) {
+		for d := p.Depth(); d > 0; d-- {
+			if d > shared && isolating(p.Node(d)) {
 				return 0, false
 			}
 			if startsAt(p, d) {
