@@ -120,9 +120,10 @@ func (t *NodeType) ValidContent(f Fragment) bool {
 }
 
 // CompatibleContent reports whether nodes of t and u can be joined: some type
-// can start the content of both.
+// can start the content of both. Preserved leaves do not count, since a schema
+// may allow them among list items, rows and blocks alike.
 func (t *NodeType) CompatibleContent(u *NodeType) bool {
-	return t == u || slices.ContainsFunc(t.match.edges, func(e edge) bool { return u.match.Next(e.typ) != nil })
+	return t == u || slices.ContainsFunc(t.match.edges, func(e edge) bool { return e.typ.Keep() == "" && u.match.Next(e.typ) != nil })
 }
 
 // New returns a node of type t. Attributes that t does not declare are left
