@@ -72,7 +72,9 @@ func parse(f *file, lim limit.Limits) (_ *tree, err error) {
 	}
 	pc := b.budget.context()
 	root := blockParser().Parse(src, parser.WithContext(pc))
-	t.definitions = pc.LinkDefinitions()
+	for _, def := range pc.LinkDefinitions() { // which hold offsets into src
+		t.definitions = append(t.definitions, parser.NewLinkDefinition(def.Label(), def.Destination(), def.Title()))
+	}
 	b.findDialect(root)
 	b.inline = newInlineReader(t.dialect, b.budget)
 	b.children(t.root, root, t.root.last, 0, 0)
@@ -98,7 +100,7 @@ func (b *builder) findDialect(parent ast.Node) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Paragraph:
-			b.mdx = b.mdx || b.isESM(n) || strings.HasPrefix(b.text[n.Pos():], "{/*")
+			b.mdx = b.mdx || b.isESM(n) || strings.HasPrefix(b.text[startOf(n):], "{/*")
 		case *ast.HTMLBlock:
 			b.mdx = b.mdx || component.MatchString(b.join(n.Value.Segments()[:1]))
 		case *east.FootnoteDefinition:
@@ -119,7 +121,7 @@ func (b *builder) label(n *east.FootnoteDefinition) string {
 
 // isESM reports whether p is MDX's imports or exports.
 func (b *builder) isESM(p *ast.Paragraph) bool {
-	s := b.text[p.Pos():]
+	s := b.text[startOf(p):]
 	return (strings.HasPrefix(s, "import") || strings.HasPrefix(s, "export")) &&
 		p.Parent().Kind() == ast.KindDocument && esmStart.MatchString(b.join(p.Source()))
 }
@@ -144,9 +146,13 @@ func (f *file) join(lines []text.Segment) string {
 	return strings.TrimSuffix(s.String(), "\n")
 }
 
+// startOf is n.Pos, which is wrong for a table after text and for a paragraph of one line.
 func startOf(n ast.Node) int {
-	if n.Kind() == east.KindTable {
-		n = n.FirstChild()
+	switch n := n.(type) {
+	case *east.Table:
+		return n.FirstChild().Pos()
+	case *ast.Paragraph:
+		return n.Source()[0].Start
 	}
 	return n.Pos()
 }
