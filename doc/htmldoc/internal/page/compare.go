@@ -22,7 +22,7 @@ import (
 type mismatches struct {
 	nodes    []*doc.Node
 	parents  []*doc.Node // all that are around those
-	suspects []*doc.Node // in each container among them, the child where the difference starts
+	suspects []*doc.Node // in each container among them, the children at the start of the difference
 	example  *doc.Node   // for the message
 }
 
@@ -54,12 +54,12 @@ func (m *mismatches) containers(want, got *doc.Node) {
 	for i < min(len(a), len(b)) && sameMarkup(a[i].node, b[i].node) {
 		i++
 	}
-	if i < len(a) {
-		m.add(want, a[i].owner)
-		m.suspects = append(m.suspects, a[i].owner)
-		return
-	} else if i < len(b) {
-		m.add(want, want)
+	if i < max(len(a), len(b)) {
+		example := want
+		for _, e := range a[max(i-1, 0):min(i+1, len(a))] {
+			m.suspects, example = append(m.suspects, e.owner), e.owner
+		}
+		m.add(want, example)
 		return
 	}
 	for i, x := range a {

@@ -141,7 +141,7 @@ func (l *loader) keep(i int) doc.Keep {
 		return doc.Hidden
 	case keepOf(it.name) != "":
 		return keepOf(it.name)
-	case it.block:
+	case it.block, it.close.empty() && formatting[it.name] && !l.tokens[it.token].closed:
 		return ""
 	case int(it.next) == i+1:
 		return doc.Hidden
@@ -365,6 +365,9 @@ func (l *loader) tableOf(kids []*block, i int) []*block {
 		}
 	}
 	if len(parts) == 0 {
+		if len(kids) > 0 && kids[len(kids)-1].close.to > l.items[i].open.from {
+			return kids // all that it had has been moved out in front of it
+		}
 		return l.empty(kids, i)
 	}
 	header, footer, rows := 0, 0, 0

@@ -45,7 +45,7 @@ func (t *tagger) run() {
 	for i := 0; i < len(t.steps); i++ {
 		s := &t.steps[i]
 		if t.explicit && i > 0 {
-			t.dropStrays(span{t.steps[i-1].to, s.from})
+			t.p.replace(strays(t.src, span{t.steps[i-1].to, s.from}))
 		}
 		switch s.kind {
 		case dropStep:
@@ -75,11 +75,14 @@ func (t *tagger) content(s *step) []piece {
 	return t.leaf(s.node, s.from)
 }
 
-// dropStrays deletes s, which lies between two steps, if it is a misplaced end tag.
-func (t *tagger) dropStrays(s span) {
-	if s.from < s.to && strings.HasPrefix(s.in(t.src), "</") && formatting[strings.ToLower(t.src[s.from+2:nameEnd(t.src, s.from)])] {
-		t.p.replace(span{s.from, s.from + strings.IndexByte(s.in(t.src), '>') + 1})
+// strays returns the end tags that close nothing at the start of s, which lies
+// between two events of a line.
+func strays(src string, s span) span {
+	end := s.from
+	for end < s.to && strings.HasPrefix(src[end:s.to], "</") && strings.Contains(src[end:s.to], ">") {
+		end += strings.IndexByte(src[end:s.to], '>') + 1
 	}
+	return span{s.from, end}
 }
 
 // dropRevived drops whitespace that showed nothing only because of a space, a

@@ -51,8 +51,8 @@ func (w *writer) widen(wrong mismatches) bool {
 }
 
 // spellOut makes the next attempt close and reopen the formatting that is left
-// open across blocks, wherever one of the sorted patches meets it. It reports
-// whether there is any.
+// open across blocks, and drop stray end tags, wherever one of the sorted patches
+// meets them. It reports whether there are any.
 func (w *writer) spellOut(p patches) bool {
 	var run []*block
 	settle := func(end int) {
@@ -71,7 +71,7 @@ func (w *writer) spellOut(p patches) bool {
 	}
 	w.root.walk(func(b *block) {
 		switch {
-		case b.line != nil && slices.ContainsFunc(b.line.elements, func(e element) bool { return e.open.empty() || e.close.empty() }),
+		case b.line != nil && b.line.unbalanced(w.src),
 			formatting[b.node.Attrs().String("tag")] && (b.tagless() || b.unclosed()):
 			run = append(run, b)
 		case b.line != nil && len(run) > 0 && b.open.from >= run[len(run)-1].close.to:
@@ -80,6 +80,16 @@ func (w *writer) spellOut(p patches) bool {
 	})
 	settle(len(w.src))
 	return len(w.explicit) > 0
+}
+
+// unbalanced reports whether l leaves out tags, or has end tags to spare.
+func (l *line) unbalanced(src string) bool {
+	for i := 1; i < len(l.events); i++ {
+		if !strays(src, span{l.events[i-1].to, l.events[i].from}).empty() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(l.elements, func(e element) bool { return e.open.empty() || e.close.empty() })
 }
 
 // prose returns text escaped for the place at in the source.
