@@ -1,0 +1,204 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/doc/schemas"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+	"golang.org/x/net/html/charset"
+)
+
+const jsonFormat editor.Format = "json"
+
+func convertCommand() command {
+	return command{
+		name:    "convert",
+		args:    "--to html|json|text|markdown [--schema NAME|FILE] [FILE]",
+		summary: "Convert between HTML, Markdown, ProseMirror JSON and text",
+		help: `It reads FILE, or standard input if there is none or it is "-", and writes UTF-8.
+The extension tells the input's format. Without one that does, a JSON object is
+ProseMirror JSON, and anything else is HTML, or Markdown with --schema markdown.
+
+The schema is page for HTML, markdown for Markdown, and for JSON the first
+built-in one that accepts it. What a schema cannot hold is a warning on standard
+error. The output is not sanitized.
+
+Examples:
+  stet convert --to markdown page.html
+  stet convert --to json --schema openleaf page.html
+  stet convert --to html --schema my-schema.json doc.json`,
+		setup: func(flags *flag.FlagSet) action {
+			to := choiceFlag(flags, "to", "the output's `FORMAT`", "html", "json", "text", "markdown")
+			from := choiceFlag(flags, "from", "the input's `FORMAT`", "html", "markdown", "json")
+			schema := flags.String("schema", "", "a JSON spec's file, or the `NAME` of a schema: "+strings.Join(schemas.Names(), ", "))
+			limits := limitFlag(flags)
+			return func(_ context.Context, con *console, args []string) error {
+				name, err := inputName(args)
+				if err != nil {
+					return err
+				}
+				if *to == "" {
+					return usagef("missing --to: want html, json, text or markdown")
+				}
+				c := conversion{from: editor.Format(*from), to: editor.Format(*to), limits: *limits}
+				if c.schema, err = loadSchema(con, *schema, c.limits); err != nil {
+					return err
+				}
+				return c.run(con, name)
+			}
+		},
+	}
+}
+
+type conversion struct {
+	from, to editor.Format // from is "" to go by the input
+	schema   *doc.Schema   // nil for the format's own
+	limits   limit.Limits
+}
+
+// loadSchema returns a built-in schema or that of a file, or nil for "".
+func loadSchema(con *console, name string, limits limit.Limits) (*doc.Schema, error) {
+	if s, ok := schemas.ByName(name); ok || name == "" {
+		return s, nil
+	}
+	data, err := con.read(name, limits.DocumentBytes)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
+		return nil, usagef("unknown schema %q: want a file, or one of %s", name, strings.Join(schemas.Names(), ", "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := doc.ParseSchema(withoutBOM(data))
+	return s, inFile(name, err)
+}
+
+func (c conversion) run(con *console, name string) error {
+	data, err := con.read(name, c.limits.DocumentBytes)
+	if err != nil {
+		return err
+	}
+	c.from = cmp.Or(c.from, c.formatOf(name, data))
+	text, lost, err := c.convert(data)
+	if err != nil {
+		return inFile(name, err)
+	}
+	for _, what := range lost {
+		con.notef("warning: %s", oneLine(what))
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	con.printf("%s", text)
+	return nil
+}
+
+// objectStart matches the start of a JSON object, even a broken one, but not a template tag.
+var objectStart = regexp.MustCompile(`^\s*\{\s*(["}]|$)`)
+
+func (c conversion) formatOf(name string, data []byte) editor.Format {
+	switch {
+	case editor.FileFormat(name) != "":
+		return editor.FileFormat(name)
+	case strings.EqualFold(filepath.Ext(name), ".json") || objectStart.Match(withoutBOM(data)):
+		return jsonFormat
+	case c.schema == schemas.Markdown():
+		return editor.Markdown
+	}
+	return editor.HTML
+}
+
+func (c conversion) convert(data []byte) (text string, lost []string, err error) {
+	d, lost, err := c.parse(data)
+	switch {
+	case err != nil:
+		return "", nil, err
+	case c.to == jsonFormat:
+		return string(d.AppendJSON(nil)), lost, nil
+	case c.to == editor.Markdown && c.from == editor.Markdown && d.Schema() == schemas.Markdown():
+		return strings.ReplaceAll(string(withoutBOM(data)), "\r\n", "\n"), nil, nil // in its own spelling
+	}
+	text, _, err = editor.New(d, editor.Options{}).Read("", "", c.to)
+	return text, lost, err
+}
+
+func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {
+	switch {
+	case c.from == jsonFormat:
+		d, err = c.parseJSON(withoutBOM(data))
+		return d, nil, err
+	case c.from == editor.Markdown:
+		source, err := markdown.Open(data, c.limits)
+		if err != nil {
+			return nil, nil, err
+		}
+		if c.schema == nil || c.schema == schemas.Markdown() {
+			return source.Doc(), nil, nil
+		}
+		return htmldoc.Parse(c.schema, htmldoc.Render(source.Doc()), c.limits)
+	}
+	text, err := decodeHTML(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return htmldoc.Parse(cmp.Or(c.schema, schemas.Page()), text, c.limits)
+}
+
+// decodeHTML returns a page's text, going by its byte order mark or its declared
+// encoding unless it is UTF-8.
+func decodeHTML(data []byte) (string, error) {
+	const escape = 0x1b // ISO-2022-JP is valid UTF-8 too
+	if !utf8.Valid(data) || bytes.Contains(data, []byte{escape, '$'}) {
+		enc, _, _ := charset.DetermineEncoding(data, "")
+		var err error
+		if data, err = enc.NewDecoder().Bytes(data); err != nil {
+			return "", err
+		}
+	}
+	return strings.TrimPrefix(string(data), "\uFEFF"), nil
+}
+
+// parseJSON reads a document in the first schema that accepts it. If none does,
+// the error is from the one that knows most of the types that it names.
+func (c conversion) parseJSON(data []byte) (*doc.Node, error) {
+	if c.schema != nil {
+		return c.schema.ParseDoc(data, c.limits)
+	}
+	var likeliest error
+	best := -1
+	for _, s := range []*doc.Schema{schemas.Page(), schemas.OpenLeaf(), schemas.Markdown(), schemas.Basic(), schemas.Tiptap()} {
+		d, err := s.ParseDoc(data, c.limits)
+		if err == nil || errors.Is(err, limit.ErrExceeded) {
+			return d, err
+		}
+		if known := mentioned(data, s.Nodes()) + mentioned(data, s.Marks()); known > best {
+			if best, likeliest = known, err; !errors.Is(err, doc.ErrJSON) {
+				likeliest = fmt.Errorf("%w (in the %s schema; name another with --schema)", err, s.Name())
+			}
+		}
+	}
+	return nil, likeliest
+}
+
+// mentioned counts the types whose name is a string in the JSON data.
+func mentioned[T interface{ Name() string }](data []byte, types []T) (n int) {
+	for _, t := range types {
+		if bytes.Contains(data, []byte(`"`+t.Name()+`"`)) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const stdinName = "standard input"
+
+// inputName returns the optional FILE of a command, or "-" for standard input.
+func inputName(args []string) (string, error) {
+	if len(args) == 0 {
+		return "-", nil
+	}
+	return args[0], atMost(1, args)
+}
+
+// open returns the named file, or standard input for "-".
+func (c *console) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(c.in), nil
+	}
+	return os.Open(name)
+}
+
+// read returns all of what [console.open] opens, if that is at most max bytes.
+// Its errors name the input.
+func (c *console) read(name string, max int) ([]byte, error) {
+	r, err := c.open(name)
+	if err != nil {
+		return nil, inFile(name, err)
+	}
+	defer r.Close()
+	data, err := io.ReadAll(io.LimitReader(r, int64(max)+1))
+	return data, inFile(name, cmp.Or(err, limit.Check("document size", len(data), max)))
+}
+
+// inFile returns err, if any, as an error about the named input.
+func inFile(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err
+	}
+	if name == "-" {
+		name = stdinName
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// withoutBOM returns text that starts with a byte order mark as UTF-8 with none.
+func withoutBOM(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return text
+}
+
+// openEditor returns an editor of a file on disk, whose id is the file's name as given.
+func openEditor(name string, opts editor.Options) (*editor.Editor, error) {
+	opts.ID = name
+	e, err := editor.OpenFile(name, opts)
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inFile(name, err)
+	}
+	return e, err
+}

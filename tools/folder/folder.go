@@ -1,0 +1,253 @@
+// Package folder offers the HTML and Markdown files below some paths as a
+// [tools.Library].
+//
+// A file's id is its slash-separated path below the folder. Where several paths
+// are given, the id starts with the path's own name or, if two have the same
+// name, with the path below the folder that holds them all.
+//
+// Nothing outside the paths is reachable, and nothing below them whose name
+// starts with a dot. A symbolic link is another id for the file that it leads
+// to, provided that this file is offered too.
+package folder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/tools"
+)
+
+// Options configures a [Folder]. The zero Options are the defaults.
+type Options struct {
+	// Editor is the options of each file's editor, apart from its ID.
+	Editor editor.Options
+	// MaxFiles and MaxBytes bound the files that stay open between calls, by
+	// their number and their size on disk; 64 and 16 MiB if zero. The file used
+	// last and those with unsaved edits always stay. A file that is closed
+	// forgets its handles and its history.
+	MaxFiles, MaxBytes int
+}
+
+// A Folder is the files below some paths. It reads a file when that is first
+// used, and sees files come and go. It is safe for concurrent use.
+type Folder struct {
+	opts   Options
+	mounts []*mount
+	calls  sync.WaitGroup // holds on entries
+
+	mu      sync.Mutex
+	entries map[string]*entry // by the file's own id
+	listed  map[string]bool   // the ids last seen in a listing; replaced, never changed
+	clock   int
+	closed  bool
+}
+
+// An entry is an open file. All but place and load are guarded by Folder.mu.
+type entry struct {
+	place
+	load func() (*editor.Editor, error)
+
+	editor  *editor.Editor // nil until it has loaded
+	size    int
+	holds   int  // calls that are using it now
+	uses    int  // calls so far, searches aside
+	usedAt  int  // by Folder.clock
+	unsaved bool // as of the last time that nothing held it
+}
+
+// Open returns the files below paths, each of which is a folder or one HTML or
+// Markdown file. It reads none of them.
+func Open(paths []string, opts Options) (*Folder, error) {
+	mounts, err := mountAll(paths)
+	if err != nil {
+		return nil, err
+	}
+	opts.MaxFiles, opts.MaxBytes = cmp.Or(opts.MaxFiles, 64), cmp.Or(opts.MaxBytes, 16<<20)
+	return &Folder{opts: opts, mounts: mounts, entries: map[string]*entry{}}, nil
+}
+
+// IDs implements [tools.Library]. It passes over folders that it cannot read.
+func (f *Folder) IDs() ([]string, error) {
+	listed := map[string]bool{}
+	for _, m := range f.mounts {
+		for name, d := range m.walk() {
+			if hidden(d.Name()) && m.only == "" || editor.FileFormat(name) == "" {
+				continue
+			}
+			if id := (place{m, name}).id(); d.Type().IsRegular() {
+				listed[id] = true
+			} else if _, _, ok := f.resolve(id); ok {
+				listed[id] = true
+			}
+		}
+	}
+	f.mu.Lock()
+	f.listed = listed
+	f.mu.Unlock()
+	return slices.Sorted(maps.Keys(listed)), nil
+}
+
+// Open implements [tools.Library]. Two ids of one file give the same editor.
+//
+// If a file with unsaved edits has gone, or cannot take in a change on disk, the
+// error matches [editor.ErrConflict] until [Folder.Discard] is called or the file
+// is put right.
+func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
+	en, err := f.hold(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := en.load()
+	f.mu.Lock()
+	f.clock++
+	en.editor, en.usedAt = e, f.clock
+	en.uses++
+	f.mu.Unlock()
+	if err == nil && e.Unsaved() {
+		if cause := e.Reload(); cause != nil {
+			err = &conflictError{en.id(), cause}
+		}
+	}
+	if err != nil {
+		f.release(en)
+		return nil, nil, err
+	}
+	return e, sync.OnceFunc(func() { f.release(en) }), nil
+}
+
+// Opened implements [tools.Library]. The editors are sorted by id.
+func (f *Folder) Opened() []*editor.Editor {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var editors []*editor.Editor
+	for _, id := range slices.Sorted(maps.Keys(f.entries)) {
+		if e := f.entries[id].editor; e != nil {
+			editors = append(editors, e)
+		}
+	}
+	return editors
+}
+
+// Locate returns the served folder that holds the file called id, and the file's
+// slash-separated name in it, with links resolved. For a file that was given by
+// itself, that is the folder that it is in.
+func (f *Folder) Locate(id string) (dir, name string, ok bool) {
+	p, _, ok := f.resolve(id)
+	if !ok {
+		return "", "", false
+	}
+	return p.mount.dir, p.name, true
+}
+
+// hold returns the entry of the file called id, which stays until it is released.
+func (f *Folder) hold(id string) (*entry, error) {
+	p, size, ok := f.resolve(id)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil, tools.Errorf(tools.Refused, "the server is stopping")
+	}
+	if !ok {
+		if en := f.entries[id]; en != nil && en.unsaved {
+			return nil, &conflictError{id, errors.New("the file has been removed")}
+		}
+		return nil, fmt.Errorf("%s: %w", id, fs.ErrNotExist)
+	}
+	en := f.entries[p.id()]
+	if en == nil {
+		opts := f.opts.Editor
+		opts.ID = p.id()
+		en = &entry{place: p, load: sync.OnceValues(func() (*editor.Editor, error) {
+			return editor.OpenRoot(p.mount.root, p.name, opts)
+		})}
+		f.entries[p.id()] = en
+	}
+	en.size = size
+	en.holds++
+	f.calls.Add(1)
+	return en, nil
+}
+
+func (f *Folder) release(en *entry) {
+	defer f.calls.Done()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if en.holds--; en.holds > 0 {
+		return
+	}
+	en.unsaved = en.editor != nil && en.editor.Unsaved()
+	if !en.unsaved && (en.editor == nil || en.uses == 0) {
+		delete(f.entries, en.id())
+		return
+	}
+	f.trim()
+}
+
+// trim closes the files that were used longest ago, until the rest are within bounds.
+func (f *Folder) trim() {
+	var idle []*entry
+	for _, en := range f.entries {
+		if en.holds == 0 && !en.unsaved {
+			idle = append(idle, en)
+		}
+	}
+	slices.SortFunc(idle, func(a, b *entry) int { return b.usedAt - a.usedAt })
+	bytes := 0
+	for i, en := range idle {
+		if bytes += en.size; i > 0 && (i >= f.opts.MaxFiles || bytes > f.opts.MaxBytes) {
+			delete(f.entries, en.id())
+		}
+	}
+}
+
+// visit calls use with the editor that c may open as id. Unlike an ordinary call
+// it leaves no file open that was not, so it pushes none out.
+func (f *Folder) visit(c *tools.Call, id string, use func(*editor.Editor)) error {
+	en, err := f.hold(id)
+	if err != nil {
+		return err
+	}
+	defer f.release(en)
+	e, release, err := c.Open(id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	f.mu.Lock()
+	en.uses--
+	f.mu.Unlock()
+	use(e)
+	return nil
+}
+
+// Close refuses new calls and waits for those that are running. It then writes
+// each file with unsaved edits to a recovery file, and returns those, which the
+// caller should show to the owner.
+func (f *Folder) Close() ([]Recovery, error) {
+	f.mu.Lock()
+	f.closed = true
+	f.mu.Unlock()
+	f.calls.Wait()
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var kept []Recovery
+	var errs []error
+	for _, id := range slices.Sorted(maps.Keys(f.entries)) {
+		if en := f.entries[id]; en.editor.Unsaved() {
+			if r, err := en.keep(); err != nil {
+				errs = append(errs, err)
+			} else {
+				kept = append(kept, r)
+			}
+		}
+	}
+	clear(f.entries)
+	return kept, errors.Join(append(errs, unmount(f.mounts))...)
+}

@@ -1,0 +1,148 @@
+package folder
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/tools"
+)
+
+// Bounds of one page of a search.
+const (
+	maxFiles     = 50
+	maxContexts  = 3                // for each file
+	contextUnits = 40               // on each side of a match
+	pageTime     = 15 * time.Second // well within a client's patience
+)
+
+// SearchTool returns the tool search_files. It asks the gate about each file,
+// and says nothing of those that are not permitted.
+func (f *Folder) SearchTool() tools.Definition {
+	return tools.Definition{
+		Name:        "search_files",
+		Title:       "Search all files",
+		Description: "Find which files hold some text, as a reader sees it, up to 50 files a page. Each comes with its id, its count of matches and the first contexts. Files that cannot be read are listed as unreadable. For handles, use openleaf_find_text.",
+		Annotations: tools.Annotations{ReadOnly: true, UntrustedContent: true},
+		Input: tools.Object(
+			tools.Text("text", "The text to find, with no markup. Quotes, spaces and line wrapping need not match.").Needed(),
+			tools.Flag("ignore_case", "Match upper and lower case alike."),
+			tools.Text("under", "Search only the files in this folder, spelled as the start of their ids."),
+			tools.Text("cursor", "The cursor of a truncated result, to get the next page. Keep the other arguments the same."),
+		),
+		Run: f.search,
+	}
+}
+
+type searchPage struct {
+	Files      []fileMatches `json:"files"`
+	Unreadable []unreadable  `json:"unreadable"`
+	Truncated  bool          `json:"truncated"`
+	Cursor     string        `json:"cursor,omitempty"`
+}
+
+type fileMatches struct {
+	ID       string   `json:"id"`
+	Revision int      `json:"revision"`
+	Count    int      `json:"count"`
+	Contexts []string `json:"contexts"`
+}
+
+type unreadable struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+}
+
+// A cursor holds the id of the next file, so edits between pages lose no file.
+func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
+	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true}
+	under := strings.TrimPrefix(strings.TrimSuffix(c.Args.String("under"), "/")+"/", "./")
+	if under == "/" {
+		under = ""
+	}
+	stamp := fmt.Sprintf("%x.", crc32.ChecksumIEEE(fmt.Append(nil, q, under)))
+	var from []byte
+	if cursor := c.Args.String("cursor"); cursor != "" {
+		name, ok := strings.CutPrefix(cursor, stamp)
+		var err error
+		if from, err = base64.RawURLEncoding.DecodeString(name); err != nil || !ok {
+			return nil, tools.Errorf(tools.InvalidArgument, "cursor is not from an earlier result of this same call")
+		}
+	}
+	ids, err := f.IDs()
+	if err != nil {
+		return nil, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, under) })
+	if len(ids) == 0 && under != "" {
+		return nil, tools.Errorf(tools.InvalidArgument, "under: no id starts with %q", doc.Abbreviate(under, 80))
+	}
+	first, _ := slices.BinarySearch(ids, string(from))
+
+	page := searchPage{Files: []fileMatches{}, Unreadable: []unreadable{}}
+	room, deadline := budget(c.MaxChars()), time.Now().Add(pageTime)
+	for i, id := range ids[first:] {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if i > 0 && time.Now().After(deadline) || !f.searchFile(c, id, q, under, &page, &room) {
+			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(id))
+			break
+		}
+	}
+	return page, nil
+}
+
+// searchFile adds what there is to say of one file to page, unless that is full.
+func (f *Folder) searchFile(c *tools.Call, id string, q doc.Query, under string, page *searchPage, room *budget) bool {
+	found := fileMatches{ID: id}
+	err := f.visit(c, id, func(e *editor.Editor) {
+		if e.ID() != id && strings.HasPrefix(e.ID(), under) {
+			return // a link to a file that is searched under its own id
+		}
+		var d *doc.Node
+		d, found.Revision = e.Snapshot()
+		for hit := range d.Search(q, 0) {
+			if found.Count++; found.Count <= maxContexts {
+				found.Contexts = append(found.Contexts, doc.Abbreviate(hit.Context(contextUnits), 200))
+			}
+		}
+	})
+	entries := len(page.Files) + len(page.Unreadable)
+	fits := func(entry any) bool { return room.take(entry) && entries < maxFiles || entries == 0 }
+	_, withheld := errors.AsType[*tools.Error](err)
+	switch {
+	case withheld || errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		entry := unreadable{id, doc.Abbreviate(err.Error(), 300)}
+		if !fits(entry) {
+			return false
+		}
+		page.Unreadable = append(page.Unreadable, entry)
+	case found.Count > 0:
+		if !fits(found) {
+			return false
+		}
+		page.Files = append(page.Files, found)
+	}
+	return true
+}
+
+// A budget is the characters that a result's content may still take.
+type budget int
+
+// take spends what entry takes in a JSON array, and reports whether that fitted.
+func (b *budget) take(entry any) bool {
+	data, _ := json.Marshal(entry)
+	*b -= budget(doc.Units(string(data)) + 1)
+	return *b >= 0
+}
