@@ -15,6 +15,8 @@ type Origin struct {
 	// Via is [Request.Tool] for an agent. For the author it is "" or one of
 	// "undo", "redo", "source" and "disk".
 	Via string
+	// Client is the one given to [Editor.ApplyAt].
+	Client string
 }
 
 // A Change is one transaction.
@@ -48,14 +50,30 @@ func (s *state) begin(origin Origin) *transaction {
 func (e *Editor) Apply(edit func(*transform.Transform) error) error {
 	e.mu.Lock()
 	defer e.unlock()
-	tx := e.begin(Origin{})
+	return e.apply(Origin{}, edit)
+}
+
+// ApplyAt is like [Editor.Apply] for a change that was made elsewhere, to the
+// given revision. It fails with [ErrStaleRevision] at any other. client marks the
+// change's [Origin].
+func (e *Editor) ApplyAt(revision int, client string, edit func(*transform.Transform) error) error {
+	e.mu.Lock()
+	defer e.unlock()
+	if revision != e.revision {
+		return e.staleRevision(revision)
+	}
+	return e.apply(Origin{Client: client}, edit)
+}
+
+func (s *state) apply(origin Origin, edit func(*transform.Transform) error) error {
+	tx := s.begin(origin)
 	if err := edit(tx.Transform); err != nil {
 		return err
 	}
-	if err := tx.eachStep(0, tx.Before(), authorMayEdit); err != nil {
+	if err := tx.eachStep(authorMayEdit); err != nil {
 		return err
 	}
-	return e.commit(tx)
+	return s.commit(tx)
 }
 
 // commit is the one path by which the document changes.

@@ -74,7 +74,7 @@ func (w *writer) runOn(c command.Command, r mapping.Range, value string) error {
 	case unchanged(own):
 		return errorf(ErrRefused, "%s would change nothing here", c.ID)
 	}
-	if err := own.eachStep(0, d, commandMayEdit); err != nil {
+	if err := own.eachStep(commandMayEdit); err != nil {
 		return err
 	}
 	w.tx.traced()

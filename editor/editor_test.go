@@ -142,7 +142,7 @@ func TestChangeEvents(t *testing.T) {
 	}
 	cancel()
 	must(t, e.Redo())
-	if want := []string{"{bot t} 1 1", "{bot t} 2 1", "{ } 3 2", "{ undo} 4 3"}; !slices.Equal(got, want) {
+	if want := []string{"{bot t } 1 1", "{bot t } 2 1", "{  } 3 2", "{ undo } 4 3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -11,12 +11,12 @@ import (
 
 func Example() {
 	// editor.Open does the same for a file on disk, which Save then writes.
-	ed, err := editor.OpenBytes("terms.html", []byte("<P class=fine>Refunds take 30\n  days&hellip;"), editor.Options{})
+	ed, err := editor.OpenBytes("terms.html", []byte("<P class=fine>Refunds take 30&#32;days&hellip;"), editor.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
 	hits := ed.Find("30 days")
-	if err := ed.Replace(hits[0].Handle, sanitize.HTML("<em onclick=steal()>a week</em>")); err != nil {
+	if err := ed.Replace(hits[0].Handle, sanitize.HTML("<em onclick=steal()>forever</em>")); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s\n", ed.Bytes())
@@ -24,7 +24,7 @@ func Example() {
 	err = ed.Replace(hits[0].Handle, sanitize.Text("a month"))
 	fmt.Println(errors.Is(err, editor.ErrStale))
 	// Output:
-	// <P class=fine>Refunds take <em>a week</em>&hellip;
+	// <P class=fine>Refunds take <em>forever</em>&hellip;
 	// true
 }
 

@@ -85,11 +85,10 @@ func (t trace) follow(r mapping.Range) (_ mapping.Range, alive, touched bool) {
 	return r, true, touched
 }
 
-// eachStep calls check for the steps from index first on, each with the document
-// before it. d is the document before the first.
-func (tx *transaction) eachStep(first int, d *doc.Node, check func(*doc.Node, transform.Step, *effect) error) error {
-	steps, trace := tx.Steps(), tx.traced()
-	for i := first; i < len(steps); i++ {
+// eachStep calls check for each step, with the document before it.
+func (tx *transaction) eachStep(check func(*doc.Node, transform.Step, *effect) error) error {
+	d, steps, trace := tx.Before(), tx.Steps(), tx.traced()
+	for i := range steps {
 		err := check(d, steps[i], &trace[i])
 		if err == nil && i+1 < len(steps) {
 			d, err = steps[i].Apply(d)
