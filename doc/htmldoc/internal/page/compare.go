@@ -48,6 +48,10 @@ func (m *mismatches) add(n, example *doc.Node) {
 	}
 }
 
+// small bounds the nodes that are first compared strictly, which is quicker but
+// is done again at each depth.
+const small = 4 << 10
+
 func (m *mismatches) containers(want, got *doc.Node) {
 	a, b, before := outline(want), outline(got), len(m.nodes)
 	i := 0
@@ -64,7 +68,7 @@ func (m *mismatches) containers(want, got *doc.Node) {
 	}
 	for i, x := range a {
 		switch y := b[i].node; {
-		case x.node.Type().IsLeaf():
+		case x.node.Type().IsLeaf(), x.node.Size() < small && x.node.Equal(y):
 		case !x.node.Type().InlineContent():
 			m.containers(x.node, y)
 		case !x.node.Content().Equal(y.Content()) && !slices.EqualFunc(glyphs(x.node), glyphs(y), sameGlyph):

@@ -22,9 +22,12 @@ type loader struct {
 	run   inlineRun
 }
 
+// maxShared bounds the tags that a loader remembers. Those that repeat come early.
+const maxShared = 1 << 13
+
 type attrsKey struct {
-	typ       *doc.NodeType
-	name, raw string
+	typ *doc.NodeType
+	raw string
 }
 
 func newLoader(s *doc.Schema, src string, lim limit.Limits) *loader {
@@ -66,11 +69,16 @@ func (l *loader) node(typ *doc.NodeType, attrs doc.Attrs, content doc.Fragment) 
 
 // attrsOf returns the attributes of a node of type typ for item i.
 func (l *loader) attrsOf(typ *doc.NodeType, i int) doc.Attrs {
-	key := attrsKey{typ, l.items[i].name, l.rawTag(i)}
+	if raw := l.rawTag(i); len(raw) <= len(l.items[i].name)+2 && typ != l.heading && typ != l.wrapper {
+		return typ.DefaultAttrs()
+	}
+	key := attrsKey{typ, l.rawTag(i)}
 	attrs, ok := l.attrs[key]
 	if !ok {
-		attrs = l.node(typ, nodeAttrs(typ, l.tag(i)), doc.Fragment{}).Attrs()
-		l.attrs[key] = attrs
+		attrs = nodeAttrs(typ, l.tag(i))
+		if len(l.attrs) < maxShared {
+			l.attrs[key] = attrs
+		}
 	}
 	return attrs
 }
@@ -81,7 +89,9 @@ func (l *loader) keptNode(typ *doc.NodeType, source string) *doc.Node {
 	attrs, ok := l.attrs[key]
 	if !ok {
 		attrs = doc.NewAttrs([]doc.Attr{{Name: "html", Value: unixLines(source)}})
-		l.attrs[key] = attrs
+		if len(l.attrs) < maxShared {
+			l.attrs[key] = attrs
+		}
 	}
 	return l.node(typ, attrs, doc.Fragment{})
 }
@@ -139,9 +149,9 @@ func (l *loader) keep(i int) doc.Keep {
 		return ""
 	case it.name == "input" && strings.EqualFold(l.tag(i).get("type"), "hidden"):
 		return doc.Hidden
-	case keepOf(it.name) != "":
-		return keepOf(it.name)
-	case it.block, it.close.empty() && formatting[it.name] && !l.tokens[it.token].closed:
+	case it.keep != "":
+		return it.keep
+	case it.apart, it.close.empty() && it.formatting && !l.tokens[it.token].closed:
 		return ""
 	case int(it.next) == i+1:
 		return doc.Hidden
@@ -189,9 +199,9 @@ func (l *loader) siblings(items []int, classic bool) []*block {
 	start := 0
 	for n, i := range items {
 		it := &l.items[i]
-		if it.block || classic && it.kind == spaceToken && strings.Count(it.open.in(l.src), "\n") > 1 {
+		if it.apart || classic && it.kind == spaceToken && strings.Count(it.open.in(l.src), "\n") > 1 {
 			kids, start = l.loose(kids, items[start:n]), n+1
-			if it.block {
+			if it.apart {
 				kids = l.block(kids, i)
 			}
 		}
@@ -202,6 +212,9 @@ func (l *loader) siblings(items []int, classic bool) []*block {
 // loose appends the blocks for inline content that is in no paragraph. Markup
 // that stands apart from the text, before or after it, is not in its paragraph.
 func (l *loader) loose(kids []*block, items []int) []*block {
+	if len(items) == 0 || len(items) == 1 && l.items[items[0]].kind == spaceToken {
+		return kids
+	}
 	apart := func(n, step int) bool {
 		it := &l.items[items[n]]
 		if it.kind == spaceToken {
@@ -210,7 +223,7 @@ func (l *loader) loose(kids []*block, items []int) []*block {
 		switch keep := l.keep(items[n]); {
 		case l.written || keep == "" || keep == doc.Embedded:
 			return false
-		case keep == doc.Hidden && it.name != "a" && it.name != "span" && (it.kind == commentToken || keepOf(it.name) != ""):
+		case keep == doc.Hidden && it.name != "a" && it.name != "span" && (it.kind == commentToken || it.keep != ""):
 			return true
 		}
 		n += step
@@ -256,7 +269,7 @@ func (l *loader) textblock(typ *doc.NodeType, attrs doc.Attrs, at tags, items []
 // block appends the blocks for item i, which is a block or holds one.
 func (l *loader) block(kids []*block, i int) []*block {
 	it, at := &l.items[i], l.tagsOf(i)
-	if keep := keepOf(it.name); keep != "" {
+	if keep := it.keep; keep != "" {
 		if l.written {
 			l.remove(it.name)
 			return append(kids, l.blocks(l.children(i), false)...)
@@ -294,7 +307,7 @@ func (l *loader) block(kids []*block, i int) []*block {
 // onlyDivs reports whether the blocks in item i can pass for inline elements.
 func (l *loader) onlyDivs(i int) bool {
 	return l.items[i].blocks == 0 || !slices.ContainsFunc(l.items[i+1:l.items[i].next], func(it item) bool {
-		return it.block && isBlockElement(it.name) && it.name != "div" && it.name != "p"
+		return it.block && it.name != "div" && it.name != "p"
 	})
 }
 

@@ -220,6 +220,8 @@ func (l *loader) marked(i int, outer doc.MarkSet) *markedStack {
 		}
 		stack.all = outer.Add(stack.top)
 	}
-	l.marks[key] = stack
+	if len(l.marks) < maxShared {
+		l.marks[key] = stack
+	}
 	return stack
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/css"
-	"github.com/stet-engine/stet/internal/htmlx"
 )
 
 // This file turns tags into the attributes of nodes and marks, and back.
@@ -17,26 +16,6 @@ import (
 // out of "carried". Anything else that is modelled, such as the alignment in a
 // style, stays there as it was spelled and is only read from it. Writing then
 // changes the spelled value only if the modelled one has come to differ.
-
-// keepOf returns how the element with this name is preserved, or "".
-func keepOf(name string) doc.Keep {
-	switch name {
-	case "area", "base", "basefont", "bgsound", "col", "colgroup", "datalist", "link", "meta", "noembed",
-		"noframes", "noscript", "param", "script", "source", "style", "template", "title", "track", "wbr":
-		return doc.Hidden
-	case "input", "keygen", "math", "meter", "progress", "svg", "textarea":
-		return doc.Embedded
-	case "applet", "audio", "canvas", "embed", "iframe", "object", "plaintext", "video", "xmp":
-		return doc.Pinned
-	}
-	return ""
-}
-
-// isBlockElement reports whether the text in the element stands apart from the
-// text around it.
-func isBlockElement(name string) bool {
-	return htmlx.IsBlock(name) || name == "option" || name == "optgroup"
-}
 
 // plainAttrs returns the attributes that a role models under their own names.
 func plainAttrs(role doc.Role) []string {
@@ -131,14 +110,22 @@ func nodeAttrs(typ *doc.NodeType, t tag) doc.Attrs {
 		add("align", orNil(t.align()))
 		add("lineHeight", orNil(t.style("line-height")))
 		add("indent", orNil(t.indent()))
+		if typ.Role() == doc.Paragraph {
+			add("bare", false)
+		}
 	case doc.OrderedList:
 		add("start", t.number("start"))
 	case doc.TableCell, doc.TableHeader:
 		add("colspan", t.extent("colspan"))
 		add("rowspan", t.extent("rowspan"))
 		add("align", orNil(t.align()))
+	case doc.Table:
+		add("headerRows", 0)
+		add("footerRows", 0)
 	case doc.Wrapper:
-		add("tag", t.name)
+		if typ.HasAttr("tag") {
+			add("tag", t.name)
+		}
 	}
 	return doc.NewAttrs(carry(list, t, plainAttrs(typ.Role())))
 }

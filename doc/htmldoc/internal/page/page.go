@@ -110,7 +110,17 @@ func isList(n *doc.Node) bool { return n.Role() == doc.BulletList || n.Role() ==
 func isCell(n *doc.Node) bool { return n.Role() == doc.TableCell || n.Role() == doc.TableHeader }
 
 // isPlain reports whether n is a paragraph whose tag has no attributes.
-func isPlain(n *doc.Node) bool { return n.Role() == doc.Paragraph && len(nodeTag(n).attrs) == 0 }
+func isPlain(n *doc.Node) bool {
+	if n.Role() != doc.Paragraph {
+		return false
+	}
+	for name, value := range n.Attrs().All() {
+		if value != nil && name != "bare" {
+			return len(nodeTag(n).attrs) == 0
+		}
+	}
+	return true
+}
 
 // isBare reports whether n is a paragraph that asks for no tags and needs none.
 func isBare(n *doc.Node) bool { return n.Attrs().Bool("bare") && isPlain(n) }

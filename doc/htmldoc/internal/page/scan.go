@@ -24,19 +24,13 @@ const (
 
 type token struct {
 	span
-	name   string // of a tag, in lower case
+	*class
 	kind   tokenKind
 	slash  bool // a start tag that ends in "/>"
 	closed bool // a start tag that is the whole element, though browsers leave it open
 	placed bool // the tree has a node for it
 	seen   bool // the walk of the tree has passed it
 }
-
-var (
-	rawElements  = setOf(`iframe noembed noframes noscript plaintext script style textarea title xmp`)
-	codeElements = setOf(`code kbd samp tt`)
-	headElements = setOf(`base basefont link meta noframes noscript script style title`)
-)
 
 const bom = "\uFEFF"
 
@@ -47,6 +41,7 @@ type scanner struct {
 	written bool // src is an agent's: it has no template tags and no head
 
 	tokens     []token
+	classes    map[string]*class
 	closed     set  // shortcodes that have an end tag
 	xml        bool // the source declares itself XML
 	templated  bool // it has front matter or a template tag
@@ -62,7 +57,8 @@ func (s *scanner) scan() (start int, err error) {
 		n := frontMatterLen(s.src[start:])
 		start, s.templated, s.closed = start+n, n > 0, closedShortcodes(s.src)
 	}
-	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*7/4+4, 1<<20))
+	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*9/4+4, 1<<20))
+	s.classes = map[string]*class{}
 	budget := htmlx.NewBudget(s.lim)
 	// A template tag can hide markup from the tokenizer, which then starts again after it.
 	for at := start; at < len(s.src); {
@@ -86,7 +82,7 @@ func (s *scanner) scan() (start int, err error) {
 }
 
 func (s *scanner) add(kind tokenKind, from, to int) {
-	s.tokens = append(s.tokens, token{span: span{from, to}, kind: kind})
+	s.tokens = append(s.tokens, token{span: span{from, to}, kind: kind, class: noClass})
 }
 
 // token records what the tokenizer found between from and to, and returns where
@@ -94,7 +90,7 @@ func (s *scanner) add(kind tokenKind, from, to int) {
 func (s *scanner) token(tt html.TokenType, from, to int) int {
 	switch tt {
 	case html.TextToken:
-		if n := len(s.tokens) - 1; n >= 0 && s.tokens[n].kind == startToken && !s.tokens[n].closed && rawElements[s.tokens[n].name] {
+		if n := len(s.tokens) - 1; n >= 0 && s.tokens[n].kind == startToken && !s.tokens[n].closed && s.tokens[n].raw {
 			s.add(rawToken, from, to)
 			return to
 		}
@@ -106,16 +102,16 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 		return to
 	}
 	t := token{span: span{from, to}, kind: startToken, slash: tt == html.SelfClosingTagToken}
-	t.name = strings.ToLower(s.src[from+1 : nameEnd(s.src, from)])
-	step := 1
+	step, name := 1, s.src[from+1:nameEnd(s.src, from)]
 	if tt == html.EndTagToken {
-		t.kind, t.name, step = endToken, t.name[1:], -1
-	} else if !s.written && !rawElements[t.name] && hasTemplate(t.in(s.src)) {
+		t.kind, name, step = endToken, name[1:], -1
+	}
+	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && hasTemplate(s.src[from+1+len(name):to]) {
 		if end := scanTag(s.src[:min(len(s.src), to+maxTag)], from, nil); end > 0 {
 			t.to, t.slash = end, s.src[end-2] == '/'
 		}
 	}
-	if t.slash && !htmlx.IsVoid(t.name) {
+	if t.slash && !t.void {
 		t.closed = s.xml || strings.ContainsAny(t.name, ":-")
 		step = 0
 	}
@@ -124,13 +120,22 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 		t.kind = startToken // as </br> is to a browser
 	case t.name == "pre":
 		s.pre, s.code = max(s.pre+step, 0), 0
-	case len(t.name) <= 4 && codeElements[t.name]:
+	case t.code:
 		s.code = max(s.code+step, 0)
-	case s.code > 0 && htmlx.IsBlock(t.name):
+	case t.block:
 		s.code = 0
 	}
 	s.tokens = append(s.tokens, t)
 	return t.to
+}
+
+func (s *scanner) classOf(name string) *class {
+	c := s.classes[name]
+	if c == nil {
+		c = newClass(name)
+		s.classes[name] = c
+	}
+	return c
 }
 
 func (s *scanner) comment(from, to int) int {
@@ -157,7 +162,10 @@ const cdata = "<![CDATA["
 
 // text records text, and the template tags and shortcodes that start in it.
 func (s *scanner) text(from, to int) int {
-	for i := from; i < to && !s.written && s.pre+s.code == 0; i++ {
+	raw := s.src[from:to]
+	search := !s.written && s.pre+s.code == 0 &&
+		(strings.IndexByte(raw, '{') >= 0 || strings.IndexByte(raw, '[') >= 0 || strings.IndexByte(raw, '<') >= 0)
+	for i := from; search && i < to; i++ {
 		n := 0
 		switch s.src[i] {
 		case '{', '<':
@@ -228,7 +236,7 @@ head:
 		case tagged && t.name == "head", t.kind == startToken && t.name == "html", t.kind == ignoredToken:
 			first = i + 1
 		case tagged && headElements[t.name]:
-			if first > 0 && (t.kind == endToken || htmlx.IsVoid(t.name)) {
+			if first > 0 && (t.kind == endToken || t.void) {
 				first = i + 1
 			}
 		case tagged, t.kind == textToken:

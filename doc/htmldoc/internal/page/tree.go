@@ -15,26 +15,17 @@ import (
 // An item is a node of the HTML tree with its place in the source. Items are
 // stored in document order, each followed by its descendants.
 type item struct {
-	name   string // of an element
-	open   span   // the start tag, or all of a text or comment; empty if implied
-	close  span   // the end tag; empty if implied
-	token  int32  // the start tag that has its attributes, or -1
-	next   int32  // the item after its descendants
-	blocks int32  // how many of its descendants are blocks
+	*class
+	open   span  // the start tag, or all of a text or comment; empty if implied
+	close  span  // the end tag; empty if implied
+	token  int32 // the start tag that has its attributes, or -1
+	next   int32 // the item after its descendants
+	blocks int32 // how many of its descendants are blocks
 	kind   tokenKind
-	block  bool // it is a block, or holds one
+	apart  bool // it is a block, or holds one
 }
 
 func (it *item) whole() span { return span{it.open.from, it.close.to} }
-
-var (
-	// The parser clones these where they are left open, and limits the clones
-	// by comparing their attributes.
-	formatting = setOf(`a b big code em font i nobr s small strike strong tt u`)
-	// How these are parsed depends on their attributes.
-	attrsMatter = setOf(`annotation-xml input`)
-	tableParts  = setOf(`caption col colgroup tbody td tfoot th thead tr`)
-)
 
 // stamp is the attribute that numbers an element in the skeleton.
 const stamp = "id"
@@ -46,10 +37,11 @@ type tree struct {
 	head  span // all before the body
 	page  bool // the source is a whole page
 
-	cursor int      // the first token that the walk has not passed
-	end    int      // the end of the body's tokens
-	open   []string // the elements around the walk
-	twins  []int32  // for each formatting tag, the first token spelled like it
+	cursor  int      // the first token that the walk has not passed
+	end     int      // the end of the body's tokens
+	open    []*class // the elements around the walk
+	endTags int      // in the body
+	twins   []int32  // for each formatting tag, the first token spelled like it
 
 	removed []string // what written content had that is left out
 }
@@ -86,7 +78,7 @@ func (t *tree) read() error {
 		}
 		t.place(n)
 	}
-	t.items = append(make([]item, 0, t.end-t.cursor+1), item{token: -1, open: span{t.head.to, t.head.to}})
+	t.items = append(make([]item, 0, t.end-t.cursor-t.endTags+1), item{class: noClass, token: -1, open: span{t.head.to, t.head.to}})
 	for _, n := range nodes {
 		t.walk(n, 0)
 	}
@@ -114,10 +106,11 @@ func (t *tree) skeleton(dst []byte) []byte {
 		case commentToken, pinnedToken:
 			dst = append(strconv.AppendInt(append(dst, "<!--"...), int64(i), 10), "-->"...)
 		case endToken:
+			t.endTags++
 			dst = appendEnd(dst, k.name)
 		case startToken:
 			number := i
-			if formatting[k.name] {
+			if k.formatting {
 				if first, ok := firsts[k.in(t.src)]; ok {
 					number = first
 				} else {
@@ -127,7 +120,7 @@ func (t *tree) skeleton(dst []byte) []byte {
 			}
 			dst = append(append(append(dst, '<'), k.name...), " "+stamp+"="...)
 			dst = strconv.AppendInt(dst, int64(number), 10)
-			if attrsMatter[k.name] {
+			if k.attrsMatter {
 				tag := readTag(k.name, k.in(t.src))
 				for _, name := range [...]string{"type", "encoding"} {
 					dst = append(htmlx.AppendAttr(append(append(append(dst, ' '), name...), `="`...), tag.get(name)), '"')
@@ -164,11 +157,11 @@ func (t *tree) stampOf(n *html.Node) int {
 
 // eachToken calls visit for the tokens that a text or comment node stands for.
 func (t *tree) eachToken(n *html.Node, visit func(int)) {
-	for digits := range strings.SplitSeq(n.Data, ",") {
-		if digits != "" {
-			if i := t.number(digits); i >= 0 {
-				visit(i)
-			}
+	for rest := n.Data; rest != ""; {
+		var digits string
+		digits, rest, _ = strings.Cut(rest, ",")
+		if i := t.number(digits); i >= 0 {
+			visit(i)
 		}
 	}
 }
@@ -211,7 +204,7 @@ func (t *tree) take(i int) span {
 
 func (t *tree) leaf(k *token) {
 	k.seen = true
-	t.items = append(t.items, item{kind: k.kind, open: k.span, close: span{k.to, k.to}, token: -1, next: int32(len(t.items) + 1)})
+	t.items = append(t.items, item{class: noClass, kind: k.kind, open: k.span, close: span{k.to, k.to}, token: -1, next: int32(len(t.items) + 1)})
 }
 
 // maxStray bounds the ignored tags that a search for one tag looks past.
@@ -232,24 +225,17 @@ func (t *tree) findStart(twin int) int {
 }
 
 // findEnd returns the end tag of an element whose content has been passed, or -1.
-func (t *tree) findEnd(name string) int {
+func (t *tree) findEnd(c *class) int {
 	for i := t.cursor; i < min(t.end, t.cursor+maxStray) && t.passable(i); i++ {
 		switch k := &t.tokens[i]; {
 		case k.kind != endToken || k.seen:
-		case k.name == name, headingLevel(name) > 0 && headingLevel(k.name) > 0:
+		case k.name == c.name, headingLevel(c.name) > 0 && headingLevel(k.name) > 0:
 			return i
-		case slices.Contains(t.open, k.name) && !(formatting[k.name] && !formatting[name]):
+		case (c.formatting || !k.formatting) && slices.ContainsFunc(t.open, func(o *class) bool { return o.name == k.name }):
 			return -1
 		}
 	}
 	return -1
-}
-
-func headingLevel(name string) int {
-	if len(name) == 2 && name[0] == 'h' && '1' <= name[1] && name[1] <= '6' {
-		return int(name[1] - '0')
-	}
-	return 0
 }
 
 // walk adds the items for n, a child of the item parent.
@@ -262,9 +248,11 @@ func (t *tree) walk(n *html.Node, parent int) {
 		})
 		return
 	}
-	it := item{name: n.Data, token: int32(t.stampOf(n))}
-	start := int(it.token)
-	if start >= 0 && formatting[t.tokens[start].name] {
+	start := t.stampOf(n)
+	it := item{token: int32(start)}
+	if start < 0 {
+		it.class = t.classOf(n.Data)
+	} else if it.class = t.tokens[start].class; it.formatting {
 		start = t.findStart(start)
 	}
 	if start >= 0 {
@@ -274,20 +262,19 @@ func (t *tree) walk(n *html.Node, parent int) {
 	}
 	self := len(t.items)
 	t.items = append(t.items, it)
-	t.open = append(t.open, strings.ToLower(n.Data))
+	t.open = append(t.open, it.class)
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
 		t.walk(c, self)
 	}
-	name := t.open[len(t.open)-1]
 	t.open = t.open[:len(t.open)-1]
 
 	last := it.open.to
 	if start >= 0 && start+1 < t.end && t.tokens[start+1].kind == rawToken {
 		last = t.tokens[start+1].to
 	}
-	whole := start >= 0 && (t.tokens[start].closed || htmlx.IsVoid(name) || t.tokens[start].slash && n.Namespace != "")
+	whole := start >= 0 && (t.tokens[start].closed || it.void && n.Namespace == "" || t.tokens[start].slash && n.Namespace != "")
 	if !whole {
-		if end := t.findEnd(name); end >= 0 {
+		if end := t.findEnd(it.class); end >= 0 {
 			it.close = t.take(end)
 		}
 	}
@@ -306,13 +293,12 @@ func (t *tree) walk(n *html.Node, parent int) {
 		it.close = span{last, last}
 	}
 	it.next, it.blocks = int32(len(t.items)), t.items[self].blocks
-	if keepOf(name) != "" && !t.written {
+	if it.keep != "" && !t.written {
 		it.blocks = 0
 	}
-	own := isBlockElement(name)
-	it.block = own || it.blocks > 0
+	it.apart = it.block || it.blocks > 0
 	t.items[self] = it
-	if t.items[parent].blocks += it.blocks; own {
+	if t.items[parent].blocks += it.blocks; it.block {
 		t.items[parent].blocks++
 	}
 }
