@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"iter"
+	"maps"
+	"slices"
 )
 
 // A Range is the content between two positions.
@@ -106,4 +108,9 @@ func (t *Table[T]) Follow(m Map) {
 		r, ok := e.Follow(m)
 		e.Range, e.Stale = r, !ok
 	}
+}
+
+// Clone returns a table of its own with the same handles and entries.
+func (t *Table[T]) Clone() *Table[T] {
+	return &Table[T]{t.size, slices.Clone(t.entries), slices.Clone(t.handles), t.oldest, maps.Clone(t.slots)}
 }
