@@ -1,0 +1,60 @@
+// The conformance driver of stet's browser build.
+
+import { install } from "./stet/stet.js";
+
+const unsupported = (what) => new DOMException(what, "NotSupportedError");
+
+function predicate(policy = "") {
+  if (policy === "") return () => true;
+  if (policy === "read-only") return ({ readOnly }) => readOnly;
+  if (policy === "deny-all") return () => false;
+  if (policy.startsWith("only:")) return ({ readOnly, editor }) => readOnly || `only:${editor}` === policy;
+  throw new Error(`unknown policy ${policy}`);
+}
+
+const actions = {
+  edit: (editor, { from, to, text }) => editor.edit(from, to, text),
+  steps: (editor, { steps }) => editor.apply(steps),
+  undo: (editor) => editor.undo(),
+  redo: (editor) => editor.redo(),
+  select: (editor, { from, to }) => editor.select(from, to),
+  readonly: (editor, { on }) => editor.setReadOnly(on),
+  "save-file": (editor, { text }) => editor.merge(text),
+  "source-open": (editor) => editor.openSource(),
+  "source-edit": (editor, { html }) => editor.setSource(html),
+  "source-close": (editor) => editor.closeSource(),
+  unmount: (editor) => editor.close(),
+};
+
+let stet;
+const editors = new Map();
+
+function editorCalled(id) {
+  if (!editors.has(id)) throw new Error(`no editor has the id ${id}`);
+  return editors.get(id);
+}
+
+globalThis.stetConformance = {
+  async start({ policy, options }) {
+    const { max_chars: maxChars, ...unknown } = options ?? {};
+    for (const name in unknown) throw unsupported(`the option ${name}`);
+    stet = await install({ allow: predicate(policy), maxChars });
+  },
+
+  async mount({ readonly, ...spec }) {
+    const editor = await stet.open({ schema: "openleaf", ...spec, readOnly: readonly });
+    editors.set(editor.id, editor);
+  },
+
+  author(action) {
+    if (!Object.hasOwn(actions, action.author)) throw unsupported(`the author step ${action.author}`);
+    return actions[action.author](editorCalled(action.id), action);
+  },
+
+  snapshot: (view, id) => editorCalled(id)[view](),
+
+  close() {
+    stet?.close();
+    editors.clear();
+  },
+};

@@ -1,0 +1,173 @@
+package bridge
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/schemas"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/transform"
+	"github.com/stet-engine/stet/transform/command"
+)
+
+// A mounted is an editor of the session.
+type mounted struct {
+	*editor.Editor
+	id   string
+	view *view // nil unless the document is a ProseMirror view's
+}
+
+func (s *Session) mounted(id string) (*mounted, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m := s.editors[id]; m != nil {
+		return m, nil
+	}
+	return nil, fmt.Errorf("no editor has the id %q", id)
+}
+
+type openParams struct {
+	ID                       string
+	Label, Toolbar, Toolbar2 *string
+	ReadOnly                 bool
+	View                     bool
+
+	File, Source, HTML string
+	Schema, Doc        json.RawMessage // a schema is a spec or a built-in's name
+}
+
+func (s *Session) open(p openParams) (_ any, err error) {
+	m := &mounted{}
+	opts := editor.Options{ID: p.ID, Label: p.Label, Toolbar: p.Toolbar, ReadOnly: p.ReadOnly}
+	if p.Toolbar2 != nil {
+		opts.Toolbar = new(*cmp.Or(p.Toolbar, new(command.DefaultToolbar)) + " " + *p.Toolbar2)
+	}
+	if p.View {
+		m.view = &view{}
+		opts.Filter = func(c editor.Change) bool { return s.offer(m, c) }
+	}
+	if m.Editor, err = p.editor(opts); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m.id = s.plain.Add(m.Editor)
+	s.visual.Add(m.Editor) // under the same id, since the sets have the same past
+	s.editors[m.id] = m
+	return m.id, nil
+}
+
+func (p openParams) editor(opts editor.Options) (*editor.Editor, error) {
+	if p.File != "" {
+		return editor.OpenBytes(p.File, []byte(p.Source), opts)
+	}
+	schema, err := p.schema()
+	if err != nil {
+		return nil, err
+	}
+	var d *doc.Node
+	if p.Doc != nil {
+		d, err = schema.ParseDoc(p.Doc, limit.Limits{})
+	} else {
+		d, _, err = htmldoc.Parse(schema, p.HTML, limit.Limits{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return editor.New(d, opts), nil
+}
+
+func (p openParams) schema() (*doc.Schema, error) {
+	name := "page"
+	if p.Schema != nil && json.Unmarshal(p.Schema, &name) != nil {
+		return doc.ParseSchema(p.Schema)
+	}
+	if schema, ok := schemas.ByName(name); ok {
+		return schema, nil
+	}
+	return nil, fmt.Errorf("no schema is called %q: use one of %s", name, strings.Join(schemas.Names(), ", "))
+}
+
+// An action is what the page does to an editor, or asks of it.
+type action struct {
+	ID       string
+	From, To int
+	Text     string
+	Steps    []json.RawMessage
+	On       bool
+	Handle   editor.Handle
+}
+
+func (s *Session) act(method string, a action) (any, error) {
+	m, err := s.mounted(a.ID)
+	if err != nil {
+		return nil, err
+	}
+	switch method {
+	case "html":
+		return m.HTML(), nil
+	case "doc":
+		return json.RawMessage(m.Doc().AppendJSON(nil)), nil
+	case "source":
+		if data := m.Bytes(); data != nil {
+			return string(data), nil
+		}
+		return m.HTML(), nil
+	case "range":
+		if r, err := m.Range(a.Handle); err == nil {
+			return map[string]int{"from": r.From, "to": r.To}, nil
+		}
+	case "edit":
+		err = m.Apply(func(tr *transform.Transform) error { return tr.InsertText(a.From, a.To, a.Text) })
+	case "apply":
+		err = m.Apply(func(tr *transform.Transform) error { return addSteps(tr, a.Steps) })
+	case "undo":
+		err = m.Undo()
+	case "redo":
+		err = m.Redo()
+	case "select":
+		err = m.Select(editor.Selection{Anchor: a.From, Head: a.To})
+	case "merge":
+		err = m.Merge([]byte(a.Text))
+	case "setReadOnly":
+		m.SetReadOnly(a.On)
+	case "openSource":
+		m.OpenSource()
+	case "setSource":
+		m.SetSource(a.Text)
+	case "closeSource":
+		err = m.CloseSource()
+	case "remove":
+		s.remove(m)
+	default:
+		err = fmt.Errorf("there is no message %q", method)
+	}
+	return nil, err
+}
+
+func (s *Session) remove(m *mounted) {
+	m.SetReadOnly(true) // for the calls that are under way
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.plain.Remove(m.id)
+	s.visual.Remove(m.id)
+	delete(s.editors, m.id)
+}
+
+func addSteps(tr *transform.Transform, steps []json.RawMessage) error {
+	for _, data := range steps {
+		step, err := transform.ParseStep(tr.Doc().Schema(), data, limit.Limits{})
+		if err == nil {
+			err = tr.Step(step)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+// Package bridge is the Go side of the browser build: tool sets and editors
+// behind JSON messages. It knows nothing of the browser.
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/stet-engine/stet/tools"
+)
+
+// A Host sends a message to the page and waits for the answer. It panics if the
+// page throws.
+type Host func(method string, params []byte) []byte
+
+// ask sends params to the page, and returns the answer as a T.
+func ask[T any](host Host, method string, params any) (answer T) {
+	data, err := json.Marshal(params)
+	if err == nil {
+		err = json.Unmarshal(host(method, data), &answer)
+	}
+	if err != nil {
+		panic(fmt.Errorf("%s: %w", method, err))
+	}
+	return answer
+}
+
+// agent is the name of the browser's agent. WebMCP does not tell callers apart.
+const agent = "agent"
+
+// A Session is one tool set and its editors. Its first message is "start".
+type Session struct {
+	host Host
+	ctx  context.Context // ends with the session
+	end  context.CancelFunc
+
+	// Both sets have all the editors. The second also has the tools that need a
+	// view, and is the one in use while a view is attached.
+	plain, visual *tools.Set
+
+	mu      sync.Mutex
+	editors map[string]*mounted
+	calls   map[int]context.CancelFunc
+}
+
+// NewSession returns a session that talks to host.
+func NewSession(host Host) *Session {
+	ctx, end := context.WithCancel(context.Background())
+	return &Session{host: host, ctx: ctx, end: end, editors: map[string]*mounted{}, calls: map[int]context.CancelFunc{}}
+}
+
+// Handle answers a message from the page. A panic comes back as an error.
+func (s *Session) Handle(method string, params []byte) (result []byte, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			result, err = nil, fmt.Errorf("%s panicked: %v", method, p)
+		}
+	}()
+	var value any
+	switch method {
+	case "start":
+		value, err = with(params, s.start)
+	case "call":
+		value, err = with(params, s.call)
+	case "cancel":
+		value, err = with(params, s.cancel)
+	case "open":
+		value, err = with(params, s.open)
+	case "follow":
+		value, err = with(params, s.follow)
+	case "close":
+		s.end()
+	default:
+		value, err = with(params, func(p action) (any, error) { return s.act(method, p) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
+}
+
+// with calls f with params decoded.
+func with[P any](params []byte, f func(P) (any, error)) (any, error) {
+	var p P
+	if err := json.Unmarshal(params, &p); err != nil {
+		return nil, err
+	}
+	return f(p)
+}
+
+type startParams struct {
+	Prefix   string
+	MaxChars int
+}
+
+func (s *Session) start(p startParams) (any, error) {
+	opts := tools.Options{Allow: s.allow, Prefix: p.Prefix, MaxChars: p.MaxChars}
+	s.plain = tools.New(opts).As(agent)
+	opts.Extra = s.viewTools()
+	s.visual = tools.New(opts).As(agent)
+	return map[string]any{"plain": s.plain.Tools(), "visual": s.visual.Tools()}, nil
+}
+
+func (s *Session) allow(r tools.Request) bool {
+	if m, _ := s.mounted(r.Editor); m != nil && m.view != nil && m.view.lost.Load() {
+		return false
+	}
+	return ask[bool](s.host, "allow", map[string]any{"tool": r.Tool, "editor": r.Editor, "readOnly": r.ReadOnly})
+}
+
+type callParams struct {
+	Call int // a number for "cancel"
+	Tool string
+	Args string
+}
+
+func (s *Session) call(p callParams) (any, error) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	set := s.plain
+	s.mu.Lock()
+	s.calls[p.Call] = cancel
+	for _, m := range s.editors {
+		if m.view != nil {
+			set = s.visual
+		}
+	}
+	s.mu.Unlock()
+	defer s.cancel(p)
+	return set.Call(ctx, p.Tool, json.RawMessage(p.Args)).String(), nil
+}
+
+func (s *Session) cancel(p callParams) (any, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.calls[p.Call]; cancel != nil {
+		cancel()
+		delete(s.calls, p.Call)
+	}
+	return nil, nil
+}

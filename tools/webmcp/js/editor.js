@@ -1,0 +1,145 @@
+// The page's side of an editor.
+
+/** @import { Session } from "./session.js" */
+
+/** A document that the agent can reach. */
+export class Editor {
+  #session;
+  #closed = false;
+
+  /**
+   * @param {Session} session
+   * @param {string} id
+   */
+  constructor(session, id) {
+    this.#session = session;
+    /**
+     * What the agent calls it.
+     * @readonly
+     */
+    this.id = id;
+  }
+
+  /**
+   * @protected
+   * @param {string} method
+   * @param {object} [params]
+   */
+  async request(method, params) {
+    if (this.#closed) throw new Error(`stet: the editor ${this.id} is closed`);
+    return this.#session.request(method, { ...params, id: this.id });
+  }
+
+  /** @returns {Promise<string>} The document as HTML. */
+  html() {
+    return this.request("html");
+  }
+
+  /** @returns {Promise<object>} The document as ProseMirror JSON. */
+  doc() {
+    return this.request("doc");
+  }
+
+  /**
+   * @param {string} handle
+   * @returns {Promise<{from: number, to: number} | null>} Where it is now, or null if it is stale.
+   */
+  range(handle) {
+    return this.request("range", { handle });
+  }
+
+  /** Takes the editor from the agent. */
+  async close() {
+    if (this.#closed) return;
+    this.#closed = true;
+    if (!this.#session.signal.aborted) await this.#session.request("remove", { id: this.id });
+  }
+}
+
+/**
+ * An editor with no view. The page says what the person does; a method rejects
+ * if the editor declines.
+ */
+export class Headless extends Editor {
+  /** @returns {Promise<string>} A file's text with the edits in it, or else the HTML. */
+  source() {
+    return this.request("source");
+  }
+
+  /**
+   * Types text over a range.
+   * @param {number} from
+   * @param {number} to
+   * @param {string} text
+   * @returns {Promise<void>}
+   */
+  edit(from, to, text) {
+    return this.request("edit", { from, to, text });
+  }
+
+  /**
+   * Applies step JSON, which is trusted: it bypasses the sanitizer.
+   * @param {object[]} steps
+   * @returns {Promise<void>}
+   */
+  apply(steps) {
+    return this.request("apply", { steps });
+  }
+
+  /** @returns {Promise<void>} */
+  undo() {
+    return this.request("undo");
+  }
+
+  /** @returns {Promise<void>} */
+  redo() {
+    return this.request("redo");
+  }
+
+  /**
+   * @param {number} anchor
+   * @param {number} head
+   * @returns {Promise<void>}
+   */
+  select(anchor, head) {
+    return this.request("select", { from: anchor, to: head });
+  }
+
+  /**
+   * Takes in a file's new text as the person's edit.
+   * @param {string} text
+   * @returns {Promise<void>}
+   */
+  merge(text) {
+    return this.request("merge", { text });
+  }
+
+  /**
+   * @param {boolean} on
+   * @returns {Promise<void>}
+   */
+  setReadOnly(on) {
+    return this.request("setReadOnly", { on });
+  }
+
+  /**
+   * Opens source view, in which the agent can only read the source.
+   * @returns {Promise<void>}
+   */
+  openSource() {
+    return this.request("openSource");
+  }
+
+  /**
+   * @param {string} text
+   * @returns {Promise<void>}
+   */
+  setSource(text) {
+    return this.request("setSource", { text });
+  }
+
+  /** @returns {Promise<void>} */
+  closeSource() {
+    return this.request("closeSource");
+  }
+}

@@ -1,0 +1,126 @@
+// A session of the engine, and the order in which things reach it.
+
+import { connect } from "./engine.js";
+
+/** @import { Channel } from "./engine.js" */
+/** @import { Tool } from "./model-context.js" */
+/** @import { Options } from "./stet.js" */
+
+/**
+ * What a session needs of an attached view.
+ * @typedef {object} Mirror
+ * @property {() => void} flush Sends the engine what it has missed.
+ * @property {Promise<unknown> | null} busy Set while the view decides on a write.
+ * @property {(method: string, params: any) => unknown} answer
+ * @property {() => Promise<void>} close
+ */
+
+export class Session {
+  /** @type {Channel} */
+  send = () => Promise.reject(new Error("stet: the engine has not started"));
+  /** @type {{plain: Tool[], visual: Tool[]}} */
+  catalog = { plain: [], visual: [] };
+  /** @type {Map<string, Mirror>} */
+  views = new Map();
+  /** Called when a view has come or gone. */
+  viewsChanged = async () => {};
+  /** Aborts when the session ends. */
+  signal;
+
+  #end = new AbortController();
+  #allow;
+  #calls = 0;
+
+  /** @param {Options} options */
+  constructor({ allow, signal }) {
+    this.#allow = allow;
+    this.signal = AbortSignal.any(signal ? [signal, this.#end.signal] : [this.#end.signal]);
+  }
+
+  /** @param {Options} options */
+  async start({ wasm, prefix, maxChars }) {
+    const url = wasm ? new URL(wasm, globalThis.location.href) : new URL("stet.wasm", import.meta.url);
+    this.send = await connect(url, (method, params) => this.#answer(method, params));
+    const stop = () => {
+      for (const view of this.views.values()) view.close();
+      this.send("close").catch(() => {});
+    };
+    if (this.signal.aborted) return stop();
+    this.signal.addEventListener("abort", stop);
+    this.catalog = await this.send("start", { prefix, maxChars });
+  }
+
+  close() {
+    this.#end.abort();
+  }
+
+  /**
+   * Runs f at a moment when the engine has the document of every view.
+   * @template T
+   * @param {() => T} f
+   * @returns {Promise<Awaited<T>>}
+   */
+  async inStep(f) {
+    for (let busy; (busy = [...this.views.values()].find((view) => view.busy)?.busy); ) await busy;
+    for (const view of this.views.values()) view.flush();
+    return await f();
+  }
+
+  /**
+   * @param {string} method
+   * @param {object} [params]
+   */
+  request(method, params) {
+    return this.inStep(() => this.send(method, params));
+  }
+
+  /**
+   * Runs a tool, and returns its envelope as JSON. It never throws, since a
+   * browser would hide the reason from the agent.
+   * @param {string} tool
+   * @param {unknown} input
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<string>}
+   */
+  async call(tool, input, signal) {
+    const call = ++this.#calls;
+    const cancel = () => this.send("cancel", { call }).catch(() => {});
+    signal?.addEventListener("abort", cancel);
+    try {
+      const args = JSON.stringify(input);
+      return await this.inStep(() => {
+        signal?.throwIfAborted();
+        return this.send("call", { call, tool, args });
+      });
+    } catch (error) {
+      return JSON.stringify({ ok: false, error: "refused", message: `The call did not run: ${error}. Do not repeat it as it is.` });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /**
+   * @param {string} method
+   * @param {any} params
+   */
+  #answer(method, params) {
+    switch (method) {
+      case "allow":
+        return this.#allows(params);
+      case "pause":
+        return new Promise((resolve) => setTimeout(resolve, params.ms)).then(() => this.inStep(() => null));
+      default:
+        return this.views.get(params.id)?.answer(method, params) ?? null;
+    }
+  }
+
+  /** @param {import("./stet.js").Request} request */
+  #allows(request) {
+    const allow = this.#allow;
+    try {
+      return allow === undefined || allow(request) === true;
+    } catch {
+      return false;
+    }
+  }
+}
