@@ -84,7 +84,7 @@ func (m *mounted) take(c viewChange) error {
 	} else {
 		m.view.edits.Add(1)
 	}
-	return m.Follow(origin, func(tr *transform.Transform) error {
+	return m.Mirror(origin, func(tr *transform.Transform) error {
 		if c.Doc == nil {
 			return addSteps(tr, c.Steps)
 		}

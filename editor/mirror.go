@@ -5,11 +5,11 @@ import (
 	"github.com/stet-engine/stet/transform"
 )
 
-// Follow records a change that has already happened in another copy of the
+// Mirror records a change that has already happened in another copy of the
 // document, such as a browser's editor. It is like [Editor.Apply], except that
 // the other copy is the authority: locks do not stop the change, and it counts as
 // origin's. [Options.Filter] sees it, and can tell it by its origin.
-func (e *Editor) Follow(origin Origin, edit func(*transform.Transform) error) error {
+func (e *Editor) Mirror(origin Origin, edit func(*transform.Transform) error) error {
 	e.mu.Lock()
 	defer e.unlock()
 	tx := e.begin(origin)
