@@ -72,11 +72,11 @@ func alignCell(cell *html.Node) {
 
 // restoreEdges gives the paragraph p the spaces at the edges of its source.
 func restoreEdges(p *html.Node, src string) {
-	add := func(space string, before *html.Node) {
-		if space != "" {
-			p.InsertBefore(&html.Node{Type: html.TextNode, Data: space}, before)
-		}
+	lead, trail := src[:len(src)-len(strings.TrimLeft(src, " \t"))], src[len(strings.TrimRight(src, " \t")):]
+	if lead+trail == "" {
+		return
 	}
-	add(src[:len(src)-len(strings.TrimLeft(src, " \t"))], p.FirstChild)
-	add(src[len(strings.TrimRight(src, " \t")):], nil)
+	p.InsertBefore(&html.Node{Type: html.TextNode, Data: lead}, p.FirstChild)
+	p.AppendChild(&html.Node{Type: html.TextNode, Data: trail})
+	lift(p) // a paragraph would lose them again
 }

@@ -99,8 +99,8 @@ func TestStyles(t *testing.T) {
 
 func TestMarkdown(t *testing.T) {
 	run(t, Markdown, []test{
-		{" only", "<p> only</p>", ""},
-		{"**a** ", "<p><strong>a</strong> </p>", ""},
+		{" only", " only", ""},
+		{"**a** ", "<strong>a</strong> ", ""},
 		{" ", " ", ""},
 		{" a\n\nb ", "<p>a</p>\n<p>b</p>", ""},
 		{"- [x] a\n- [ ] b\n", "<ul>\n<li data-checked=\"true\">a</li>\n<li data-checked=\"false\">b</li>\n</ul>", ""},
