@@ -69,11 +69,12 @@ func (s *span) old() bool { return s.openAt >= 0 }
 
 func (s *span) isEmphasis() bool { return s.role() != doc.Link && s.role() != doc.Code }
 
-// oldChars returns the chars that tokens spell in src.
-func oldChars(src string, tokens []token) []char {
-	chars := make([]char, 0, len(src))
+// oldChars appends the chars that tokens spell in src, from an offset on.
+func oldChars(chars []char, src string, offset int, tokens []token) []char {
+	chars = slices.Grow(chars, len(src)-offset)
 	var open []*span
 	for _, t := range tokens {
+		t.start, t.end = t.start+offset, t.end+offset
 		raw := src[t.start:t.end]
 		switch t.kind {
 		case opener:

@@ -186,3 +186,9 @@ func outline(d *doc.Node) string {
 	visit(d)
 	return out.String()
 }
+
+func TestUnchangedTextKeepsItsSpelling(t *testing.T) {
+	for _, s := range append(realFiles(t), specExamples(t)...) {
+		markdown.RespellUnchanged(t, open(t, s.Markdown))
+	}
+}

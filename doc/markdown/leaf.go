@@ -35,11 +35,11 @@ func (w *writer) prose(c child, first bool) {
 	if c.Role() == doc.Heading && !underlined {
 		s.place = inLine
 	}
-	var old doc.Fragment
-	if b != nil {
-		old = b.node.Content()
+	sources := w.matching.joined[c.Node]
+	if sources == nil && b != nil {
+		sources = []*block{b}
 	}
-	w.fail(c.Node, s.spell(c.Content(), b, old, w.matching.rewritten[c.Node]))
+	w.fail(c.Node, s.spell(c.Content(), sources, len(sources) == 1 && w.matching.rewritten[c.Node]))
 	if s.place == inLine {
 		w.atxHeading(c, b, s.text)
 		return
@@ -51,7 +51,11 @@ func (w *writer) prose(c child, first bool) {
 		case b == nil || from < 0:
 			w.newLine(line)
 		case i > 0:
-			w.oldLine(b.parent, b.first+from, b.lines[from].Start, line, false)
+			old := sources[0]
+			if n := max(1, len(old.lines)); from >= n {
+				old, from = sources[1], from-n
+			}
+			w.oldLine(old.parent, old.first+from, old.lines[from].Start, line, false)
 		default:
 			start := b.start
 			if b.form == afterLead {

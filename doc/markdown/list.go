@@ -51,7 +51,7 @@ func (w *writer) list(c child, before []child, next child) {
 	b, own := c.base, w.ownSign(c) != 0
 	var m marker
 	shift := 0 // columns of indentation that old markers lose
-	sameNumbers, tight := w.habits.sameNumbers, !w.habits.loose && !hasParagraphs(c.Node)
+	sameNumbers, tight := w.habits.sameNumbers, !w.habits.loose && !(w.lossy && hasParagraphs(c.Node))
 	if own {
 		if m = w.markerOf(b.kids[0]); w.dedents(c) || w.holder().rest == "\t" {
 			shift, m.indent = m.indent, 0

@@ -18,8 +18,9 @@ import (
 type matching struct {
 	untouched map[*doc.Node]*block
 	edited    map[*doc.Node]*block
-	split     map[*block]bool    // several nodes come from it
-	rewritten map[*doc.Node]bool // it only has the place of its block
+	split     map[*block]bool        // several nodes come from it
+	joined    map[*doc.Node][]*block // the two blocks, its own among them, that its text comes from
+	rewritten map[*doc.Node]bool     // it only has the place of its block
 }
 
 // source returns the block that n comes from, or nil.
@@ -41,11 +42,23 @@ type matcher struct {
 
 func match(s *Source, cur *doc.Node) *matching {
 	m := matcher{
-		matching: &matching{s.blocks(), map[*doc.Node]*block{}, map[*block]bool{}, map[*doc.Node]bool{}},
-		inPlace:  map[*doc.Node]*block{}, used: map[*block]bool{},
+		matching: &matching{
+			untouched: s.blocks(), edited: map[*doc.Node]*block{}, split: map[*block]bool{},
+			joined: map[*doc.Node][]*block{}, rewritten: map[*doc.Node]bool{},
+		},
+		inPlace: map[*doc.Node]*block{}, used: map[*block]bool{},
 	}
 	m.pair(s.root, cur)
-	m.matchLeaves()
+	var gone []*block
+	for _, b := range m.gone {
+		b.walk(func(b *block) {
+			if isLeaf(b.node) {
+				gone = append(gone, b)
+			}
+		})
+	}
+	m.matchLeaves(gone)
+	m.matchJoins(gone)
 	within := map[*doc.Node]*block{}
 	for _, n := range m.containers {
 		m.matchContainer(n, within)
@@ -104,7 +117,8 @@ func (m *matcher) add(n *doc.Node) {
 
 func (m *matcher) take(n *doc.Node, b *block) { m.edited[n], m.used[b] = b, true }
 
-func (m *matcher) matchLeaves() {
+// matchLeaves matches the edited leaves to those that are gone.
+func (m *matcher) matchLeaves(gone []*block) {
 	var doubtful []*doc.Node
 	replaced := map[*block]bool{}
 	for _, n := range m.leaves {
@@ -118,12 +132,8 @@ func (m *matcher) matchLeaves() {
 		return
 	}
 	c := catalog{postings: map[string][]*entry{}}
-	for _, b := range m.gone {
-		b.walk(func(b *block) {
-			if isLeaf(b.node) {
-				c.add(b)
-			}
-		})
+	for _, b := range gone {
+		c.add(b)
 	}
 	doubtful = slices.DeleteFunc(doubtful, func(n *doc.Node) bool {
 		words := wordsOf(gist(n))
@@ -147,6 +157,43 @@ func (m *matcher) matchLeaves() {
 		}
 	}
 }
+
+// matchJoins finds the nodes that start like one block and end like another, as
+// after a deletion from one paragraph into the next.
+func (m *matcher) matchJoins(gone []*block) {
+	heirs := map[*block]*doc.Node{}
+	for _, n := range m.leaves {
+		heirs[m.edited[n]] = n
+	}
+	plain := func(b *block) bool { return isProse(b.node) && !is(b.node.Content().Last(), blockSuffix) }
+	for i, b := range gone {
+		n := heirs[b]
+		if n == nil || !plain(b) {
+			continue
+		}
+		for _, step := range [...]int{1, -1} {
+			// How much of n's text a block explains, at the end that step points to.
+			explains := func(b *block) int {
+				if step > 0 {
+					return commonSuffix(gist(b.node), gist(n))
+				}
+				return commonPrefix(gist(b.node), gist(n))
+			}
+			best := -1
+			for j := i + step; 0 <= j && j < len(gone) && !m.used[gone[j]] && j != i+step*maxJoined; j += step {
+				if best < 0 {
+					best = explains(b) + 2
+				}
+				if size := explains(gone[j]); plain(gone[j]) && size > best {
+					best, m.joined[n] = size, []*block{gone[min(i, j)], gone[max(i, j)]}
+				}
+			}
+		}
+	}
+}
+
+// maxJoined bounds the deleted blocks that matchJoins looks across.
+const maxJoined = 256
 
 // matchContainer matches n to the container around the blocks that its children
 // come from. within has one such block for each container that is done.
@@ -206,19 +253,21 @@ func gist(n *doc.Node) string {
 
 // alike reports whether at least half of a and b is the same.
 func alike(a, b string) bool {
-	head, tail := commonEnds(a, b)
-	return 2*(head+tail) >= max(len(a), len(b)) || similarity(wordsOf(a), wordsOf(b)) >= 0.5
+	return 2*(commonPrefix(a, b)+commonSuffix(a, b)) >= max(len(a), len(b)) || similarity(wordsOf(a), wordsOf(b)) >= 0.5
 }
 
-// commonEnds returns how many bytes a and b both start with, and then end with.
-func commonEnds(a, b string) (head, tail int) {
-	for head < len(a) && head < len(b) && a[head] == b[head] {
-		head++
+func commonPrefix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
 	}
-	for head+tail < len(a) && head+tail < len(b) && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
+	return n
+}
+
+func commonSuffix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
 	}
-	return head, tail
+	return n
 }
 
 // wordsOf returns the distinct words of s, sorted. In scripts without spaces,

@@ -36,6 +36,22 @@ func (s *speller) escapeMore(p *piece) bool {
 	return s.raise(p, min(e+1, referenced))
 }
 
+// unwrapAutolinks spells out each autolink that now holds more than text.
+func (s *speller) unwrapAutolinks() {
+	var auto *span
+	for _, p := range s.pieces {
+		switch {
+		case p.span != nil && p.span.style >= angled:
+			if auto = nil; p.opens {
+				auto = p.span
+			}
+		case auto != nil && (p.char == nil || p.char.node != nil):
+			auto.style, auto.link, s.widened = direct, nil, s.widened || auto.old()
+			auto = nil
+		}
+	}
+}
+
 // escapeBrackets escapes the brackets in a link's text if they do not pair up.
 func (s *speller) escapeBrackets() {
 	var brackets []*piece
@@ -81,7 +97,7 @@ func (s *speller) escapeActive() (changed bool, err error) {
 				changed = s.raise(p, referenced) || changed
 			} else if !p.char.inCode() {
 				for _, l := range p.char.spans {
-					l.style = direct // an autolink cannot hold an escape
+					l.style, s.widened = direct, s.widened || l.old() // an autolink cannot hold an escape
 				}
 				s.print()
 				_, err := s.escapeActive()
@@ -149,10 +165,11 @@ func (s *speller) culprits(t token, misread []*piece) []*piece {
 	}
 	first, last := misread[0], misread[len(misread)-1]
 	switch source := s.text[t.start:t.end]; {
+	case t.kind == spelled && first.text != `\` && first.text != "&":
+		return nil
+	case t.kind == closer && first.char.old() && len(misread) > 1 && !misread[1].char.old() && misread[1].start == first.end():
+		return misread[1:2] // the "(" or "[" after a link's text
 	case t.kind != atom:
-		if t.kind == spelled && first.text != `\` && first.text != "&" {
-			return nil
-		}
 	case first.char.old() && !last.char.old() && last.end() == t.end:
 		return misread[len(misread)-1:]
 	case len(misread) > 1 && (opensTemplate(source[0], source[1]) || strings.HasPrefix(source, "![") && misread[1].text == "["):
@@ -193,7 +210,6 @@ func (s *speller) mendSyntax(tokens []token) bool {
 			}
 		case t.kind < opener || t.link != nil:
 			failed = append(failed, *p)
-			changed = p.span.isEmphasis() && s.mendFlanks(i) || changed
 		}
 	}
 	// A bare URL takes in the delimiters that follow it.
@@ -257,6 +273,31 @@ func (s *speller) encodeWordAt(i int) bool {
 }
 
 func isWord(r rune) bool { return !util.IsSpaceRune(r) && !util.IsPunctRune(r) }
+
+// mendDelimiters gives each delimiter neighbours that let it be one.
+func (s *speller) mendDelimiters() (changed bool) {
+	for i := range s.pieces {
+		p := &s.pieces[i]
+		if p.span == nil || p.span.role() == doc.Link {
+			continue
+		}
+		changed = p.span.isEmphasis() && s.mendFlanks(i) || changed
+		sign := rune(p.text[0])
+		if p.span.role() == doc.Code {
+			sign = '`'
+		}
+		for _, j := range [...]int{i - 1, i + 1} {
+			switch {
+			case j < 0 || j == len(s.pieces) || !s.pieces[j].isText() || s.pieces[j].char.r != sign:
+			case sign == '~' && j < i && strings.HasSuffix(s.pieces[j].text, "~"): // even an escaped one spoils the run
+				changed = s.raise(&s.pieces[j], referenced) || changed
+			case (sign == '~' || sign == '`') && len(s.pieces[j].text) == 1:
+				changed = s.raise(&s.pieces[j], backslashed) || changed
+			}
+		}
+	}
+	return changed
+}
 
 // mendFlanks makes the delimiter at piece i one that can open or close.
 func (s *speller) mendFlanks(i int) bool {
@@ -343,7 +384,7 @@ func (s *speller) swapDelimiter(pieces []piece) bool {
 var (
 	// blockMarker matches up to and including the character that makes a line start a block.
 	blockMarker = regexp.MustCompile("^(?:(#)#{0,5}(?:[ \t]|$)|(>)|([-+*])(?:[ \t]|$)|\\d{1,9}([.)])(?:[ \t]|$)|(`)``+[^`]*$|(~)~~|" +
-		"(-)(?:[ \t]*-){2,}[ \t]*$|(\\*)(?:[ \t]*\\*){2,}[ \t]*$|(_)(?:[ \t]*_){2,}[ \t]*$|(\\+)\\+\\+$)")
+		"(-)(?:[ \t]*-){2,}[ \t]*$|(\\*)(?:[ \t]*\\*){2,}[ \t]*$|(_)(?:[ \t]*_){2,}[ \t]*$)")
 	underline     = regexp.MustCompile(`^(?:=+|-+)[ \t]*$`)
 	definitionish = regexp.MustCompile(`^\[(?:[^\]\\]|\\.){1,999}\]:`)
 )
@@ -383,7 +424,7 @@ func (s *speller) blockStart(text string, first bool) int {
 		if interrupts(line) {
 			return 0
 		}
-	case sourceBlockLen(text, s.reader.budget) > 0, strings.HasPrefix(line, "$$") && mathLen(text) == 0,
+	case first && len(s.out) == 0 && line == "+++", sourceBlockLen(text, s.reader.budget) > 0, strings.HasPrefix(line, "$$") && mathLen(text) == 0,
 		!first && (underline.MatchString(line) || isDelimiterRow(line)):
 		return 0
 	default:

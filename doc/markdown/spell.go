@@ -69,31 +69,37 @@ const maxRounds = 12
 
 var errUnspellable = errors.New("its formatting has no spelling in Markdown")
 
-// spell sets s.text to the source for content, which was old in b if that is not
-// nil. Content that has been rewritten keeps none of the old spelling.
-func (s *speller) spell(content doc.Fragment, b *block, old doc.Fragment, rewritten bool) error {
+// spell sets s.text to the source for content, which comes from the old
+// textblocks or cells in from. If it has been rewritten, it keeps none of their
+// spelling.
+func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) error {
+	var before []char
+	var old doc.Fragment
+	for i, b := range from {
+		if i > 0 {
+			s.was += "\n"
+		}
+		start := len(s.was)
+		s.was += s.join(b.lines)
+		before, old = oldChars(before, s.was, start, s.reader.read(s.was[start:], s.place)), old.Append(b.inline())
+	}
 	content, suffix := withoutSuffix(content)
 	old, oldSuffix := withoutSuffix(old)
 	s.want = content
-	var before []char
-	hunks := []diff.Hunk{{B1: content.Size()}}
-	if b != nil {
-		s.was = s.join(b.lines)
-		before = oldChars(s.was, s.reader.read(s.was, s.place))
+	hunks := []diff.Hunk{{A1: old.Size(), B1: content.Size()}}
+	if len(from) > 0 && !rewritten {
 		start := 0
 		if len(s.hints) > 0 {
-			if start = b.contentPos(); s.place == inCell {
+			if start = from[0].contentPos(); s.place == inCell {
 				start++
 			}
 		}
-		if hunks[0].A1 = old.Size(); !rewritten {
-			hunks = diff.Inline(old, content, start, s.hints)
-		}
+		hunks = diff.Inline(old, content, start, s.hints)
 	}
 	var tail []char
 	if oldSuffix != nil {
 		before, tail = before[:len(before)-1], before[len(before)-1:]
-		if suffix == nil && s.matching.split[b] || suffix != nil && suffix.Source() != oldSuffix.Source() {
+		if suffix == nil && s.matching.split[from[0]] || suffix != nil && suffix.Source() != oldSuffix.Source() {
 			tail = nil
 		}
 	}
@@ -108,17 +114,18 @@ func (s *speller) spell(content doc.Fragment, b *block, old doc.Fragment, rewrit
 	if s.place != inCell {
 		s.chars = append(s.chars, tail...)
 	}
+	if s.care > exact && !content.Equal(old) {
+		s.unwrapCode()
+	}
 	err := s.settle()
 	if errors.Is(err, errUnspellable) {
-		s.widened = s.widened || b != nil
-		s.chars = append(newChars(content), tail...)
-		carryOver(s.chars[:len(s.chars)-len(tail)], nil, []diff.Hunk{{B1: content.Size()}})
+		s.widened = s.widened || len(from) > 0
 		s.escapeAll()
 		err = s.settle()
 	}
 	if err != nil && s.lossy {
 		if plain := withoutEmphasis(content); !plain.Equal(content) {
-			return s.spell(plain, nil, doc.Fragment{}, false)
+			return s.spell(plain, nil, false)
 		}
 	}
 	s.respelled = s.respelled || s.widened
@@ -142,6 +149,23 @@ func (s *speller) keepUnlinked(before []char) {
 	}
 }
 
+// unwrapCode puts each code span on one line, since it has no escapes for what
+// starts or ends a line.
+func (s *speller) unwrapCode() {
+	for i := range s.chars {
+		c := &s.chars[i]
+		for _, span := range c.spans {
+			if span.role() != doc.Code {
+				continue
+			}
+			span.open, span.shut = strings.ReplaceAll(span.open, "\n", " "), strings.ReplaceAll(span.shut, "\n", " ")
+			if span.openAt, span.endAt = -1, -1; c.raw == "\n" {
+				c.renew()
+			}
+		}
+	}
+}
+
 // escapeAll is the last resort: a backslash before all punctuation that can be
 // syntax, and delimiters that cannot run together.
 func (s *speller) escapeAll() {
@@ -150,9 +174,14 @@ func (s *speller) escapeAll() {
 		if strings.ContainsRune("\\`*_~[]<>&$!(:@", c.r) {
 			c.escape = backslashed
 		}
+		c.spans = slices.DeleteFunc(slices.Clone(c.spans), (*span).isEmphasis)
+		c.complete(s.chars[:i])
 		for _, span := range c.spans {
-			span.delimiter = map[doc.Role]byte{doc.Strong: '*', doc.Emphasis: '_'}[span.role()]
-			span.tries = 1
+			if span.role() == doc.Strong {
+				span.delimiter, span.tries = '*', 1
+			} else if span.role() == doc.Emphasis {
+				span.delimiter, span.tries = '_', 1
+			}
 		}
 	}
 }
@@ -162,9 +191,12 @@ func (s *speller) settle() error {
 	rankNewSpans(s.chars)
 	s.arrange()
 	s.trim()
+	s.unwrapAutolinks()
 	s.escapeBrackets()
 	for range maxRounds {
-		s.print()
+		if s.print(); s.mendDelimiters() {
+			continue
+		}
 		if changed, err := s.escapeActive(); err != nil {
 			return err
 		} else if changed {

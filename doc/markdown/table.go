@@ -242,7 +242,7 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	for column, i := range from {
 		content := cellContent(c.Node, column)
 		if i < 0 || i >= len(b.kids) {
-			r.slots = append(r.slots, l.slot(w.cell(c.Node, content, nil), column, pad))
+			r.slots = append(r.slots, l.slot(w.cell(c.Node, content), column, pad))
 			continue
 		}
 		slot, cell := old.padded(i, column, len(from)), b.kids[i]
@@ -267,14 +267,10 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	w.oldLine(b.parent, b.first, b.start, line, dedent)
 }
 
-// cell returns the source for content in a cell of row, which was b if that is not nil.
-func (w *writer) cell(row *doc.Node, content doc.Fragment, b *block) string {
-	var old doc.Fragment
-	if b != nil {
-		old = b.node.Content().First().Content()
-	}
+// cell returns the source for content in a cell of row, which may come from an old one.
+func (w *writer) cell(row *doc.Node, content doc.Fragment, from ...*block) string {
 	s := &speller{writer: w, place: inCell}
-	w.fail(row, s.spell(content, b, old, false))
+	w.fail(row, s.spell(content, from, false))
 	return s.text
 }
 

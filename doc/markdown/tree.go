@@ -336,6 +336,14 @@ func (t *tree) index() map[*doc.Node]*block {
 	return blocks
 }
 
+// inline returns the content of a textblock or cell.
+func (b *block) inline() doc.Fragment {
+	if b.node.Type().InlineContent() {
+		return b.node.Content()
+	}
+	return b.node.Content().First().Content()
+}
+
 // contentPos returns the position in the document at which b's content starts.
 func (b *block) contentPos() int {
 	if b.parent == nil {

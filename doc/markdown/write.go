@@ -142,12 +142,12 @@ func (w *writer) container(f frame, lead string) {
 			leadLine = !isBlank(strings.ReplaceAll(w.line(b.kids[0].first-1), ">", ""))
 		}
 	}
-	isTask := f.node.Role() == doc.ListItem
+	isItem := f.node.Role() == doc.ListItem
 	switch {
 	case lead == "":
-	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isTask || titled && (kids[0].base == b.kids[0] || len(kids) == 1)):
-		if w.lead = lead + " "; sameLead && titled {
-			w.lead = b.lead
+	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isItem || titled && (kids[0].base == b.kids[0] || len(kids) == 1)):
+		if w.lead = lead + " "; titled {
+			w.lead = lead + b.lead[len(trimEnd(b.lead)):]
 		}
 	default:
 		w.newLine(lead)
@@ -169,7 +169,11 @@ func (w *writer) container(f frame, lead string) {
 		}
 		w.block(kid, kids[:i], next)
 	}
-	if len(kids) == 0 && !w.top().started && b != w.root {
+	switch {
+	case len(kids) > 0 || w.top().started || b == w.root:
+	case w.care > exact && isItem && len(w.frames) > 3: // goldmark ends every open list at a blank line after an empty item
+		w.newLine(w.separator())
+	default:
 		w.newLine("")
 	}
 	if hadKids && len(kids) > 0 {
@@ -263,13 +267,16 @@ func (w *writer) seam(x, y child) {
 		w.newLine("")
 	}
 	if w.runTogether(x, y) {
-		if w.mdx {
-			w.newLine(mdxSeparator)
-		} else {
-			w.newLine(separator)
-		}
+		w.newLine(w.separator())
 		w.newLine("")
 	}
+}
+
+func (w *writer) separator() string {
+	if w.mdx {
+		return mdxSeparator
+	}
+	return separator
 }
 
 // replaces reports whether y has been made out of b, as by wrapping it.
