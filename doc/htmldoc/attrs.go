@@ -25,8 +25,12 @@ func newClaim(el *html.Node) *claim {
 // set models an attribute, unless value is the empty string.
 func (c *claim) set(name string, value any) {
 	if value != "" {
-		c.modelled = append(c.modelled, doc.Attr{Name: name, Value: value})
+		c.model(name, value)
 	}
+}
+
+func (c *claim) model(name string, value any) {
+	c.modelled = append(slices.Grow(c.modelled, 2), doc.Attr{Name: name, Value: value})
 }
 
 // take removes an HTML attribute from the rest, and returns it.
@@ -67,7 +71,7 @@ func (c *claim) replace(name, value string) {
 func (c *claim) copy(names ...string) {
 	for _, name := range names {
 		if v, ok := c.take(name); ok {
-			c.modelled = append(c.modelled, doc.Attr{Name: name, Value: v})
+			c.model(name, v)
 		}
 	}
 }

@@ -30,6 +30,7 @@ type builder struct {
 	frames    []frame
 	nodes     []*doc.Node // the children so far of every open node
 	text      []byte      // of the text node being built
+	textFrom  string      // what it began with, which is often all of it
 	textMarks doc.MarkSet
 	repeated  int // bytes of mark attributes that writing the result would take
 
@@ -47,6 +48,7 @@ type frame struct {
 	el     *html.Node // nil if the node is implied
 	start  int        // of its children in builder.nodes
 	inline bool
+	pre    bool // its style, or an inherited one, keeps whitespace
 
 	keepStart, keepEnd bool // a space at that edge stays
 	lineEnded          bool // a break is due before more content
@@ -61,7 +63,7 @@ func (f *frame) splittable() bool {
 type format struct {
 	marks  doc.MarkSet
 	weight int  // bytes in the attributes of marks
-	pre    bool // whitespace stays
+	pre    bool // the node that is about to open keeps whitespace
 }
 
 type markKey struct {
@@ -203,6 +205,7 @@ func (b *builder) push(t *doc.NodeType, attrs doc.Attrs, el *html.Node) {
 	if len(b.frames) > 0 {
 		parent := b.top()
 		f.before, parent.match = parent.match, parent.match.Next(t)
+		f.pre = parent.pre
 		f.keepStart = t == b.paragraph && b.continuesLine(el)
 	}
 	b.frames = append(b.frames, f)
@@ -341,12 +344,14 @@ func (b *builder) node(t *doc.NodeType, attrs doc.Attrs, el *html.Node, f format
 		return
 	}
 	if !b.enter(t, f) {
+		f.pre = false
 		b.dropWrapper(el, f)
 		return
 	}
 	depth := len(b.frames)
 	b.fail(limit.Check("nesting", depth, b.lim.Nesting))
 	b.push(t, attrs, el)
+	b.top().pre, f.pre = b.top().pre || f.pre, false
 	b.children(el, f)
 	b.end(depth)
 	if t.IsBlock() {
@@ -376,7 +381,13 @@ func (b *builder) leaf(t *doc.NodeType, attrs doc.Attrs, el *html.Node, f format
 
 // unwrap adds the content of el, on lines of its own if el is a block.
 func (b *builder) unwrap(el *html.Node, f format) {
-	if !isBlock(el) {
+	switch {
+	case el.Data == "video" || el.Data == "audio": // it stood between the words around it
+		b.addText(" ", f)
+		b.children(el, f)
+		b.addText(" ", f)
+		return
+	case !isBlock(el):
 		b.children(el, f)
 		return
 	}
@@ -384,6 +395,14 @@ func (b *builder) unwrap(el *html.Node, f format) {
 	depth := len(b.frames)
 	b.children(el, f)
 	b.end(depth)
+	b.endLine()
+}
+
+// section adds the rows in the head, body or foot of a table.
+func (b *builder) section(el *html.Node, f format) {
+	b.dropAttrs(el)
+	b.endLine()
+	b.children(el, f)
 	b.endLine()
 }
 
@@ -407,4 +426,3 @@ func isPlainWrapper(tag string) bool {
 	}
 	return false
 }
-

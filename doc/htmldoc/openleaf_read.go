@@ -35,7 +35,7 @@ func (r *openLeafReader) apply(m *meaning, f format) format {
 	for _, mark := range m.marks {
 		f = r.withMark(f, mark)
 	}
-	f.pre = f.pre || m.pre
+	f.pre = m.pre
 	return f
 }
 
@@ -66,8 +66,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 	case "table":
 		r.build(r.table(el), el, f)
 	case "thead", "tbody", "tfoot":
-		r.dropAttrs(el)
-		r.children(el, f)
+		r.section(el, f)
 	case "caption", "colgroup", "col": // those of a table are in its attributes
 		r.dropWrapper(el, f)
 	case "pre":
@@ -78,10 +77,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 	case "video", "audio", "iframe":
 		r.player(el, f)
 	case "details":
-		moveBefore(childOf(el, "summary"), el.FirstChild)
-		if childOf(el, "summary") == nil {
-			el.InsertBefore(&html.Node{Type: html.ElementNode, Data: "summary", DataAtom: atom.Summary}, el.FirstChild)
-		}
+		leadWithSummary(el)
 		r.known(el, f)
 	case "summary":
 		r.knownIf(top.el == el.Parent && el.Parent.Data == "details" && el.PrevSibling == nil, el, f)
@@ -153,11 +149,12 @@ func (r *openLeafReader) build(m *meaning, el *html.Node, f format) {
 // isPicture reports whether a figure is what the schema models: an image with
 // its caption. A written one may have any inline content.
 func (r *openLeafReader) isPicture(figure *html.Node) bool {
+	r.disarmChildren(figure)
 	images := 0
 	for c := range figure.ChildNodes() {
 		switch {
 		case c.Type != html.ElementNode || c.Data == "figcaption":
-		case c.Data == "img" && (!r.written || attrOf(c, "src") != ""):
+		case c.Data == "img" && attrOf(c, "src") != "":
 			images++
 		case !r.written || isBlock(c) || isMedia(c) || contains(c, func(el *html.Node) bool { return isBlock(el) || isMedia(el) && el.Data != "img" }):
 			return false
@@ -208,28 +205,31 @@ func (r *openLeafReader) hoistLanguage(pre *html.Node) {
 
 // player adds a video, an audio or an iframe element.
 func (r *openLeafReader) player(el *html.Node, f format) {
+	r.disarmChildren(el)
 	fallback := !madeOf(el, "source", "track")
 	if top := r.top(); !r.written && (fallback || top.inline && !top.splittable()) {
 		r.unknown(el, f)
 		return
 	}
-	c, sources := newClaim(el), ""
+	var sources strings.Builder
 	for s, next := el.FirstChild, el; s != nil; s = next {
 		if next = s.NextSibling; s.DataAtom != atom.Source && s.DataAtom != atom.Track {
 			continue
 		}
 		el.RemoveChild(s)
-		if r.disarm(s); attrOf(s, "src") == "" {
+		if attrOf(s, "src") == "" {
 			r.dropElement(s.Data)
 		} else {
-			sources += r.markup(s)
+			sources.WriteString(r.markup(s))
 		}
 	}
-	if c.set("furniture", sources); sources == "" && attrOf(el, "src") == "" {
-		r.dropElement(el.Data)
-	} else {
-		r.build(r.nodeMeaning(el, c), el, f)
+	if sources.Len() == 0 && attrOf(el, "src") == "" {
+		r.dropWrapper(el, f)
+		return
 	}
+	c := newClaim(el)
+	c.set("furniture", sources.String())
+	r.build(r.nodeMeaning(el, c), el, f)
 	if fallback {
 		r.children(el, f)
 		r.endLine()
@@ -268,121 +268,6 @@ func (r *openLeafReader) marked(el *html.Node, f format) {
 		return
 	}
 	r.children(el, r.apply(r.meanings.get(el, func() *meaning { return r.markMeaning(el) }), f))
-}
-
-// unknown adds an element that the schema does not model: as a leaf that holds
-// its markup, or by its content if that loses nothing or an agent wrote it.
-func (r *openLeafReader) unknown(el *html.Node, f format) {
-	if r.written || len(el.Attr) == 0 && isPlainWrapper(el.Data) {
-		r.dropWrapper(el, f)
-		return
-	}
-	tag, source := el.Data, r.markup(el)
-	isAnchor := func(el *html.Node) bool { return el.Data == "a" }
-	if isAnchor(el) || contains(el, isAnchor) {
-		f = r.unlinked(f)
-	}
-	t := r.schema.Node("unknown_inline")
-	if !r.staysInLine(el, f) {
-		t = r.schema.Node("unknown_block")
-		if link, ok := f.marks.OfType(r.schema.MarkFor(doc.Link)); ok { // a block takes no mark
-			w := newWriter(r.schema, len(source))
-			end := w.openMark(link)
-			tag, source = "a", string(w.buf)+source+end
-			r.spend(f)
-		}
-		if r.unlinked(f).marks.Len() > 0 {
-			r.dropOther("formatting around <" + printable(el.Data) + ">")
-		}
-	}
-	r.leaf(t, doc.NewAttrs([]doc.Attr{{Name: "html", Value: source}, {Name: "tag", Value: tag}}), el, f)
-}
-
-// staysInLine reports whether el, preserved, is to be an inline leaf.
-func (r *openLeafReader) staysInLine(el *html.Node, f format) bool {
-	top := r.top()
-	switch {
-	case top.inline && !top.splittable():
-		return true
-	case isMedia(el) && el.Data != "img":
-		return false
-	case top.typ.Role() == doc.Heading:
-		return true
-	case isBlock(el) || contains(el, isBlock):
-		// A paragraph cannot hold it, unless that is written without its tags.
-		if top.el == nil && top.inline {
-			top = &r.frames[len(r.frames)-2]
-		}
-		return top.el != nil && isCell(top.typ) && r.isOneLine(top.el)
-	case top.inline || top.typ != r.schema.Top() && top.typ.Name() != "details":
-		return true
-	case el.Data == "title":
-		return false
-	case f.marks.Len() > 0:
-		return true
-	}
-	// It is a block unless that would cut a sentence, or run two together.
-	if !hasText(el) {
-		return false
-	}
-	next := el.NextSibling
-	for next != nil && isBlank(next) {
-		next = next.NextSibling
-	}
-	if next != nil && !isBlock(next) && !isMedia(next) && hasText(next) && !contains(next, isBlock) {
-		return true
-	}
-	if r.isEmpty() {
-		return false
-	}
-	last := r.nodes[len(r.nodes)-1]
-	return last.Type().Keep() != "" && !isBlock(&html.Node{Type: html.ElementNode, Data: last.Attrs().String("tag")}) && last.Attrs().String("tag") != "title"
-}
-
-func isCell(t *doc.NodeType) bool { return t.Role() == doc.TableCell || t.Role() == doc.TableHeader }
-
-// isOneLine reports whether the content of a cell makes one implied paragraph.
-func (r *openLeafReader) isOneLine(cell *html.Node) bool {
-	one, ok := r.oneLine[cell]
-	if !ok {
-		one = !r.breaksLine(cell, true)
-		r.oneLine[cell] = one
-	}
-	return one
-}
-
-// breaksLine reports whether some child of el ends a paragraph. If el is alone
-// in its cell, a plain wrapper that is alone in el does not.
-func (r *openLeafReader) breaksLine(el *html.Node, alone bool) bool {
-	shown := 0
-	for c := range el.ChildNodes() {
-		if !isBlank(c) {
-			shown++
-		}
-	}
-	alone = alone && shown == 1
-	for c := range el.ChildNodes() {
-		if c.Type != html.ElementNode {
-			continue
-		}
-		breaks := false
-		switch c.Data {
-		case "p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr", "ul", "ol", "li", "table",
-			"details", "figure", "video", "audio", "iframe", "form", "xmp", "plaintext":
-			breaks = true
-		case "a", "b", "strong", "i", "em", "u", "s", "del", "code", "sub", "sup", "span", "font":
-			breaks = r.breaksLine(c, alone)
-		default:
-			_, pageBreak := lookup(c, "data-pagebreak")
-			breaks = pageBreak || hasClass(c, pageBreakClass) ||
-				isPlainWrapper(c.Data) && !slices.ContainsFunc(c.Attr, func(a html.Attribute) bool { return safeAttr(c.Data, a.Key, a.Val, storable) }) &&
-					(!alone || r.breaksLine(c, true))
-		}
-		if breaks {
-			return true
-		}
-	}
-	return false
 }
 
 // keepsWhitespace reports whether a style has whitespace stay as it is.

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"encoding/json"
 	"os"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
@@ -97,4 +99,25 @@ func checkWritten(t *testing.T, src string, f doc.Fragment) {
 		}
 		return true
 	})
+}
+
+// A value that the editor gave in a scenario is written the same once loaded,
+// but for spaces that an edit left where HTML does not keep them.
+func TestRecordedValues(t *testing.T) {
+	unkept := regexp.MustCompile(`  |<(p|h\d|td|th|br|summary)( [^>]*)?>(<[^>]*>)* | (<[^>]*>)*</(p|h\d|td|th|summary)>| (<[^>]*>)+ `)
+	for _, r := range recordings(t, "scenarios.jsonl") {
+		for _, step := range r.Steps {
+			values, _ := step.HTML.(map[string]any)
+			for _, v := range values {
+				want := v.(string)
+				got := roundTrip(t, schemas.OpenLeaf(), want)
+				if unkept.MatchString(want) {
+					got, want = strings.ReplaceAll(got, " ", ""), strings.ReplaceAll(want, " ", "")
+				}
+				if r.Fault == "" && got != want {
+					t.Errorf("%s:\n got %s\nwant %s", r.ID, got, want)
+				}
+			}
+		}
+	}
 }

@@ -93,7 +93,9 @@ func (r *ruleReader) element(el *html.Node, f format) {
 			f = r.withMark(f, mark)
 		}
 		r.unwrap(el, f)
-	case el.Data == "thead" || el.Data == "tbody" || el.Data == "tfoot" || el.Data == "p" && len(r.byTag["p"]) == 0:
+	case el.Data == "thead" || el.Data == "tbody" || el.Data == "tfoot":
+		r.section(el, f)
+	case el.Data == "p" && len(r.byTag["p"]) == 0:
 		r.dropAttrs(el)
 		r.unwrap(el, f)
 	case el.Data == "br":
@@ -194,7 +196,7 @@ func (r *rule) claim(c, inner *claim) bool {
 		}
 	}
 	for name, v := range r.Implies.All() {
-		c.modelled = append(c.modelled, doc.Attr{Name: name, Value: v})
+		c.model(name, v)
 	}
 	has := func(name string) bool {
 		return slices.ContainsFunc(c.modelled, func(a doc.Attr) bool { return a.Name == name })
@@ -206,7 +208,7 @@ func (r *rule) claim(c, inner *claim) bool {
 		}
 		if !has(a.Name) {
 			if v, ok := from.takeValue(a); ok {
-				c.modelled = append(c.modelled, doc.Attr{Name: a.Name, Value: v})
+				c.model(a.Name, v)
 			}
 		}
 	}

@@ -60,6 +60,8 @@ func (w *ruleWriter) writeNode(n *doc.Node) {
 		return
 	case last == "table" && t.Role() == doc.Table:
 		w.sections(content, headerRows(n), n.Attrs().Int("footerRows"))
+	case isCell(t) && holdsOneLine(n):
+		w.fragment(content.First().Content())
 	default:
 		if last == "pre" && content.Len() > 0 && strings.HasPrefix(content.First().Text(), "\n") {
 			w.raw("\n") // a parser skips one
@@ -67,6 +69,12 @@ func (w *ruleWriter) writeNode(n *doc.Node) {
 		w.fragment(content)
 	}
 	w.raw(r.end)
+}
+
+// holdsOneLine reports whether n has one plain paragraph, and room for no other.
+func holdsOneLine(n *doc.Node) bool {
+	p := n.Content().First()
+	return n.Content().Len() == 1 && p.Role() == doc.Paragraph && p.Attrs().Len() == 0 && n.MatchAt(1).Next(p.Type()) == nil
 }
 
 // writePlain writes a node that no rule does, such that its text stays apart.

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/internal/weburl"
 )
 
@@ -137,6 +136,15 @@ func (b *builder) disarm(el *html.Node) bool {
 	return true
 }
 
+// disarmChildren disarms each child of el, and removes those that must go.
+func (b *builder) disarmChildren(el *html.Node) {
+	for c, next := el.FirstChild, el; c != nil; c = next {
+		if next = c.NextSibling; c.Type == html.ElementNode && !b.disarm(c) {
+			el.RemoveChild(c)
+		}
+	}
+}
+
 // isTick reports whether el is the disabled checkbox of a task list.
 func isTick(el *html.Node) bool {
 	_, disabled := lookup(el, "disabled")
@@ -161,91 +169,4 @@ func unixLines(s string) string {
 		return s
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
-
-// markup returns el, which is disarmed, as HTML with nothing active inside.
-func (b *builder) markup(el *html.Node) string {
-	b.disarmBelow(el)
-	b.scratch = htmlx.AppendOuter(b.scratch[:0], el)
-	return unixLines(string(b.scratch))
-}
-
-func (b *builder) disarmBelow(el *html.Node) {
-	for c, next := el.FirstChild, el; c != nil; c = next {
-		next = c.NextSibling
-		switch {
-		case c.Type != html.ElementNode:
-		case b.disarm(c):
-			b.disarmBelow(c)
-		default:
-			el.RemoveChild(c)
-		}
-	}
-	// A parser skips one newline at the start of these.
-	if c := el.FirstChild; (el.Data == "pre" || el.Data == "listing") && c != nil && c.Type == html.TextNode && strings.IndexAny(c.Data, "\r\n") == 0 {
-		c.Data = "\n" + c.Data
-	}
-}
-
-// losses lists what a reader drops, each thing once.
-type losses struct {
-	written bool // the HTML is an agent's, and the list has bare names
-	list    []string
-	seen    map[[2]string]bool
-}
-
-func (l *losses) isNew(kind, name string) bool {
-	key := [2]string{kind, name}
-	if l.seen[key] {
-		return false
-	}
-	if l.seen == nil {
-		l.seen = map[[2]string]bool{}
-	}
-	l.seen[key] = true
-	return true
-}
-
-func (l *losses) dropElement(tag string) {
-	switch {
-	case !l.isNew("", tag):
-	case l.written:
-		l.list = append(l.list, tag)
-	default:
-		l.list = append(l.list, "the element <"+printable(tag)+">")
-	}
-}
-
-func (l *losses) dropAttr(tag, name string) {
-	if l.written {
-		l.dropElement(name)
-	} else if l.isNew(tag, name) {
-		l.list = append(l.list, "the attribute "+printable(name)+" of <"+printable(tag)+">")
-	}
-}
-
-// dropAttrs notes the attributes of el, but for those that are kept.
-func (l *losses) dropAttrs(el *html.Node, kept ...string) {
-	for _, a := range el.Attr {
-		if !slices.Contains(kept, a.Key) {
-			l.dropAttr(el.Data, a.Key)
-		}
-	}
-}
-
-// dropOther notes a loss that is neither an element nor an attribute.
-func (l *losses) dropOther(what string) {
-	if !l.written && l.isNew(" ", what) {
-		l.list = append(l.list, what)
-	}
-}
-
-// printable keeps a name from the input from steering a terminal.
-func printable(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' || 0x7f <= r && r < 0xa0 {
-			return utf8.RuneError
-		}
-		return r
-	}, name)
 }

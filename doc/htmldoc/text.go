@@ -46,7 +46,7 @@ func (b *builder) addText(s string, f format) {
 		top = b.top()
 	}
 	marks := b.allowed(f)
-	exact := f.pre || b.verbatim || top.typ.KeepsWhitespace()
+	exact := top.pre || b.verbatim || top.typ.KeepsWhitespace()
 	if !exact && b.dropsSpace(marks) {
 		s = strings.TrimLeft(s, space)
 	}
@@ -63,7 +63,7 @@ func (b *builder) addText(s string, f format) {
 		b.flush()
 		b.spend(f)
 		top = b.top()
-		b.textMarks, top.match = b.allowed(f), top.match.Next(text)
+		b.textFrom, b.textMarks, top.match = s, b.allowed(f), top.match.Next(text)
 	}
 	if exact {
 		b.text = append(b.text, unixLines(s)...)
@@ -118,8 +118,13 @@ func (b *builder) trimEnd() {
 }
 
 func (b *builder) flush() {
-	if len(b.text) > 0 {
-		b.nodes = append(b.nodes, b.schema.Text(string(b.text), b.textMarks))
-		b.text = b.text[:0]
+	if len(b.text) == 0 {
+		return
 	}
+	text := b.textFrom
+	if text != string(b.text) {
+		text = string(b.text)
+	}
+	b.nodes = append(b.nodes, b.schema.Text(text, b.textMarks))
+	b.text = b.text[:0]
 }

@@ -41,7 +41,21 @@ func parseTree(src string, lim limit.Limits, l *losses) (*html.Node, error) {
 		}
 		root.AppendChild(n)
 	}
+	// The parser's copies of an unclosed tag share their values. Ours would not.
+	if most := len(src) + lim.DocumentBytes/4; attrBytes(root) > int64(most) {
+		return nil, &limit.Error{Name: "reopened attribute bytes", Max: most}
+	}
 	return root, nil
+}
+
+func attrBytes(n *html.Node) (size int64) {
+	for _, a := range n.Attr {
+		size += int64(len(a.Key) + len(a.Val))
+	}
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		size += attrBytes(c)
+	}
+	return size
 }
 
 // survey checks src against the limits. It returns src with the order of
@@ -59,7 +73,7 @@ func survey(src string, lim limit.Limits, l *losses) (noted string, context atom
 		}
 		start, raw := pos, z.Raw()
 		pos += len(raw)
-		if tt != html.StartTagToken && tt != html.SelfClosingTagToken || context != 0 && bytes.IndexAny(raw, space) < 0 {
+		if tt != html.StartTagToken && tt != html.SelfClosingTagToken || context != 0 && !mayNeedNote(raw) {
 			continue
 		}
 		name, more := z.TagName()
@@ -94,6 +108,18 @@ func survey(src string, lim limit.Limits, l *losses) (noted string, context atom
 		src = out.String()
 	}
 	return src, cmp.Or(context, atom.Template), nil
+}
+
+// mayNeedNote reports whether a start tag may have two attributes, or be that of
+// html or body with one. It spares reading most tags twice.
+func mayNeedNote(tag []byte) bool {
+	gaps := bytes.Count(tag, []byte(`"`)) / 3 // a quoted value can end in place of a space
+	for _, c := range tag {
+		if isSpace(c) || c == '\'' {
+			gaps++
+		}
+	}
+	return gaps > 1 || gaps == 1 && len(tag) > 5 && isSpace(tag[5])
 }
 
 // restoreOrder puts the attributes of el back as they were written.
@@ -198,6 +224,18 @@ func moveBefore(n, next *html.Node) {
 		parent.RemoveChild(n)
 		parent.InsertBefore(n, next)
 	}
+}
+
+// leadWithSummary makes a summary the first child of details, where a browser shows it.
+func leadWithSummary(details *html.Node) {
+	summary := childOf(details, "summary")
+	if summary == nil {
+		summary = &html.Node{Type: html.ElementNode, Data: "summary", DataAtom: atom.Summary}
+	} else { // what was on either side of it stays apart
+		details.InsertBefore(&html.Node{Type: html.TextNode, Data: " "}, summary)
+		details.RemoveChild(summary)
+	}
+	details.InsertBefore(summary, details.FirstChild)
 }
 
 // nestLists moves each list that is a child of list into the item before it.
