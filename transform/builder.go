@@ -35,10 +35,13 @@ func (b *builder) open(n *doc.Node) {
 	b.push(n)
 }
 
-// reopen opens the node that was added last.
+// reopen opens the node that was added last, if that can have content.
 func (b *builder) reopen() {
 	top := b.top()
 	n := top.content.Last()
+	if n == nil || n.Type().IsLeaf() {
+		return
+	}
 	top.content = top.content.Range(0, top.content.Len()-1)
 	b.push(n)
 }

@@ -23,7 +23,7 @@ func Fit(d *doc.Node, from, to int, s doc.Slice) (Step, error) {
 		return ReplaceStep{From: from, To: to, Slice: s}, nil
 	}
 	f := fitter{out: newBuilder(a), todo: s}
-	for f.todo.Size() > 0 {
+	for possible(f.todo).Size() > 0 {
 		switch m, ok := f.findMove(); {
 		case ok && len(m.wrap) > 0:
 			f.wrap(m)
@@ -41,6 +41,16 @@ func checkSlice(d *doc.Node, s doc.Slice) error {
 		return invalid("the content is not of the document's schema")
 	}
 	return s.Check()
+}
+
+// possible returns s with its end open no further than it has nodes to open.
+func possible(s doc.Slice) doc.Slice {
+	depth := 0
+	for n := s.Content.Last(); depth < s.OpenEnd && n != nil && !n.Type().IsLeaf(); n = n.Content().Last() {
+		depth++
+	}
+	s.OpenEnd = depth
+	return s
 }
 
 func fitsAsIs(a, b *doc.Pos, s doc.Slice) bool {
@@ -81,7 +91,7 @@ func (f *fitter) openAtEnd(level int) bool {
 			return false
 		}
 	}
-	return f.todo.OpenEnd > level
+	return possible(f.todo).OpenEnd > level
 }
 
 func (f *fitter) findMove() (move, bool) {
@@ -138,7 +148,7 @@ func (f *fitter) wrap(m move) {
 	siblings, _ := f.level(m.level)
 	first, start, end := siblings.First(), f.todo.OpenStart-m.level, 0
 	if f.openAtEnd(m.level) {
-		end = f.todo.OpenEnd - m.level
+		end = possible(f.todo).OpenEnd - m.level
 	}
 	f.todo.OpenStart = m.level
 	if start > 0 && end == 0 && first.Content().Len() == 0 && !first.Valid() {
@@ -163,7 +173,7 @@ func (f *fitter) place(m move) {
 	// endOpen is how deep the last sibling is open, or negative if parent ends in the slice.
 	endOpen := -1
 	if m.level == 0 || f.openAtEnd(m.level-1) {
-		endOpen = f.todo.OpenEnd - m.level
+		endOpen = possible(f.todo).OpenEnd - m.level
 	}
 	var nodes []*doc.Node
 	taken, match := 0, into.match
@@ -208,14 +218,15 @@ func (f *fitter) place(m move) {
 	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, m.level-1, 1, nil), m.level-1
 }
 
-// openFirst opens the slice one level further at its start, if it can.
+// openFirst opens the slice one level further at its start, if it can. Unless the
+// node has siblings within a parent that ends in the slice, the end is opened as far.
 func (f *fitter) openFirst() bool {
 	level := f.todo.OpenStart
 	siblings, _ := f.level(level)
 	if siblings.Len() == 0 || siblings.First().Type().IsAtom() {
 		return false
 	}
-	if level == 0 || f.openAtEnd(level-1) {
+	if siblings.Len() == 1 || level == 0 || f.openAtEnd(level-1) {
 		f.todo.OpenEnd = max(f.todo.OpenEnd, level+1)
 	}
 	f.todo.OpenStart++

@@ -49,8 +49,8 @@ func (c markChange) invert(d *doc.Node) (Step, error) {
 }
 
 // undoEach returns the mark steps that undo c node by node, and reports whether
-// it met an inline atom that has content. With shallow set, the steps for such a
-// node cover only its start.
+// it met an inline node with content that they may get wrong. With shallow set,
+// the steps for such a node cover only its start.
 func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bool) {
 	var steps []Step
 	var last AddMarkStep // the range and mark of the last of steps
@@ -67,6 +67,7 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 	}
 	d.Walk(c.from, c.to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if !n.Type().IsInline() || !n.Type().IsAtom() {
+			nested = nested || n.Type().IsInline() && n.Marks().Has(c.mark) // no mark step can put it back
 			return true
 		}
 		start, end := max(pos, c.from), min(pos+n.Size(), c.to)

@@ -110,10 +110,7 @@ func (t *Transform) replaceRange(a, b *doc.Pos, s doc.Slice) error {
 			parent, index := a.Node(spot.depth-1), a.Index(spot.depth-1)
 			if parent.CanReplaceWith(index, index, edge[depth].Type()) && parent.Type().AllowsMarks(edge[depth].Marks()) {
 				s.Content, s.OpenStart = closeStart(s.Content, depth, s.OpenStart), depth
-				for s.Check() != nil { // a node that completes the start may now be last
-					s.OpenEnd--
-				}
-				return t.Replace(a.Before(spot.depth), spot.end, s)
+				return t.Replace(a.Before(spot.depth), spot.end, possible(s))
 			}
 		}
 	}

@@ -18,7 +18,7 @@ func (s AddMarkStep) Apply(d *doc.Node) (*doc.Node, error) {
 		return nil, err
 	}
 	return remark(d, s.From, s.To, func(n, parent *doc.Node) doc.MarkSet {
-		if !parent.Type().AllowsMark(s.Mark.Type()) {
+		if !n.Type().IsAtom() || !parent.Type().AllowsMark(s.Mark.Type()) {
 			return n.Marks()
 		}
 		return n.Marks().Add(s.Mark)
@@ -50,7 +50,7 @@ func (s AddMarkStep) Merge(next Step) (Step, bool) {
 // StepMap implements [Step]. It moves nothing.
 func (AddMarkStep) StepMap() mapping.Map { return mapping.Map{} }
 
-// A RemoveMarkStep removes Mark from the text and inline atoms from From to To.
+// A RemoveMarkStep removes Mark from the inline nodes from From to To.
 type RemoveMarkStep struct {
 	From, To int
 	Mark     doc.Mark
@@ -178,13 +178,12 @@ func checkMarkRange(d *doc.Node, from, to int, m doc.Mark) error {
 
 // followMarked maps the range of a mark step, and reports whether any is left.
 func followMarked(m mapping.Mapper, from, to *int) bool {
-	a, b := m.Result(*from, mapping.After), m.Result(*to, mapping.Before)
-	*from, *to = a.Pos, b.Pos
-	return a.Pos < b.Pos && !(a.DeletedAcross && b.DeletedAcross)
+	*from, *to = m.Pos(*from, mapping.After), m.Pos(*to, mapping.Before)
+	return *from < *to
 }
 
 // remark returns parent with other marks on the text in a range of its content,
-// and on the inline atoms that start there. What keeps its marks keeps its
+// and on the other inline nodes that start there. What keeps its marks keeps its
 // pointer.
 func remark(parent *doc.Node, from, to int, marks func(n, parent *doc.Node) doc.MarkSet) *doc.Node {
 	if from >= to {
@@ -200,7 +199,7 @@ func remark(parent *doc.Node, from, to int, marks func(n, parent *doc.Node) doc.
 		}
 		count++
 		n, set := old, old.Marks()
-		if n.IsText() || n.Type().IsInline() && n.Type().IsAtom() && start >= from {
+		if n.IsText() || n.Type().IsInline() && start >= from {
 			set = marks(n, parent)
 		}
 		switch {
@@ -221,4 +220,3 @@ func remark(parent *doc.Node, from, to int, marks func(n, parent *doc.Node) doc.
 	}
 	return parent.WithContent(content.Splice(first, first+count, doc.NewFragment(nodes...)))
 }
-

@@ -107,7 +107,7 @@ func CanJoin(d *doc.Node, pos int) bool {
 		return false
 	}
 	a, b, i := p.NodeBefore(), p.NodeAfter(), p.Index(p.Depth())
-	if a == nil || b == nil || a.Type().IsLeaf() || b.Type().IsLeaf() || !canDrop(p.Parent(), i, i+1) {
+	if a == nil || b == nil || a.Type().IsLeaf() || !a.Type().CompatibleContent(b.Type()) || !canDrop(p.Parent(), i, i+1) {
 		return false
 	}
 	m := a.MatchAt(a.Content().Len())

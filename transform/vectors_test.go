@@ -62,10 +62,3 @@ func TestVectors(t *testing.T) {
 		vectors.Check(t, "undone", replay.Doc(), v.InverseResult)
 	})
 }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

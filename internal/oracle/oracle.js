@@ -77,7 +77,7 @@ function call(doc, {op, args}) {
 const context = createContext({}), script = new Script("work()")
 function bounded(work) {
   context.work = work
-  return script.runInContext(context, {timeout: 1000})
+  return script.runInContext(context, {timeout: 500})
 }
 
 // Returns the document after step, or null if it fails or is invalid.

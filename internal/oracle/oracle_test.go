@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -119,11 +120,14 @@ func (t trial) op(what string) (Op, bool) {
 func departure(tl trial, ours, theirs observation) string {
 	op, _ := tl.op(ours.What)
 	fits := slices.Contains([]string{"replace", "replaceWith", "replaceRange", "replaceRangeWith", "insert", "insertText", "delete", "deleteRange"}, op.Name)
+	marks := op.Name == "addMark" || op.Name == "command.toggleMark"
 	switch {
 	case ours.What != theirs.What:
 		return ""
 	case (op.Name == "replaceStep" || ours.What == "rival applied") && strings.Contains(ours.Flaw, "structure step would remove"):
 		return "only stet refuses a structure step that deletes text"
+	case marks && ours.Flaw == "" && theirs.Flaw == "" && bytes.HasPrefix(ours.Value, []byte(`{"steps":[],`)) && sameDoc(ours, theirs):
+		return "only ProseMirror makes a mark step that changes nothing"
 	case fits && ours.Flaw == "" && strings.Contains(theirs.Flaw, "timed out"):
 		return "only stet finishes fitting a slice"
 	case fits && ours.Flaw == "" && strings.Contains(theirs.Flaw, "Invalid content"):
@@ -132,6 +136,11 @@ func departure(tl trial, ours, theirs observation) string {
 		return "only stet's inverse leads back"
 	}
 	return ""
+}
+
+func sameDoc(a, b observation) bool {
+	var x, y struct{ Doc json.RawMessage }
+	return json.Unmarshal(a.Value, &x) == nil && json.Unmarshal(b.Value, &y) == nil && vectors.Same(x.Doc, y.Doc)
 }
 
 func TestAgainstProseMirror(t *testing.T) {

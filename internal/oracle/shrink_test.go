@@ -3,6 +3,7 @@ package oracle
 import (
 	"encoding/json"
 	"iter"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,14 +28,15 @@ func shrink(t trial, fails func(trial) bool) trial {
 	return t
 }
 
-var idle = NewOp("canJoin", 0)
+// idle stands for no rival.
+var idle = NewOp("delete", 0, 0)
 
 // smaller yields trials that have one part of t less.
 func (t trial) smaller() iter.Seq[trial] {
 	return func(yield func(trial) bool) {
 		var options []trial
 		with := func(d *doc.Node, rival Op, ops ...Op) { options = append(options, trial{t.Schema, d, ops, rival}) }
-		if t.Rival.Name != idle.Name {
+		if !reflect.DeepEqual(t.Rival, idle) {
 			with(t.Doc, idle, t.Ops...)
 			with(t.Doc, idle, t.Rival)
 		}

@@ -139,37 +139,39 @@ func breakLines(tr *transform.Transform, b placed) (err error) {
 	return nil
 }
 
-// keepHidden inserts hidden leaves that lost their place at pos, which is between blocks.
+// keepHidden inserts hidden leaves that lost their place at pos, which is between
+// blocks. Inline ones become hidden blocks if they are comments, and otherwise
+// share a paragraph.
 func keepHidden(tr *transform.Transform, pos int, leaves []*doc.Node) error {
-	for _, n := range slices.Backward(leaves) {
-		p, err := tr.Doc().Resolve(pos)
+	var blocks, inline []*doc.Node
+	for _, n := range leaves {
+		if n = asBlock(n.WithMarks(doc.MarkSet{})); n.Type().IsBlock() {
+			blocks = append(blocks, n)
+		} else {
+			inline = append(inline, n)
+		}
+	}
+	if inline != nil {
+		paragraph, err := create(tr.Doc().Schema().NodeFor(doc.Paragraph), doc.Attrs{}, inline...)
 		if err != nil {
 			return err
 		}
-		if n, err = hiddenFor(n, p.Parent().MatchAt(p.Index(p.Depth()))); err != nil {
-			return err
-		}
-		if err := insert(tr, pos, n); err != nil {
-			return err
-		}
+		blocks = append(blocks, paragraph)
 	}
-	return nil
+	if blocks == nil {
+		return nil
+	}
+	return insert(tr, pos, blocks...)
 }
 
-// hiddenFor returns the hidden leaf n in a form that may come next in m: as it
-// is, as another hidden type with its markup, or alone in a paragraph.
-func hiddenFor(n *doc.Node, m *doc.Match) (*doc.Node, error) {
-	n = n.WithMarks(doc.MarkSet{})
-	if m.Next(n.Type()) != nil {
-		return n, nil
-	}
-	for typ := range m.Edges() {
-		if typ.Keep() != doc.Hidden {
-			continue
-		}
-		if other, err := create(typ, n.Attrs()); err == nil && n.Source() != "" && other.Source() == n.Source() {
-			return other, nil
+// asBlock returns the hidden leaf n as a block, if it is a comment and the schema has one for that.
+func asBlock(n *doc.Node) *doc.Node {
+	if n.Type().IsInline() && strings.HasPrefix(n.Source(), "<!--") {
+		for _, typ := range n.Schema().Nodes() {
+			if block, err := create(typ, n.Attrs()); err == nil && typ.IsBlock() && hidden(block) && block.Source() == n.Source() {
+				return block
+			}
 		}
 	}
-	return create(n.Schema().NodeFor(doc.Paragraph), doc.Attrs{}, n)
+	return n
 }

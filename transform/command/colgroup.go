@@ -8,9 +8,43 @@ import (
 	"golang.org/x/net/html"
 )
 
-// respan returns the markup of a table's column groups with a column added before
-// column x, if by is +1, or with that column removed, if by is -1.
-func respan(markup string, x, by int) string {
+// spliceCols keeps the table's <col> elements in step when count columns at x
+// are gained, if by is +1, or lost, if by is -1. Their markup is the table's
+// attribute "colgroup", or is in hidden leaves among its rows.
+func (e *tableEdit) spliceCols(x, count, by int) {
+	update := func(markup string) string {
+		for ; count > 0; count-- {
+			changed, columns := respan(markup, x, by)
+			if changed == markup {
+				x -= columns
+				break
+			}
+			markup = changed
+		}
+		return markup
+	}
+	if old := e.table.Attrs().String("colgroup"); old != "" {
+		var value any
+		if markup := update(old); markup != "" {
+			value = markup
+		}
+		e.set(e.table, "colgroup", value)
+	}
+	for offset, n := range e.table.Content().From(0) {
+		if leaf := (placed{n, e.table.pos + 1 + offset}); hidden(n) && strings.HasPrefix(strings.ToLower(n.Source()), "<col") {
+			if markup := update(n.Source()); markup != "" {
+				e.set(leaf, "html", markup)
+			} else {
+				e.splices = append(e.splices, splice{from: leaf.pos, to: leaf.end()})
+			}
+		}
+	}
+}
+
+// respan returns the markup of column groups with a column added before column x,
+// or with that column removed. If it has no such column, it returns it as it is,
+// with the number that it has.
+func respan(markup string, x, by int) (_ string, columns int) {
 	tags, left := columnTags(markup), 0
 	is := func(i int, name string) bool { return i >= 0 && i < len(tags) && tags[i].name == name }
 	for i, tag := range tags {
@@ -41,9 +75,9 @@ func respan(markup string, x, by int) string {
 		case is(i-1, "colgroup") && is(i+1, "/colgroup"):
 			from, to = tags[i-1].start, tags[i+1].end
 		}
-		return markup[:from] + with + markup[to:]
+		return markup[:from] + with + markup[to:], 0
 	}
-	return markup
+	return markup, left
 }
 
 type columnTag struct {

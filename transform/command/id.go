@@ -37,7 +37,9 @@ func inherit(old *doc.Node, typ *doc.NodeType, names ...string) doc.Attrs {
 	}
 	carried, into := old.Attrs().Object(old.Type().Spec().Carried), typ.Spec().Carried
 	if id, ok := old.HTMLAttr("id"); ok && typ.HasAttr("id") {
-		attrs, carried = attrs.With("id", id), carried.Without("id")
+		if attrs = attrs.With("id", id); carried.Get("id") != nil {
+			carried = carried.Without("id")
+		}
 	} else if ok {
 		carried = carried.With("id", id)
 	}

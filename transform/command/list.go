@@ -160,8 +160,8 @@ func LiftListItem(tr *transform.Transform, at mapping.Range, item *doc.NodeType)
 // promote lifts the items of r into the outer list. The items after them stay at
 // their level, under the last of them.
 func promote(tr *transform.Transform, r doc.BlockRange, item *doc.NodeType) error {
-	first, start, end := tr.Mapping().Len(), r.Start(), r.End()
-	if listEnd := r.To.End(r.Depth); end < listEnd {
+	first, start, end, listEnd := tr.Mapping().Len(), r.Start(), r.End(), r.To.End(r.Depth)
+	if end < listEnd {
 		tail, err := create(item, doc.Attrs{}, emptied(r.Parent()))
 		if err != nil {
 			return err
@@ -178,12 +178,26 @@ func promote(tr *transform.Transform, r doc.BlockRange, item *doc.NodeType) erro
 	if err := lift(tr, r); err != nil {
 		return err
 	}
-	seam := tr.Mapping().Slice(first, tr.Mapping().Len()).Pos(end, mapping.Before) - 1
-	p, err := tr.Doc().Resolve(seam)
-	if err != nil || !transform.CanJoin(tr.Doc(), seam) || p.NodeBefore().Type() != p.NodeAfter().Type() {
-		return nil
+	m := tr.Mapping().Slice(first, tr.Mapping().Len())
+	start, end = m.Pos(start, mapping.After), m.Pos(end, mapping.Before)
+
+	// No item may be left that has only hidden leaves.
+	outer, i := r.From.Node(r.Depth-1).Content(), r.From.Index(r.Depth-1)
+	if hidden(outer.Last()) && pastHidden(outer, i+1, +1) == outer.Len() {
+		if err := tr.Join(m.Pos(listEnd+1, mapping.After)-1, 1); err != nil {
+			return err
+		}
 	}
-	return tr.Join(seam, 1)
+	// The items that followed join a list that the last one lifted ends with.
+	if p, err := tr.Doc().Resolve(end - 1); err == nil && transform.CanJoin(tr.Doc(), end-1) && p.NodeBefore().Type() == p.NodeAfter().Type() {
+		if err := tr.Join(end-1, 1); err != nil {
+			return err
+		}
+	}
+	if hidden(outer.First()) && r.StartIndex() == 0 && pastHidden(outer, i-1, -1) < 0 {
+		return tr.Join(start, 1)
+	}
+	return nil
 }
 
 // dissolve puts the content of the items of r beside their list.
@@ -276,7 +290,7 @@ func toggleList(role doc.Role) action {
 			if list.Role() == role {
 				return liftItems(tr, s.bounds(), s.itemType())
 			}
-			return tr.SetNodeMarkup(s.from.Before(d), typ, inherit(list, typ, "tight"), list.Marks())
+			return tr.SetNodeMarkup(s.from.Before(d), typ, inherit(list, typ), list.Marks())
 		}
 		r, err := s.blocks()
 		if err != nil {

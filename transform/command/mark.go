@@ -1,6 +1,7 @@
 package command
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -196,12 +197,11 @@ func setMark(tr *transform.Transform, s span, role doc.Role, attr, value string)
 	})
 }
 
-// isAnchor reports whether n is written as an <a>, which HTML does not let a link hold.
+var linkSource = regexp.MustCompile(`(?i)^(?:</?a[\s/>]|\[\])`)
+
+// isAnchor reports whether n is written as a link, which no other link can hold.
 func isAnchor(n *doc.Node) bool {
-	if source := strings.ToLower(n.Source()); source != "" {
-		return strings.HasPrefix(source, "<a") && strings.IndexAny(source, " \t\r\n\f/>") == len("<a")
-	}
-	return n.Role() == "" && n.Attrs().String("id") != ""
+	return linkSource.MatchString(n.Source()) || n.Role() == "" && n.Attrs().String("id") != ""
 }
 
 // swapMark puts mark in place of old, which may be the zero Mark.

@@ -1,10 +1,13 @@
 package command
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
 )
+
+var loneTag = regexp.MustCompile(`^</?[A-Za-z][^<]*$`)
 
 func hidden(n *doc.Node) bool { return n != nil && n.Type().Keep() == doc.Hidden }
 
@@ -17,13 +20,15 @@ func pastHidden(f doc.Fragment, i, dir int) int {
 	return i
 }
 
-// withoutHidden returns s without the hidden leaves at its ends.
+// withoutHidden returns s without the hidden leaves at its ends. A lone start or
+// end tag stays, so that no mark comes between it and its other half.
 func (s span) withoutHidden() span {
 	from, to := s.from.Pos(), s.to.Pos()
-	for from < to && hidden(s.root().NodeAt(from)) {
+	spare := func(n *doc.Node) bool { return hidden(n) && !(n.Type().IsInline() && loneTag.MatchString(n.Source())) }
+	for from < to && spare(s.root().NodeAt(from)) {
 		from++
 	}
-	for from < to && hidden(s.root().NodeAt(to-1)) {
+	for from < to && spare(s.root().NodeAt(to-1)) {
 		to--
 	}
 	return s.at(from, to)

@@ -102,18 +102,21 @@ func copied(n *doc.Node, names ...string) (attrs doc.Attrs) {
 // blank returns an empty cell, aligned like model, which may be nil.
 func (e *tableEdit) blank(model *cell, header bool) *doc.Node {
 	typ := e.table.Schema().NodeFor(doc.TableCell)
-	var attrs doc.Attrs
-	var paragraph *doc.Node
+	attrs, text := doc.Attrs{}, doc.Attrs{}.With("bare", true)
 	if model != nil {
 		attrs = copied(model.Node, "align", "valign")
 		if header && model.Role() == doc.TableHeader {
 			typ, attrs = model.Type(), copied(model.Node, "align", "valign", "scope")
 		}
 		if first := model.Content().At(pastHidden(model.Content(), 0, +1)); first != nil && first.Role() == doc.Paragraph {
-			var err error
-			paragraph, err = create(first.Type(), copied(first, "align"))
-			e.note(err)
+			text = copied(first, "align", "bare")
 		}
+	}
+	var paragraph *doc.Node
+	if p := typ.Schema().NodeFor(doc.Paragraph); p != nil && typ.Match().Next(p) != nil {
+		var err error
+		paragraph, err = create(p, text)
+		e.note(err)
 	}
 	n, err := typ.NewFilled(attrs, doc.NewFragment(paragraph), doc.MarkSet{})
 	e.note(err)
@@ -238,7 +241,7 @@ func (e *tableEdit) addColumn(x, beside int) error {
 		}
 		e.insert(r.insertionPoint(x), append(cells, e.blank(r.slot(beside), header))...)
 	}
-	e.spliceCols(x, 0, 1)
+	e.spliceCols(x, 1, +1)
 	return nil
 }
 
@@ -261,9 +264,7 @@ func (e *tableEdit) deleteColumns() error {
 			}
 		}
 	}
-	for range e.right - e.left {
-		e.spliceCols(e.left, 1, 0)
-	}
+	e.spliceCols(e.left, e.right-e.left, -1)
 	return nil
 }
 
@@ -276,12 +277,4 @@ func (e *tableEdit) resize(c *cell, x, lost, gained int) {
 		attrs = withoutHTMLAttr(attrs, c.Type().Spec().Carried, "data-colwidth").With("colwidth", widths)
 	}
 	e.note(setAttrs(e.tr, c.placed, attrs))
-}
-
-// spliceCols keeps the table's <col> elements in step with a column at x that is lost or gained.
-func (e *tableEdit) spliceCols(x, lost, gained int) {
-	table := placed{e.tr.Doc().NodeAt(e.table.pos), e.table.pos}
-	if old := table.Attrs().String("colgroup"); old != "" {
-		e.set(table, "colgroup", respan(old, x, gained-lost))
-	}
 }
