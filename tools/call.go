@@ -9,6 +9,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 )
 
 // A Reply is a tool's answer.
@@ -25,8 +26,14 @@ type Call struct {
 	Set    *Set
 	Tool   string         // with its prefix
 	ID     string         // of the editor that the call names, or ""
-	Editor *editor.Editor // that editor, as the calling agent sees it, or nil
+	Editor *editor.Editor // that editor, as the calling agent sees it, or nil; with a draft, that
 	Args   doc.Attrs
+
+	tool     *entry
+	id       string           // ID, out of a host's reach
+	live     *editor.Editor   // Editor, never a draft
+	added    bool             // live came from Set.Add, not from the library
+	document *review.Document // nil without Options.Review
 }
 
 // Call runs the named tool. args may be any JSON; what is not an object counts
@@ -45,7 +52,7 @@ func (s *Set) Call(ctx context.Context, name string, args json.RawMessage) (repl
 	return Reply{JSON: joinObjects(struct {
 		OK bool   `json:"ok"`
 		ID string `json:"id,omitempty"`
-	}{true, c.ID}, result)}
+	}{true, c.ID}, result, c.staging())}
 }
 
 // run makes the checks of the contract, in its order, and runs the tool.
@@ -55,6 +62,7 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 	if tool == nil {
 		return nil, Errorf(UnknownTool, "there is no tool called %s", quote(c.Tool))
 	}
+	c.tool = tool
 	var malformed error
 	if len(bytes.TrimSpace(raw)) > 0 {
 		var value any
@@ -64,8 +72,8 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 	if tool.input.properties["id"] != nil {
 		c.ID = c.Args.String("id")
 	}
-	if !s.allows(tool, c.ID) {
-		return nil, Errorf(Refused, "the host does not permit %s here", c.Tool)
+	if err := c.permit(c.ID); err != nil {
+		return nil, err
 	}
 	if malformed != nil {
 		return nil, Errorf(InvalidArgument, "the arguments: %v", malformed)
@@ -75,12 +83,11 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 		return nil, err
 	}
 	if c.ID != "" {
-		e, release, err := s.open(c.ID)
+		release, err := c.bind(c.ID)
 		if err != nil {
 			return nil, err
 		}
 		defer release()
-		c.Editor = e
 	}
 	if err := tool.input.checkProperties("", c.Args, []string{"handle"}); err != nil {
 		return nil, err
@@ -91,11 +98,27 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, Errorf(Refused, "the call has ended: %v", err)
 	}
+	if tool.unstaged() && s.opts.Approvals != nil {
+		if err := c.askFirst(ctx); err != nil {
+			return nil, err
+		}
+	}
 	result, err := tool.Run(ctx, c)
 	if errors.Is(err, editor.ErrStale) && c.Editor != nil && c.namesForeignHandle(c.Args) {
 		return nil, Errorf(InvalidArgument, "the handle belongs to another editor than %s", quote(c.ID))
 	}
 	return result, err
+}
+
+// bind makes c a call on the editor called id.
+func (c *Call) bind(id string) (release func(), err error) {
+	c.added = c.Set.Editor(id) != nil
+	if c.live, release, err = c.Set.open(id); err != nil {
+		return nil, err
+	}
+	c.ID, c.id, c.document = id, id, c.Set.document(id, c.live)
+	c.Editor = c.view(c.live, c.document)
+	return release, nil
 }
 
 // allows is the permission gate.
@@ -107,10 +130,20 @@ func (s *Set) allows(tool *entry, id string) (ok bool) {
 // Open returns another editor than the one that c names, if the gate permits c's
 // tool there. Call release when done with it.
 func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
-	if !c.Set.allows(c.Set.lookup(c.Tool), id) {
-		return nil, nil, Errorf(Refused, "the host does not permit %s here", c.Tool)
+	if err := c.permit(id); err != nil {
+		return nil, nil, err
 	}
-	return c.Set.open(id)
+	if e, release, err = c.Set.open(id); err != nil {
+		return nil, nil, err
+	}
+	return c.view(e, c.Set.document(id, e)), release, nil
+}
+
+func (c *Call) permit(id string) error {
+	if !c.Set.allows(c.tool, id) {
+		return Errorf(Refused, "the host does not permit %s here", c.tool.name)
+	}
+	return nil
 }
 
 // MaxChars returns the cap on the content of c's result.
@@ -122,7 +155,7 @@ func (c *Call) namesForeignHandle(value any) bool {
 		return slices.ContainsFunc(v, c.namesForeignHandle)
 	case doc.Attrs:
 		h := editor.Handle(v.String("handle"))
-		return h != "" && c.Set.heldElsewhere(c.Editor, h) || c.namesForeignHandle(v.Get("ops")) || c.namesForeignHandle(v.Get("to"))
+		return h != "" && c.Set.heldElsewhere(c.live, h) || c.namesForeignHandle(v.Get("ops")) || c.namesForeignHandle(v.Get("to"))
 	}
 	return false
 }

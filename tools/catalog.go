@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -10,14 +11,26 @@ import (
 var builtin = sync.OnceValue(func() []entry {
 	var entries []entry
 	for _, d := range definitions() {
-		entries = append(entries, compile(d))
+		entries = append(entries, d.compile())
 	}
 	return entries
 })
 
+// A declaration is a [Definition] of ours.
+type declaration struct {
+	name, title, description string
+	annotations              Annotations
+	input                    *jsonschema.Schema
+	run                      func(context.Context, *Call) (any, error)
+}
+
+func (d declaration) compile() entry {
+	return compile(Definition{d.name, d.title, d.description, d.annotations, d.input, d.run, true})
+}
+
 // definitions is the one place where the built-in tools are described. The
 // guide, the reference in docs and the skill are all made from it.
-func definitions() []Definition {
+func definitions() []declaration {
 	var (
 		reads  = Annotations{ReadOnly: true}
 		quotes = Annotations{ReadOnly: true, UntrustedContent: true}
@@ -26,12 +39,9 @@ func definitions() []Definition {
 		cursor = func() Field {
 			return Text("cursor", "The cursor of a truncated result, to get the next page. Keep the other arguments the same.")
 		}
-		handle = func() Field { return Text("handle", "A handle from a search, an outline or an earlier write.") }
-		scope  = func() Field {
-			return Choice("scope", "Widens the target to what encloses it. A section is a heading up to the next of its level or higher. Default: text, the target itself.",
-				"text", "block", "item", "row", "section", "document")
-		}
-		html = func() Field {
+		handle = handleField
+		scope  = scopeField
+		html   = func() Field {
 			return Text("html", "The content, as HTML or plain text. It is sanitized, and inline content inherits the formatting around it.")
 		}
 		position = func() Field { return Choice("position", "Which side of the target.", "before", "after") }
@@ -45,8 +55,8 @@ func definitions() []Definition {
 		ignoreCase = func() Field { return Flag("ignore_case", "Match upper and lower case alike.") }
 		target     = func(more ...Field) []Field {
 			return append([]Field{handle(),
-				Text("text", "Target this text, as a reader sees it, within one block. It must match once, unless occurrence or all is given."),
-				scope(), Count("occurrence", "Which match of text, from 1.", 1), ignoreCase()}, more...)
+				textField(),
+				scope(), occurrenceField(), ignoreCase()}, more...)
 		}
 	)
 	op := Object(append(
@@ -76,7 +86,7 @@ func definitions() []Definition {
 	ops := Field{"ops", &jsonschema.Schema{Type: "array", Items: op, MinItems: new(1),
 		Description: "The edits, in order. Each sees the result of the one before."}, true}
 
-	return []Definition{
+	return []declaration{
 		{"list_editors", "List editors",
 			"List the documents that can be read or edited, each with the id that the other tools take.",
 			reads, Object(cursor()), listEditors},
@@ -113,3 +123,20 @@ func definitions() []Definition {
 			reads, Object(cursor()), readGuide},
 	}
 }
+
+// The fields of a target.
+
+func handleField() Field {
+	return Text("handle", "A handle from a search, an outline or an earlier write.")
+}
+
+func textField() Field {
+	return Text("text", "Target this text, as a reader sees it, within one block. It must match once, unless occurrence or all is given.")
+}
+
+func scopeField() Field {
+	return Choice("scope", "Widens the target to what encloses it. A section is a heading up to the next of its level or higher. Default: text, the target itself.",
+		"text", "block", "item", "row", "section", "document")
+}
+
+func occurrenceField() Field { return Count("occurrence", "Which match of text, from 1.", 1) }

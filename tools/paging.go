@@ -33,7 +33,7 @@ type cursor struct {
 // listing identifies what c lists, so that a cursor is not taken for another's.
 func (c *Call) listing() uint32 {
 	format := strings.TrimPrefix(c.Args.String("format"), "html")
-	return crc32.ChecksumIEEE(fmt.Append(nil, []any{c.Tool, c.ID, c.Args.String("text"), format, c.Args.Bool("headings_only")}))
+	return crc32.ChecksumIEEE(fmt.Append(nil, []any{c.Tool, c.ID, c.Args.String("text"), format, c.Args.Bool("headings_only"), c.Args.String("state")}))
 }
 
 // next returns the end of a result that goes on at the cursor.

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 )
 
 // A Library has editors that are opened on demand, such as a folder's files.
@@ -28,12 +30,14 @@ type registry struct {
 	mu      sync.Mutex
 	mounted []mounted
 	added   int
-	used    map[string]bool // ids ever given that look generated
+	used    map[string]bool                     // ids ever given that look generated
+	asking  map[*context.CancelCauseFunc]string // the editor that each waiting call is on
 }
 
 type mounted struct {
-	id     string
-	editor *editor.Editor
+	id       string
+	editor   *editor.Editor
+	document *review.Document // nil without Options.Review
 }
 
 func (r *registry) index(id string) int {
@@ -67,20 +71,53 @@ func (s *Set) Add(e *editor.Editor) string {
 		}
 		r.used[id] = true
 	}
-	r.mounted = append(r.mounted, mounted{id, e})
+	r.mounted = append(r.mounted, mounted{id, e, s.document(id, e)})
 	return id
 }
 
 // Remove withdraws the editor that was added as id, and reports whether there was one.
+// Calls on it that wait for the owner are refused.
 func (s *Set) Remove(id string) bool {
 	r := &s.editors
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	i := r.index(id)
-	if i >= 0 {
-		r.mounted = slices.Delete(r.mounted, i, i+1)
+	if i < 0 {
+		return false
 	}
-	return i >= 0
+	if d := r.mounted[i].document; d != nil {
+		d.Close()
+	}
+	r.mounted = slices.Delete(r.mounted, i, i+1)
+	for cancel, on := range r.asking {
+		if on == id {
+			(*cancel)(errRemoved)
+		}
+	}
+	return true
+}
+
+var errRemoved = errors.New("the editor was removed")
+
+// whileAdded returns a context that also ends when c's editor is removed.
+func (c *Call) whileAdded(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	r := &c.Set.editors
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := r.index(c.id); c.added && (i < 0 || !r.mounted[i].editor.Same(c.live)) {
+		cancel(errRemoved)
+	}
+	if r.asking == nil {
+		r.asking = map[*context.CancelCauseFunc]string{}
+	}
+	r.asking[&cancel] = c.id
+	return ctx, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.asking, &cancel)
+		cancel(nil)
+	}
 }
 
 // Editor returns the editor that was added as id, or nil.
@@ -142,12 +179,9 @@ func (s *Set) list() ([]editorInfo, error) {
 	return list, err
 }
 
-// heldElsewhere reports whether h is not a live handle of e, but is of another editor.
+// heldElsewhere reports whether h is a live handle of another editor than e.
 func (s *Set) heldElsewhere(e *editor.Editor, h editor.Handle) bool {
-	holds := func(e *editor.Editor) bool { _, err := e.Range(h); return err == nil }
-	if holds(e) {
-		return false
-	}
+	holds := func(other *editor.Editor) bool { _, err := other.Range(h); return err == nil && !other.Same(e) }
 	return slices.ContainsFunc(s.editors.all(), func(m mounted) bool { return holds(m.editor) }) ||
 		s.opts.Library != nil && slices.ContainsFunc(s.opts.Library.Opened(), holds)
 }

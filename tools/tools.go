@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 )
 
 // DefaultPrefix starts every tool's name unless the host sets another.
@@ -45,6 +46,18 @@ type Options struct {
 	Extra []Definition
 	// Offer, if set, leaves out of the catalog the tools for which it is false.
 	Offer func(Definition) bool
+
+	// Approvals, if set, makes each write to a document wait for its owner.
+	Approvals *review.Approvals
+	// Review, if set, logs agents' runs, and keeps what the next two bring.
+	Review *review.Desk
+	// Comments adds the tools for comment threads. It needs Review.
+	Comments bool
+	// Proposals sends each agent's reads and writes to a draft of its own, and adds
+	// the tools that submit and discard it. It needs Review.
+	Proposals bool
+	// Author is the name that agents' comments and proposals carry; "agent" if empty.
+	Author string
 }
 
 // A Request is what the permission gate is asked about.
@@ -86,6 +99,11 @@ type Definition struct {
 	// Run gets a call that is permitted and fits Input. It returns a value that
 	// marshals to a JSON object, or an [*Error] or an error of package editor.
 	Run func(ctx context.Context, c *Call) (any, error)
+	// UsesWrite says that a consequential tool acts only through [Call.Write], so
+	// that approvals show its diff and proposals stage it. Any other is put to the
+	// owner with its arguments before it runs, and is left out of the catalog where
+	// there are proposals but no approvals.
+	UsesWrite bool
 }
 
 // A Set is a catalog of tools over some editors, for one agent. It is safe for
@@ -106,19 +124,27 @@ type entry struct {
 	name   string // with the prefix
 	schema json.RawMessage
 	input  *validator
+	aside  bool // it writes to the review store, never to a document
 }
 
+// unstaged reports whether e acts in ways that neither a diff nor a draft can hold.
+func (e *entry) unstaged() bool { return e.Annotations.Consequential && !e.UsesWrite && !e.aside }
+
 // New returns the tools over editors. It panics if the schema of one of
-// opts.Extra is not valid.
+// opts.Extra is not valid, or if opts has Comments or Proposals without Review.
 func New(opts Options, editors ...*editor.Editor) *Set {
 	opts.Prefix = cmp.Or(opts.Prefix, DefaultPrefix)
 	opts.MaxChars = min(max(cmp.Or(opts.MaxChars, DefaultMaxChars), MinMaxChars), DefaultMaxChars)
+	opts.Author = cmp.Or(opts.Author, "agent")
 	s := &Set{&shared{opts: opts}, "agent-" + rand.Text()[:8]}
-	entries := builtin()
+	entries := withReview(builtin(), opts)
 	for _, d := range opts.Extra {
 		entries = append(slices.Clip(entries), compile(d))
 	}
 	for _, e := range entries {
+		if opts.Proposals && opts.Approvals == nil && e.unstaged() {
+			continue
+		}
 		if opts.Offer == nil || opts.Offer(e.Definition) {
 			e.name = opts.Prefix + e.Name
 			s.catalog = append(s.catalog, &e)

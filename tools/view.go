@@ -39,26 +39,34 @@ func getView(_ context.Context, c *Call) (any, error) {
 	page := c.editorPage(all[:min(len(all), maxViewEntries)], 0, &budget{c.MaxChars() / 4})
 	view := overview{Editors: page.Editors, EditorsTruncated: len(page.Editors) < len(all)}
 	if c.Editor == nil && len(all) == 1 {
-		e, release, err := c.Open(all[0].ID)
+		if err := c.permit(all[0].ID); err != nil {
+			return nil, err
+		}
+		release, err := c.bind(all[0].ID)
 		if err != nil {
 			return nil, err
 		}
 		defer release()
-		c.ID, c.Editor = all[0].ID, e
 	}
-	if c.Editor != nil {
-		view.editorView = c.editorView()
+	if c.Editor == nil {
+		return view, nil
 	}
-	return view, nil
+	view.editorView = c.editorView()
+	threads, err := c.threadPage()
+	if err != nil {
+		return nil, err
+	}
+	proposals, err := c.proposalList()
+	return joinObjects(view, proposals, threads), err
 }
 
 func (c *Call) editorView() *editorView {
 	e := c.Editor
 	d, revision := e.Snapshot()
-	_, inSource := e.Source()
-	view := &editorView{Revision: revision, ReadOnly: e.ReadOnly(), SourceView: inSource, Permitted: []string{}, Headings: []block{}}
+	_, inSource := c.live.Source()
+	view := &editorView{Revision: revision, ReadOnly: c.live.ReadOnly(), SourceView: inSource, Permitted: []string{}, Headings: []block{}}
 	for _, tool := range c.Set.catalog {
-		if c.Set.allows(tool, c.ID) && (tool.Annotations.ReadOnly || !view.ReadOnly && !inSource) {
+		if c.Set.allows(tool, c.ID) && (tool.Annotations.ReadOnly || tool.aside || !view.ReadOnly && !inSource) {
 			view.Permitted = append(view.Permitted, tool.name)
 		}
 	}

@@ -36,13 +36,26 @@ func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
 	return op, nil
 }
 
-// write runs ops with the arguments that all writing tools share.
-func (c *Call) write(_ context.Context, ops []editor.Op) (editor.Result, error) {
-	req := editor.Request{Ops: ops, Tool: c.Tool, DryRun: c.Args.Bool("dry_run")}
+// Write runs ops on the editor that c names, with c's dry_run and base_revision if
+// it has them. With [Options.Proposals] they go to the agent's draft. Otherwise,
+// with [Options.Approvals], they wait for the owner, who is asked about c's tool.
+func (c *Call) Write(ctx context.Context, ops ...editor.Op) (editor.Result, error) {
+	if c.live == nil {
+		return editor.Result{}, Errorf(InvalidArgument, "the call names no editor")
+	}
+	req := editor.Request{Ops: ops, Tool: c.tool.name, DryRun: c.Args.Bool("dry_run")}
 	if _, ok := c.Args.Lookup("base_revision"); ok {
 		req.BaseRevision = new(c.Args.Int("base_revision"))
 	}
-	return c.Editor.Write(req)
+	switch opts := c.Set.opts; {
+	case opts.Proposals:
+		return c.document.Stage(c.Set.agent, opts.Author, req)
+	case opts.Approvals != nil:
+		ctx, stop := c.whileAdded(ctx)
+		defer stop()
+		return opts.Approvals.Write(ctx, c.id, c.live, req)
+	}
+	return c.live.Write(req)
 }
 
 // written is what every write answers.
@@ -75,7 +88,7 @@ func writeOne(kind string) func(context.Context, *Call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		result, err := c.write(ctx, []editor.Op{op})
+		result, err := c.Write(ctx, op)
 		if failed, ok := errors.AsType[*editor.OpError](err); ok {
 			err = failed.Err
 		}
@@ -117,7 +130,7 @@ func edit(ctx context.Context, c *Call) (any, error) {
 		}
 		ops = append(ops, op)
 	}
-	result, err := c.write(ctx, ops)
+	result, err := c.Write(ctx, ops...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,213 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+)
+
+// maxDrafts bounds the drafts that a desk keeps in memory. One that it lets go
+// stays in the store, for the owner to see.
+const maxDrafts = 64
+
+var (
+	// ErrNoDraft reports that an agent has staged nothing. It matches [editor.ErrRefused].
+	ErrNoDraft = fmt.Errorf("%w: nothing is staged", editor.ErrRefused)
+	// ErrDraftEnded reports a draft that was submitted, discarded, or decided on by
+	// the owner. It matches [editor.ErrRefused].
+	ErrDraftEnded = fmt.Errorf("%w: the draft has ended, and this was not staged; read the document again and start a new one", editor.ErrRefused)
+)
+
+// A Draft is one agent's own copy of a document, in which it builds a proposal.
+// It does not see changes made to the document after its first write.
+//
+// Each write is stored at once, so the owner can still review a draft that its
+// agent never submits.
+type Draft struct {
+	desk      *Desk
+	id, agent string
+
+	mu       sync.Mutex
+	base     *doc.Node
+	editor   *editor.Editor
+	proposal int // its ID in the store, or 0
+	staged   int
+	ended    bool
+}
+
+// Draft returns the named agent's draft, or nil if it has none.
+func (d *Document) Draft(agent string) *Draft {
+	d.desk.mu.Lock()
+	defer d.desk.mu.Unlock()
+	return d.desk.draft(d.id, agent)
+}
+
+func (k *Desk) draft(id, agent string) *Draft {
+	i := slices.IndexFunc(k.drafts, func(draft *Draft) bool { return draft.id == id && draft.agent == agent })
+	if i < 0 {
+		return nil
+	}
+	draft := k.drafts[i]
+	k.drafts = append(slices.Delete(k.drafts, i, i+1), draft)
+	return draft
+}
+
+func (k *Desk) dropDrafts(which func(*Draft) bool) { k.drafts = slices.DeleteFunc(k.drafts, which) }
+
+// Editor returns the draft as its agent reads it. Writes should go
+// through [Document.Stage].
+func (r *Draft) Editor() *editor.Editor { return r.editor }
+
+// Staged returns the draft's ID as a proposal, and how many changes it has.
+func (r *Draft) Staged() (proposal, changes int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.proposal, r.staged
+}
+
+// end takes r, which is locked, off its desk.
+func (r *Draft) end() {
+	r.ended = true
+	r.desk.mu.Lock()
+	defer r.desk.mu.Unlock()
+	r.desk.dropDrafts(func(other *Draft) bool { return other == r })
+}
+
+// hold returns the agent's draft, locked. With none, it starts one if told to.
+func (d *Document) hold(agent string, start bool) *Draft {
+	for k := d.desk; ; {
+		k.mu.Lock()
+		r := k.draft(d.id, agent)
+		if r == nil && start {
+			fork := d.editor.As(agent).Fork()
+			r = &Draft{desk: k, id: d.id, agent: agent, base: fork.Doc(), editor: fork}
+			k.drafts = append(k.drafts[max(len(k.drafts)+1-maxDrafts, 0):], r)
+		}
+		k.mu.Unlock()
+		if r == nil {
+			return nil
+		}
+		if r.mu.Lock(); !r.ended {
+			return r
+		}
+		r.mu.Unlock()
+	}
+}
+
+// Stage is like [editor.Editor.Write], but writes to the named agent's draft,
+// which the first write starts. Handles that the agent got from the document
+// before that work in it. author is the name that the owner sees.
+func (d *Document) Stage(agent, author string, req editor.Request) (editor.Result, error) {
+	r := d.hold(agent, true)
+	defer r.mu.Unlock()
+	defer func() {
+		if r.proposal == 0 {
+			r.end()
+		}
+	}()
+	if _, open := d.editor.Source(); open {
+		return editor.Result{}, editor.ErrSourceView
+	}
+	r.editor.SetReadOnly(d.editor.ReadOnly())
+	if check := req.Check; !req.DryRun {
+		req.Check = func(result editor.Result) error {
+			if check != nil {
+				if err := check(result); err != nil {
+					return err
+				}
+			}
+			return r.save(result.After, author, d.editor.Policy().Limits)
+		}
+	}
+	return r.editor.Write(req)
+}
+
+// save stores the changes that lead to next.
+func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
+	edits := compare(r.base, next)
+	if err := limit.Check("edits in a proposal", len(edits), MaxEdits); err != nil {
+		return refusal(err)
+	}
+	if len(edits) == 0 && r.proposal == 0 {
+		return nil
+	}
+	base := flatten(r.base)
+	var changes []storedChange
+	for i, edits := range group(r.base, edits) {
+		c := storedChange{Number: i + 1}
+		for _, e := range footed(edits) {
+			c.Edits = append(c.Edits, base.describe(e))
+		}
+		if _, why := base.resolve(c.Edits, lim); why != "" {
+			return fmt.Errorf("%w: this cannot be proposed: %s", editor.ErrRefused, why)
+		}
+		changes = append(changes, c)
+	}
+	p, err := r.update(func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
+	if err != nil {
+		return err
+	}
+	if r.proposal, r.staged = p.ID, len(changes); len(changes) == 0 {
+		r.proposal = 0
+	}
+	return nil
+}
+
+// update changes the stored form of r, and returns it.
+func (r *Draft) update(change func(*storedProposal)) (p *storedProposal, err error) {
+	var f proposalsFile
+	err = r.desk.store.update(r.id, proposalsKind, &f, func() error {
+		if p = f.get(r.proposal); r.proposal == 0 {
+			f.Last++
+			p = &storedProposal{ID: f.Last, Draft: true}
+			f.Proposals = append(f.Proposals, p)
+		}
+		if p == nil || !p.Draft {
+			r.proposal = 0
+			return ErrDraftEnded
+		}
+		change(p)
+		f.tidy()
+		return limit.Check("waiting proposals", len(f.Proposals), MaxProposals)
+	})
+	return p, err
+}
+
+// Submit hands the named agent's draft to the owner, and ends it. summary, which
+// may be empty, says what it is for.
+func (d *Document) Submit(agent, summary string) (Proposal, error) {
+	if err := checkLength(summary); err != nil {
+		return Proposal{}, err
+	}
+	p, err := d.finish(agent, func(p *storedProposal) { p.Draft, p.Summary, p.Time = false, summary, now() })
+	if err != nil {
+		return Proposal{}, err
+	}
+	return d.present(p)[0], nil
+}
+
+// Discard drops the named agent's draft.
+func (d *Document) Discard(agent string) error {
+	_, err := d.finish(agent, func(p *storedProposal) { p.Changes = nil })
+	return err
+}
+
+func (d *Document) finish(agent string, change func(*storedProposal)) (*storedProposal, error) {
+	r := d.hold(agent, false)
+	if r == nil {
+		return nil, ErrNoDraft
+	}
+	defer r.mu.Unlock()
+	if r.proposal == 0 { // its first write has yet to run
+		return nil, ErrNoDraft
+	}
+	p, err := r.update(change)
+	if err == nil || r.proposal == 0 {
+		r.end()
+	}
+	return p, err
+}

@@ -1,0 +1,227 @@
+package review
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+)
+
+const proposalsKind = "proposals"
+
+// Bounds of what a document's proposals can hold.
+const (
+	MaxProposals = 100  // that wait on one document, drafts included
+	MaxEdits     = 5000 // changed places in one proposal
+)
+
+// A Proposal is changes that wait for the owner. It ends when each of them is
+// accepted or rejected.
+type Proposal struct {
+	ID      int       `json:"id"` // from 1, within the document
+	Author  string    `json:"author"`
+	Summary string    `json:"summary"` // plain text, and untrusted
+	Time    time.Time `json:"time"`
+	// Draft says that its author has not submitted it, and may still be at work.
+	Draft   bool     `json:"draft"`
+	Changes []Change `json:"changes"` // those not yet decided
+}
+
+// A Change is a part of a proposal that can be accepted alone: the edits in one
+// paragraph, say, or a move.
+type Change struct {
+	Number int  `json:"number"` // from 1; it stays as others are decided
+	Diff   Diff `json:"diff"`   // what accepting it would do now
+	// Conflict says why it cannot be accepted, or is empty. Diff then shows it as
+	// it was proposed.
+	Conflict string `json:"conflict,omitempty"`
+
+	proposal int
+	content  [sha256.Size]byte
+}
+
+type proposalsFile struct {
+	header
+	Last      int               `json:"last"` // the highest ID so far
+	Proposals []*storedProposal `json:"proposals"`
+}
+
+type storedProposal struct {
+	ID      int            `json:"id"`
+	Author  string         `json:"author"`
+	Summary string         `json:"summary,omitempty"`
+	Time    time.Time      `json:"time"`
+	Draft   bool           `json:"draft,omitempty"`
+	Changes []storedChange `json:"changes"`
+}
+
+type storedChange struct {
+	Number int          `json:"number"`
+	Edits  []storedEdit `json:"edits"`
+}
+
+// content identifies what c does, wherever it is anchored.
+func (c storedChange) content() [sha256.Size]byte {
+	var parts []any
+	for _, e := range c.Edits {
+		parts = append(parts, e.Old, e.New)
+	}
+	data, _ := json.Marshal(parts)
+	return sha256.Sum256(data)
+}
+
+func (f *proposalsFile) valid() bool {
+	id := 0
+	for _, p := range f.Proposals {
+		if p == nil || p.ID <= id || len(p.Changes) == 0 {
+			return false
+		}
+		number, edits := 0, 0
+		for _, c := range p.Changes {
+			if edits += len(c.Edits); c.Number <= number || len(c.Edits) == 0 || edits > MaxEdits ||
+				slices.ContainsFunc(c.Edits, func(e storedEdit) bool { return !e.valid() }) {
+				return false
+			}
+			number = c.Number
+		}
+		id = p.ID
+	}
+	return f.Proposals != nil && id <= f.Last && len(f.Proposals) <= MaxProposals
+}
+
+func (f *proposalsFile) get(id int) *storedProposal {
+	if i := slices.IndexFunc(f.Proposals, func(p *storedProposal) bool { return p.ID == id }); i >= 0 {
+		return f.Proposals[i]
+	}
+	return nil
+}
+
+// tidy removes the proposals that have no change left.
+func (f *proposalsFile) tidy() {
+	f.Proposals = slices.DeleteFunc(f.Proposals, func(p *storedProposal) bool { return len(p.Changes) == 0 })
+}
+
+// take removes changes from their proposals, and returns them as stored. It fails
+// unless each is still what was shown.
+func (f *proposalsFile) take(changes []Change) ([]storedChange, []*storedProposal, error) {
+	var taken []storedChange
+	var from []*storedProposal
+	for _, c := range changes {
+		p := cmp.Or(f.get(c.proposal), &storedProposal{})
+		i := slices.IndexFunc(p.Changes, func(s storedChange) bool { return s.Number == c.Number })
+		if i < 0 || p.Changes[i].content() != c.content {
+			return nil, nil, fmt.Errorf("%w: change %d of proposal %d has been decided, withdrawn or rewritten", ErrNotFound, c.Number, c.proposal)
+		}
+		taken, from = append(taken, p.Changes[i]), append(from, p)
+		p.Changes, p.Draft = slices.Delete(p.Changes, i, i+1), false
+	}
+	f.tidy()
+	return taken, from, nil
+}
+
+// Proposals returns what waits for the owner, the oldest first, with the drafts
+// that were not submitted. Each change is shown against the document as it is now.
+func (d *Document) Proposals() ([]Proposal, error) {
+	var f proposalsFile
+	if err := d.desk.store.load(d.id, proposalsKind, &f); err != nil {
+		return nil, err
+	}
+	return d.present(f.Proposals...), nil
+}
+
+func (d *Document) present(stored ...*storedProposal) []Proposal {
+	if len(stored) == 0 {
+		return nil
+	}
+	f, lim := flatten(d.editor.Doc()), d.editor.Policy().Limits
+	view := newViewer(f.doc)
+	var out []Proposal
+	for _, s := range stored {
+		p := Proposal{s.ID, s.Author, s.Summary, s.Time, s.Draft, nil}
+		for _, c := range s.Changes {
+			edits, why := f.resolve(c.Edits, lim)
+			shown := view.show(edits)
+			if why != "" {
+				shown = asProposed(c.Edits, f.doc.Schema(), lim)
+			}
+			p.Changes = append(p.Changes, Change{c.Number, shown, string(why), s.ID, c.content()})
+		}
+		out = append(out, p)
+	}
+	return out
+}
+
+// Accept applies changes from [Document.Proposals], all or none, as one run. It
+// first takes in what was saved to the editor's file elsewhere. If the text of one
+// of them has changed, it fails with a [*ConflictError].
+//
+// Deciding on a change of a draft ends that draft, as if it had been submitted.
+func (d *Document) Accept(changes ...Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	if err := d.editor.Reload(); err != nil {
+		return err
+	}
+	var f proposalsFile
+	lim := d.editor.Policy().Limits
+	return d.desk.store.update(d.id, proposalsKind, &f, func() error {
+		taken, from, err := f.take(changes)
+		if err != nil {
+			return err
+		}
+		origin := editor.Origin{Agent: cmp.Or(from[0].Author, "agent"), Via: fmt.Sprint("proposal ", from[0].ID)}
+		return d.editor.Rewrite(origin, func(current editor.Version) (next editor.Version, err error) {
+			before := flatten(current.Doc)
+			var all []edit
+			var reasons []string
+			for i, c := range taken {
+				edits, why := before.resolve(c.Edits, lim)
+				if all = append(all, edits...); why != "" {
+					reasons = append(reasons, fmt.Sprintf("change %d of proposal %d: %s", c.Number, from[i].ID, why))
+				}
+			}
+			if reasons != nil {
+				return next, &ConflictError{reasons}
+			}
+			if inOrder(all) {
+				next.Doc, _ = apply(current.Doc, all)
+			}
+			if next.Doc == nil {
+				return next, &ConflictError{[]string{"the changes do not fit together"}}
+			}
+			f.reanchor(before, flatten(next.Doc), all, lim)
+			return next, nil
+		})
+	})
+}
+
+// reanchor takes the changes that still wait through edits that were accepted.
+func (f *proposalsFile) reanchor(before, after *flat, applied []edit, lim limit.Limits) {
+	for _, p := range f.Proposals {
+		for _, c := range p.Changes {
+			edits, _ := before.resolve(c.Edits, lim)
+			edits, _ = shifted(after.doc, edits, applied)
+			for i, e := range edits {
+				c.Edits[i] = after.describe(e)
+			}
+		}
+	}
+}
+
+// Reject drops changes from [Document.Proposals], all or none.
+func (d *Document) Reject(changes ...Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	var f proposalsFile
+	return d.desk.store.update(d.id, proposalsKind, &f, func() error {
+		_, _, err := f.take(changes)
+		return err
+	})
+}

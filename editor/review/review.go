@@ -1,0 +1,137 @@
+// Package review keeps a document's owner in charge of what agents do to it.
+//
+// A [Desk] keeps, in a [Store] and never in the document, three things for each
+// [Document]:
+//
+//   - Comment threads, anchored to text: [Document.Comment].
+//   - Proposals, which an agent builds in a [Draft] and the owner accepts or
+//     rejects change by change: [Document.Accept].
+//   - A log of agents' runs, any of which can be taken back: [Document.Revert].
+//
+// Apart from those, [Approvals] makes a write wait for the owner's answer.
+//
+// All of it works on editors with and without a file, and is safe for concurrent
+// use, also by several processes on one folder. Package tools offers it to agents.
+package review
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"weak"
+
+	"github.com/stet-engine/stet/editor"
+)
+
+var (
+	// ErrNotFound reports a thread, proposal, change or run that is not there. It
+	// matches [editor.ErrArgument].
+	ErrNotFound = fmt.Errorf("%w: not found", editor.ErrArgument)
+	// ErrConflict reports a change or a run whose text has changed since. See
+	// [ConflictError].
+	ErrConflict = errors.New("conflict")
+	// ErrDamaged reports a stored file that cannot be read. It is left as it is.
+	ErrDamaged = errors.New("damaged")
+	// ErrNewer reports a stored file in a later format. It is left as it is.
+	ErrNewer = errors.New("written by a newer version of stet")
+)
+
+// Options configures a [Desk]. The zero Options are the defaults.
+type Options struct {
+	// Runs is how many runs the log keeps for each document; 50 if zero.
+	Runs int
+	// RunBytes bounds what those take in the store; 32 MiB if zero. The latest
+	// run is kept whatever it takes.
+	RunBytes int
+	// Report, if set, is told when a change was made, but could not be logged or
+	// followed by the threads.
+	Report func(error)
+}
+
+// A Desk holds the threads, proposals and runs of the documents in one store.
+type Desk struct {
+	store *Store
+	opts  Options
+
+	mu     sync.Mutex
+	open   map[string]weak.Pointer[Document] // each is kept alive by its editor
+	drafts []*Draft                          // the most recently used last
+}
+
+// New returns a desk over store.
+func New(store *Store, opts Options) *Desk {
+	if opts.Runs <= 0 {
+		opts.Runs = 50
+	}
+	if opts.RunBytes <= 0 {
+		opts.RunBytes = 32 << 20
+	}
+	return &Desk{store: store, opts: opts, open: map[string]weak.Pointer[Document]{}}
+}
+
+// A Document is an editor with its threads, proposals and runs.
+type Document struct {
+	desk   *Desk
+	id     string
+	editor *editor.Editor
+	stop   func()
+	run    liveRun // used only while a change is delivered
+}
+
+// Open returns the document that is stored as id, and is live in e. From now on
+// agents' writes to e are logged, and threads follow its changes. Opening it
+// again with the same editor gives the same Document, and with another closes
+// the first. The desk does not keep e from being collected.
+func (k *Desk) Open(id string, e *editor.Editor) *Document {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if d := k.open[id].Value(); d != nil {
+		if d.editor.Same(e) {
+			return d
+		}
+		d.stop()
+	}
+	d := &Document{desk: k, id: id, editor: e}
+	d.stop = e.OnVersion(func(c editor.Change, before, after editor.Version) {
+		err := errors.Join(d.log(c, before, after), d.followThreads(c))
+		if err != nil && k.opts.Report != nil {
+			k.opts.Report(fmt.Errorf("%s: %w", id, err))
+		}
+	})
+	k.open[id] = weak.Make(d)
+	return d
+}
+
+// ID returns the name that d is stored under.
+func (d *Document) ID() string { return d.id }
+
+// Editor returns the editor that d was opened with.
+func (d *Document) Editor() *editor.Editor { return d.editor }
+
+// Close stops following the editor, and ends the drafts of d. What is stored
+// stays, unsubmitted drafts included.
+func (d *Document) Close() {
+	k := d.desk
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	d.stop()
+	if k.open[d.id].Value() == d {
+		delete(k.open, d.id)
+		k.dropDrafts(func(draft *Draft) bool { return draft.id == d.id })
+	}
+}
+
+// A ConflictError says why nothing was accepted or reverted. It matches [ErrConflict].
+type ConflictError struct {
+	Reasons []string // one for each place; they can quote the document
+}
+
+func (e *ConflictError) Error() string {
+	if len(e.Reasons) == 1 {
+		return "conflict: " + e.Reasons[0]
+	}
+	return fmt.Sprintf("%d conflicts, the first: %s", len(e.Reasons), e.Reasons[0])
+}
+
+// Is reports whether target is [ErrConflict].
+func (e *ConflictError) Is(target error) bool { return target == ErrConflict }

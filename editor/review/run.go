@@ -1,0 +1,272 @@
+package review
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/diff"
+)
+
+const runsKind = "runs"
+
+func runKind(id int) string { return fmt.Sprint("run-", id) }
+
+// ErrReverted reports a run that was reverted before.
+var ErrReverted = errors.New("already reverted")
+
+// A Run is agents' writes with no change by the person in between, or changes of
+// a proposal that were accepted together.
+type Run struct {
+	ID       int       `json:"id"` // from 1, within the document
+	Agent    string    `json:"agent"`
+	Via      []string  `json:"via"`  // the tools that it used, or "proposal N"
+	Time     time.Time `json:"time"` // of its last write
+	Writes   int       `json:"writes"`
+	Reverted bool      `json:"reverted"`
+}
+
+type runsFile struct {
+	header
+	Runs []storedRun `json:"runs"`
+}
+
+type storedRun struct {
+	Run
+	Size int `json:"size"` // of its versionsFile
+}
+
+func (f *runsFile) valid() bool {
+	for i, r := range f.Runs {
+		if r.ID < 1 || r.Size < 0 || i > 0 && r.ID <= f.Runs[i-1].ID {
+			return false
+		}
+	}
+	return f.Runs != nil
+}
+
+func (f *runsFile) get(id int) *storedRun {
+	if i := slices.IndexFunc(f.Runs, func(r storedRun) bool { return r.ID == id }); i >= 0 {
+		return &f.Runs[i]
+	}
+	return nil
+}
+
+// A versionsFile holds the document before and after a run, compressed: the bytes
+// of its file, or else its JSON.
+type versionsFile struct {
+	header
+	File   bool   `json:"file"`
+	Before []byte `json:"before"`
+	After  []byte `json:"after"`
+}
+
+func (f *versionsFile) valid() bool { return len(f.Before) > 0 && len(f.After) > 0 }
+
+// A liveRun is the run that the next write may continue.
+type liveRun struct {
+	id, event int
+	before    []byte // compressed
+}
+
+func pack(v editor.Version) []byte {
+	data := v.Bytes
+	if data == nil {
+		data = v.Doc.AppendJSON(nil)
+	}
+	var buf bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&buf, gzip.BestSpeed) // neither the level nor a buffer can fail
+	w.Write(data)
+	w.Close()
+	return buf.Bytes()
+}
+
+// log records c if an agent made it.
+func (d *Document) log(c editor.Change, before, after editor.Version) error {
+	if c.Origin.Agent == "" {
+		return nil
+	}
+	var f runsFile
+	var dropped []storedRun
+	store, opts, live := d.desk.store, d.desk.opts, d.run
+	d.run = liveRun{}
+	err := store.update(d.id, runsKind, &f, func() (err error) {
+		if n := len(f.Runs); n == 0 || live.event != c.Event || f.Runs[n-1].ID != live.id || f.Runs[n-1].Reverted {
+			if live = (liveRun{1, c.Event, pack(before)}); n > 0 {
+				live.id += f.Runs[n-1].ID
+			}
+			f.Runs = append(f.Runs, storedRun{Run: Run{ID: live.id, Agent: c.Origin.Agent, Via: []string{}}})
+		}
+		r := f.get(live.id)
+		r.Time, r.Writes = now(), r.Writes+1
+		if c.Origin.Via != "" && !slices.Contains(r.Via, c.Origin.Via) {
+			r.Via = append(r.Via, c.Origin.Via)
+		}
+		if _, _, err := store.read(fileName(d.id, runKind(r.ID))); err != nil {
+			return err
+		}
+		if r.Size, err = store.save(d.id, runKind(r.ID), &versionsFile{File: after.Bytes != nil, Before: live.before, After: pack(after)}); err != nil {
+			return err
+		}
+		first, size := len(f.Runs)-1, r.Size
+		for first > 0 && len(f.Runs)-first < opts.Runs && size+f.Runs[first-1].Size <= opts.RunBytes {
+			first--
+			size += f.Runs[first].Size
+		}
+		dropped, f.Runs = f.Runs[:first], f.Runs[first:]
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("the write was made, but not logged: %w", err)
+	}
+	d.run = live
+	for _, r := range dropped {
+		err = errors.Join(err, store.files.remove(fileName(d.id, runKind(r.ID))))
+	}
+	return err
+}
+
+// Runs returns the runs that the log still has, the latest first.
+func (d *Document) Runs() ([]Run, error) {
+	var f runsFile
+	if err := d.desk.store.load(d.id, runsKind, &f); err != nil {
+		return nil, err
+	}
+	var runs []Run
+	for _, r := range slices.Backward(f.Runs) {
+		runs = append(runs, r.Run)
+	}
+	return runs, nil
+}
+
+// versions returns a run, and the document before and after it.
+func (d *Document) versions(id int) (run Run, before, after editor.Version, err error) {
+	var runs runsFile
+	var f versionsFile
+	store := d.desk.store
+	if err = store.load(d.id, runsKind, &runs); err != nil {
+		return
+	}
+	if runs.get(id) == nil {
+		return run, before, after, fmt.Errorf("%w: run %d", ErrNotFound, id)
+	}
+	if err = store.load(d.id, runKind(id), &f); err != nil {
+		return
+	}
+	if before, err = d.unpack(f.Before, f.File); err == nil {
+		after, err = d.unpack(f.After, f.File)
+	}
+	if err != nil {
+		err = store.damaged(fileName(d.id, runKind(id)), err)
+	}
+	return runs.get(id).Run, before, after, err
+}
+
+func (d *Document) unpack(packed []byte, file bool) (v editor.Version, err error) {
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return v, err
+	}
+	lim := d.editor.Policy().Limits
+	if !file {
+		lim.DocumentBytes *= 8 // JSON is that much longer
+	}
+	data, err := io.ReadAll(io.LimitReader(r, int64(lim.DocumentBytes)+1))
+	if err != nil {
+		return v, err
+	}
+	if file {
+		return d.parse(data)
+	}
+	v.Doc, err = d.editor.Schema().ParseDoc(data, lim)
+	return v, err
+}
+
+// parse returns the version that data is, in the format of the editor's file.
+func (d *Document) parse(data []byte) (editor.Version, error) {
+	name := "run.html"
+	if d.editor.Schema().Name() == "markdown" {
+		name = "run.md"
+	}
+	e, err := editor.OpenBytes(name, data, editor.Options{Limits: d.editor.Policy().Limits})
+	if err != nil {
+		return editor.Version{}, err
+	}
+	if e.Schema() != d.editor.Schema() {
+		return editor.Version{}, doc.ErrInvalid
+	}
+	return editor.Version{Doc: e.Doc(), Bytes: data}, nil
+}
+
+// RunDiff returns what a run did, when it did it.
+func (d *Document) RunDiff(run int) (Diff, error) {
+	_, before, after, err := d.versions(run)
+	if err != nil {
+		return nil, err
+	}
+	return show(before.Doc, compare(before.Doc, after.Doc)), nil
+}
+
+// Revert takes back a run, as the author's edit, and keeps all later edits. It
+// first takes in what was saved to the editor's file elsewhere. If some of those
+// edits are to what the run wrote, it fails with a [*ConflictError] and changes
+// nothing.
+//
+// The log is a record of the document, not sanitized content. If its store came
+// from someone else, try [Document.Reverted] first.
+func (d *Document) Revert(run int) error {
+	if err := d.revert(d.editor, run); err != nil {
+		return err
+	}
+	var f runsFile
+	return d.desk.store.update(d.id, runsKind, &f, func() error {
+		r := f.get(run)
+		if r == nil {
+			return errUnchanged
+		}
+		r.Reverted = true
+		return nil
+	})
+}
+
+// Reverted returns a fork of the editor in which a run is reverted. It changes nothing.
+func (d *Document) Reverted(run int) (*editor.Editor, error) {
+	fork := d.editor.Fork()
+	return fork, d.revert(fork, run)
+}
+
+func (d *Document) revert(e *editor.Editor, id int) error {
+	run, before, after, err := d.versions(id)
+	switch {
+	case err != nil:
+		return err
+	case run.Reverted:
+		return fmt.Errorf("run %d was %w", id, ErrReverted)
+	}
+	if err := e.Reload(); err != nil {
+		return err
+	}
+	return e.Rewrite(editor.Origin{Via: "revert"}, func(current editor.Version) (editor.Version, error) {
+		var m merger
+		merged := editor.Version{Doc: m.node(after.Doc, before.Doc, current.Doc)}
+		// Only a merge of the bytes brings back the spelling of what the run removed.
+		if current.Bytes != nil && after.Bytes != nil && !m.moved {
+			if data, ok := diff.Merge(after.Bytes, current.Bytes, before.Bytes); ok {
+				exact, err := d.parse(append([]byte{}, data...))
+				if err == nil && (m.conflicts != nil || exact.Doc.Equal(merged.Doc) || bytes.Equal(data, before.Bytes)) {
+					return exact, nil
+				}
+			}
+		}
+		if m.conflicts != nil {
+			return merged, &ConflictError{m.conflicts}
+		}
+		return merged, nil
+	})
+}

@@ -1,0 +1,199 @@
+package review
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/stet-engine/stet/limit"
+)
+
+// format is the version of the stored files.
+const format = 1
+
+// maxFile bounds a stored file.
+const maxFile = 64 << 20
+
+// A Store is where a [Desk] or [Grants] keep their files. See [Memory] and [Folder].
+type Store struct {
+	files backend
+}
+
+// A backend holds files by name. A write is atomic, so a reader needs no lock.
+type backend interface {
+	read(name string) ([]byte, error) // fs.ErrNotExist if there is none
+	write(name string, data []byte) error
+	remove(name string) error
+	names() ([]string, error)
+	lock(name string) (unlock func(), err error)
+	path(name string) string // for messages
+}
+
+// A header starts every stored file.
+type header struct {
+	Format   int    `json:"format"`
+	Document string `json:"document,omitempty"`
+}
+
+func (h *header) head() *header { return h }
+
+// A record is the content of a stored file.
+type record interface {
+	head() *header
+	// valid reports whether what was read has the shape that this package writes.
+	valid() bool
+}
+
+// fileName returns the name of a file about a document.
+func fileName(id, kind string) string {
+	if id == "" {
+		return kind + ".json"
+	}
+	sum := sha256.Sum256([]byte(id))
+	return fmt.Sprintf("%x.%s.json", sum[:10], kind)
+}
+
+// load reads into r, which stays empty if there is no such file.
+func (s *Store) load(id, kind string, r record) error {
+	name := fileName(id, kind)
+	data, h, err := s.read(name)
+	if err != nil || data == nil {
+		return err
+	}
+	if err := json.Unmarshal(data, r); err != nil {
+		return s.damaged(name, err)
+	}
+	if h.Document != id || !r.valid() {
+		return s.damaged(name, "its content is not as the format requires")
+	}
+	return nil
+}
+
+// read returns a file of the current format, or nil if there is none.
+func (s *Store) read(name string) (data []byte, h header, err error) {
+	switch data, err = s.files.read(name); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, h, nil
+	case err != nil:
+		return nil, h, err
+	}
+	switch err := json.Unmarshal(data, &h); {
+	case h.Format > format:
+		return nil, h, fmt.Errorf("%s was %w (format %d); it is left as it is", s.files.path(name), ErrNewer, h.Format)
+	case err != nil:
+		return nil, h, s.damaged(name, err)
+	case h.Format != format:
+		return nil, h, s.damaged(name, "it has no format version")
+	}
+	return data, h, nil
+}
+
+func (s *Store) damaged(name string, why any) error {
+	return fmt.Errorf("%s is %w (%v); it is left as it is, so repair or remove it", s.files.path(name), ErrDamaged, why)
+}
+
+// save writes r, and returns its size.
+func (s *Store) save(id, kind string, r record) (int, error) {
+	*r.head() = header{format, id}
+	data, err := json.Marshal(r)
+	if err == nil {
+		err = limit.Check("review file size", len(data)+1, maxFile)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return len(data) + 1, s.files.write(fileName(id, kind), append(data, '\n'))
+}
+
+// errUnchanged ends an update that has nothing to save.
+var errUnchanged = errors.New("unchanged")
+
+// update loads r, calls change and saves r, while no one else can.
+func (s *Store) update(id, kind string, r record, change func() error) error {
+	unlock, err := s.files.lock(fileName(id, kind))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err = s.load(id, kind, r); err == nil {
+		err = change()
+	}
+	if err == nil {
+		_, err = s.save(id, kind, r)
+	}
+	if err == errUnchanged {
+		return nil
+	}
+	return err
+}
+
+// Documents returns, sorted, the ids of the documents that have had threads,
+// proposals or runs. The error tells of files that it had to pass over. Whoever
+// made the store chose the ids, so they need checking before use as paths.
+func (s *Store) Documents() ([]string, error) {
+	names, err := s.files.names()
+	ids, errs := map[string]bool{}, []error{err}
+	for _, name := range names {
+		for _, kind := range [...]string{threadsKind, proposalsKind, runsKind} {
+			if !strings.HasSuffix(name, "."+kind+".json") {
+				continue
+			}
+			data, h, err := s.read(name)
+			switch {
+			case err != nil || data == nil:
+				errs = append(errs, err)
+			case name != fileName(h.Document, kind):
+				errs = append(errs, s.damaged(name, "its name is not that of its document"))
+			default:
+				ids[h.Document] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(ids)), errors.Join(errs...)
+}
+
+// Memory returns a store that lasts as long as the process.
+func Memory() *Store { return &Store{&memory{}} }
+
+type memory struct {
+	files, locks sync.Map
+}
+
+func (m *memory) read(name string) ([]byte, error) {
+	if data, ok := m.files.Load(name); ok {
+		return data.([]byte), nil
+	}
+	return nil, fs.ErrNotExist
+}
+
+func (m *memory) write(name string, data []byte) error {
+	m.files.Store(name, data)
+	return nil
+}
+
+func (m *memory) remove(name string) error {
+	m.files.Delete(name)
+	return nil
+}
+
+func (m *memory) names() (names []string, _ error) {
+	for name := range m.files.Range {
+		names = append(names, name.(string))
+	}
+	return names, nil
+}
+
+func (m *memory) lock(name string) (func(), error) {
+	held, _ := m.locks.LoadOrStore(name, new(sync.Mutex))
+	mu := held.(*sync.Mutex)
+	mu.Lock()
+	return mu.Unlock, nil
+}
+
+func (m *memory) path(name string) string { return name }
