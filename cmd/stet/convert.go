@@ -97,7 +97,7 @@ func (c conversion) run(con *console, name string) error {
 		return inFile(name, err)
 	}
 	for _, what := range lost {
-		con.notef("warning: %s", oneLine(what))
+		con.notef("warning: not kept: %s", oneLine(what))
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
@@ -157,12 +157,18 @@ func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {
 	return htmldoc.Parse(cmp.Or(c.schema, schemas.Page()), text, c.limits)
 }
 
+var xmlDeclaration = regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
+
 // decodeHTML returns a page's text, going by its byte order mark or its declared
 // encoding unless it is UTF-8.
 func decodeHTML(data []byte) (string, error) {
 	const escape = 0x1b // ISO-2022-JP is valid UTF-8 too
 	if !utf8.Valid(data) || bytes.Contains(data, []byte{escape, '$'}) {
-		enc, _, _ := charset.DetermineEncoding(data, "")
+		contentType := ""
+		if m := xmlDeclaration.FindSubmatch(data); m != nil {
+			contentType = "text/html; charset=" + string(m[1])
+		}
+		enc, _, _ := charset.DetermineEncoding(data, contentType)
 		var err error
 		if data, err = enc.NewDecoder().Bytes(data); err != nil {
 			return "", err
