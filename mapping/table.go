@@ -26,8 +26,13 @@ func (r Range) Follow(m Map) (Range, bool) {
 			return Range{r.From + d, r.To + d}, true
 		}
 	}
-	from, to := m.Result(r.From, After), m.Result(r.To, Before)
-	return Range{from.Pos, to.Pos}, !from.Deleted && !to.Deleted && from.Pos < to.Pos
+	// Where two spans touch, a Result tells only of the first, so go by the spans.
+	now, alive := Range{m.Pos(r.From, After), m.Pos(r.To, Before)}, true
+	for _, s := range m.spans {
+		end := s.Start + s.OldSize
+		alive = alive && !(s.Start <= r.From && r.From < end) && !(s.Start < r.To && r.To <= end)
+	}
+	return now, alive && now.From < now.To
 }
 
 // A Handle names a range in a [Table]. It is random and encodes nothing.
