@@ -1,0 +1,77 @@
+package fuzz
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// choices decodes a script: fuzzed bytes that each pick among things that make
+// sense, so that any script reaches deep code. Past its end, every pick is the first.
+//
+// Past findings are scripts too. Changing what a byte picks changes what they replay.
+type choices struct{ script []byte }
+
+// maxScript bounds a script, and so the time of one execution.
+const maxScript = 160
+
+func decode(script []byte) *choices { return &choices{script[:min(len(script), maxScript)]} }
+
+// seedScript returns the nth of a fixed series of scripts.
+func seedScript(n int) []byte {
+	script, random := make([]byte, 48), rand.New(rand.NewPCG(uint64(n), 0))
+	for i := range script {
+		script[i] = byte(random.Uint32())
+	}
+	return script
+}
+
+func (c *choices) more() bool { return len(c.script) > 0 }
+
+// below returns a number from 0 up to n, or 0 if there is none.
+func (c *choices) below(n int) int {
+	v := 0
+	for reach := 1; reach < n && c.more(); reach <<= 8 {
+		v, c.script = v<<8|int(c.script[0]), c.script[1:]
+	}
+	return v % max(n, 1)
+}
+
+// oneIn is true for one in n bytes, and false past the end.
+func (c *choices) oneIn(n int) bool { return c.below(n) == n-1 }
+
+func pick[T any](c *choices, from ...T) (v T) {
+	if len(from) == 0 {
+		return v
+	}
+	return from[c.below(len(from))]
+}
+
+// span picks a range of d, more often a short one.
+func (c *choices) span(d *doc.Node) (from, to int) {
+	size := d.Content().Size()
+	from = c.below(size + 1)
+	return from, from + c.below(min(pick(c, 2, 8, 40, size), size-from)+1)
+}
+
+// phrase picks some text of one textblock of d, more often whole words, or "".
+func (c *choices) phrase(d *doc.Node) string {
+	lines := strings.FieldsFunc(d.Content().PlainText(), func(r rune) bool { return r == '\n' })
+	parts, joint := strings.Fields(pick(c, lines...)), " "
+	switch c.below(4) {
+	case 2:
+		return strings.Join(parts, joint)
+	case 3:
+		parts, joint = strings.Split(strings.Join(parts, joint), ""), ""
+	}
+	from := c.below(len(parts))
+	return strings.Join(parts[from:min(from+1+c.below(4), len(parts))], joint)
+}
+
+// text picks plain text, most of which is syntax in some format.
+func (c *choices) text() string {
+	return pick(c, "new", "two words", " lead", "trail ", "é😀", "a < b & c", "&amp;", "<", "script>", "!--", "*", "_x_", "`", "**",
+		"[x](y)", "[", "]", "(z)", "!", "# h", "1. n", "- i", "> q", "|", "\\", "---", "===", "~~", "$x$", "{{ v }}", "{", "{% if %}",
+		"<?php", "[[w]]", "[^1]", ":", "www.a.org", "a@b.org", "\u00a0", "a\nb", "\t", "  ")
+}
