@@ -346,9 +346,9 @@ func TestMixedEdits(t *testing.T) {
 						exactWords++
 					}
 				case respelled:
-					t.Logf("%s: respelled %.200q as %.200q", where, x, y)
+					t.Logf("%s: respelled %q as %q", where, brief(x), brief(y))
 				default:
-					t.Errorf("%s: silently changed %.300q to %.300q", where, x, y)
+					t.Errorf("%s: silently changed %q to %q", where, brief(x), brief(y))
 				}
 				cur, before = tr.Doc(), string(out)
 			}
@@ -358,4 +358,12 @@ func TestMixedEdits(t *testing.T) {
 	if exactWords*1000 < words*999 || exact*100 < all*98 || refused*200 > all || words == 0 {
 		t.Error("too few edits are exact, or too many are refused")
 	}
+}
+
+// brief returns the two ends of a long s.
+func brief(s string) string {
+	if len(s) > 160 {
+		return s[:80] + "…" + s[len(s)-80:]
+	}
+	return s
 }

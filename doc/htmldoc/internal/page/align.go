@@ -39,7 +39,7 @@ func (w *writer) align(b *block, n *doc.Node) (slots []slot, removed []*block) {
 		slots = append(slots, s)
 	}
 	if !settled {
-		w.realign(slots, b)
+		realign(slots, b)
 	}
 	next := 0
 	if len(b.kids) > 0 && isHead(b.kids[0].node) {
@@ -106,24 +106,13 @@ func fuse(a, b *block) *block {
 	return &f
 }
 
-// realign corrects the diff's pairs by what is known of origins. A block that
-// is the origin of one node is no other's just for being in its place, and a
-// node whose origin is in order among its siblings stays there.
-func (w *writer) realign(slots []slot, parent *block) {
-	claimed := map[*block]bool{}
-	for _, s := range slots {
-		if !s.stays && s.from != nil {
-			claimed[s.from] = true
-		}
-	}
+// realign makes each node stay whose origin is in order among its siblings,
+// though the diff did not pair them.
+func realign(slots []slot, parent *block) {
 	limits, limit := make([]int, len(slots)), len(parent.kids)
 	for i := len(slots) - 1; i >= 0; i-- {
-		s := &slots[i]
-		if s.stays && claimed[s.from] && !s.from.node.Equal(s.node) && w.index().of(s.node) != s.from {
-			s.stays, s.from = false, w.origin(s.node)
-		}
-		if limits[i] = limit; s.stays {
-			limit = s.from.index
+		if limits[i] = limit; slots[i].stays {
+			limit = slots[i].from.index
 		}
 	}
 	last := -1
@@ -154,7 +143,13 @@ func (w *writer) belong(b *block, n *doc.Node) bool {
 		return false
 	}
 	from := o.of(n)
-	return from == nil || from == b || o.likeness(from.node, n) < o.likeness(b.node, n)+0.25
+	switch {
+	case from == b, b.node.Equal(n):
+		return true
+	case from == nil:
+		return !o.claimed(b)
+	}
+	return o.likeness(from.node, n) < o.likeness(b.node, n)+0.25
 }
 
 // sharesEnd reports whether a and b start or end with the very same child.

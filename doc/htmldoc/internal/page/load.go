@@ -409,6 +409,11 @@ func (l *loader) tablePart(parts []*block, i int) []*block {
 	switch it := &l.items[i]; {
 	case it.kind == spaceToken:
 		return parts
+	case it.name == "colgroup" && it.open.empty():
+		for _, c := range l.children(i) {
+			parts = l.tablePart(parts, c)
+		}
+		return parts
 	case it.name == "caption":
 		return append(parts, l.holder(l.caption, i))
 	case it.name == "td":

@@ -19,7 +19,9 @@ type origins struct {
 	phrases map[uint64][]*block // the textblocks that are not intact, by their words
 	leaves  map[string]span     // preserved leaves, by their markup
 	seed    maphash.Seed
+	claims  map[*block]bool // the origins of all changed nodes
 	root    *block
+	cur     *doc.Node
 }
 
 func (w *writer) index() *origins {
@@ -27,7 +29,7 @@ func (w *writer) index() *origins {
 		return w.origins
 	}
 	type table = map[*doc.Node]*block
-	o := &origins{blocks: table{}, owners: table{}, traced: table{}, found: table{}, intact: map[*block]bool{}, seed: maphash.MakeSeed(), root: w.root}
+	o := &origins{blocks: table{}, owners: table{}, traced: table{}, found: table{}, intact: map[*block]bool{}, seed: maphash.MakeSeed(), root: w.root, cur: w.cur}
 	w.root.walk(func(b *block) { o.blocks[b.node] = b })
 	w.cur.Content().Walk(0, w.cur.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
 		b := o.blocks[n]
@@ -94,6 +96,18 @@ func (o *origins) of(n *doc.Node) *block {
 		o.found[n] = b
 	}
 	return b
+}
+
+// claimed reports whether b is the origin of some node.
+func (o *origins) claimed(b *block) bool {
+	if o.claims == nil {
+		o.claims = map[*block]bool{}
+		o.cur.Content().Walk(0, o.cur.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+			o.claims[o.of(n)] = true
+			return o.blocks[n] == nil && !n.Type().InlineContent()
+		})
+	}
+	return o.claims[b]
 }
 
 // byPointers returns the origin of n if n still has some of its very nodes.

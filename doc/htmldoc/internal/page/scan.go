@@ -32,6 +32,9 @@ type token struct {
 	seen   bool // the walk of the tree has passed it
 }
 
+// maxEndless bounds the searches for the end of a tag that find none.
+const maxEndless = 64
+
 const bom = "\uFEFF"
 
 // A scanner cuts a source into tokens.
@@ -46,6 +49,7 @@ type scanner struct {
 	xml        bool // the source declares itself XML
 	templated  bool // it has front matter or a template tag
 	shortcodes bool // it has a shortcode
+	endless    int  // start tags whose template tags seemed never to end
 	pre, code  int  // open elements that show code
 }
 
@@ -106,9 +110,11 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 	if tt == html.EndTagToken {
 		t.kind, name, step = endToken, name[1:], -1
 	}
-	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && hasTemplate(s.src[from+1+len(name):to]) {
+	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && s.endless < maxEndless && hasTemplate(s.src[from+1+len(name):to]) {
 		if end := scanTag(s.src[:min(len(s.src), to+maxTag)], from, nil); end > 0 {
 			t.to, t.slash = end, s.src[end-2] == '/'
+		} else {
+			s.endless++
 		}
 	}
 	if t.slash && !t.void {

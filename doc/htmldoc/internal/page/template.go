@@ -23,7 +23,7 @@ func hasTemplate(s string) bool {
 }
 
 // templateLen returns the length of the template tag that s starts with, or 0.
-// No search passes the next opener of its kind, so that a scan stays linear.
+// No search passes more than a few openers of its kind, so that a scan stays linear.
 func templateLen(s string) int {
 	if !opensTemplate(s) {
 		return 0
@@ -37,7 +37,7 @@ func templateLen(s string) int {
 	}
 	body := strings.TrimLeft(s[2:min(len(s), 8)], "- ")
 	remark := s[1] == '#' || strings.HasPrefix(body, "/*") || strings.HasPrefix(body, "!")
-	triple := strings.HasPrefix(s, "{{{")
+	triple, quoted := strings.HasPrefix(s, "{{{"), 0
 	for i := 3; i < min(len(s), maxTag); i++ {
 		switch c := s[i]; {
 		case strings.HasPrefix(s[i-1:], closer) && (i > 3 || s[1] == '{'):
@@ -49,7 +49,11 @@ func templateLen(s string) int {
 			return 0
 		case remark:
 		case c == '"' || c == '\'' || c == '`':
-			i += quotedLen(s[i:])
+			n := quotedLen(s[i:])
+			if quoted += strings.Count(s[i:i+n], open); quoted > 4 {
+				return 0
+			}
+			i += n
 		case startsMarkup(s[i:]):
 			return 0
 		}
