@@ -27,7 +27,7 @@ type budget struct {
 }
 
 const (
-	baseSteps    = 96 << 20
+	baseSteps    = 80 << 20
 	stepsPerByte = 128
 	stepsPerNode = 350 // chiefly for its memory
 )
@@ -149,7 +149,7 @@ func (tableGuard) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) 
 		columns, rows := strings.Count(strings.Trim(line, " \t\n|"), "|")+1, len(lines)-i
 		b := budgetOf(pc)
 		enforce("table cells", int(min(int64(columns)*int64(rows), 1<<31-1)), b.TableCells)
-		b.spend(columns*rows, stepsPerNode)
+		b.spend(columns*rows, 3*stepsPerNode/2)
 		return
 	}
 }
@@ -240,10 +240,10 @@ type delimiterGuard struct{}
 func (delimiterGuard) Trigger() []byte { return []byte("*_~") }
 
 func (delimiterGuard) Parse(_ ast.Node, r text.Reader, pc parser.Context) ast.Node {
-	steps := stepsPerNode / 2
+	steps := 2 * stepsPerNode / 3
 	if line, _ := r.PeekLine(); len(line) < 256 {
 		for d := pc.FirstDelimiter(); d != nil && (d.Char != line[0] || !d.CanOpen); d = d.NextDelimiter {
-			steps += 16
+			steps += 40
 		}
 	}
 	budgetOf(pc).spend(1, steps)

@@ -90,6 +90,9 @@ func oldChars(chars []char, src string, offset int, tokens []token) []char {
 			chars = append(chars, char{node: t.node, spans: open, raw: raw, from: t.start, link: t.link})
 		case literal:
 			for i, r := range raw {
+				if r == '\n' {
+					r = ' '
+				}
 				chars = append(chars, char{r: r, spans: open, raw: raw[i : i+utf8.RuneLen(r)], from: t.start + i})
 			}
 		case spelled:

@@ -162,7 +162,7 @@ func sameInline(want, got doc.Fragment) bool {
 }
 
 func glyphs(f doc.Fragment) []glyph {
-	space, hardBreak := glyph{r: ' '}, glyph{r: '\n'}
+	space, newline := glyph{r: ' '}, glyph{r: '\n'}
 	out := make([]glyph, 0, f.Size())
 	for _, n := range f.All() {
 		g, text := glyphFor(n), n.Text()
@@ -174,7 +174,7 @@ func glyphs(f doc.Fragment) []glyph {
 			if len(out) > 0 && out[len(out)-1] == space {
 				out = out[:len(out)-1]
 			}
-			out = append(out, hardBreak)
+			out = append(out, newline)
 		case n.Role() == doc.Image:
 			attrs := n.Attrs()
 			g.leaf, g.code = attrs.String("src")+"\x00"+withoutSpace(attrs.String("alt"))+"\x00"+attrs.String("title"), false
@@ -188,12 +188,12 @@ func glyphs(f doc.Fragment) []glyph {
 				out = append(out, g)
 			case g.r != ' ':
 				out = append(out, glyph{r: r})
-			case len(out) > 0 && out[len(out)-1] != space && out[len(out)-1] != hardBreak:
+			case len(out) > 0 && out[len(out)-1] != space && out[len(out)-1] != newline:
 				out = append(out, space)
 			}
 		}
 	}
-	for len(out) > 0 && (out[len(out)-1] == space || out[len(out)-1] == hardBreak) {
+	for len(out) > 0 && (out[len(out)-1] == space || out[len(out)-1] == newline) {
 		out = out[:len(out)-1]
 	}
 	return out

@@ -36,7 +36,7 @@ const (
 type inlineReader struct {
 	dialect
 	budget      *budget
-	pc          parser.Context
+	usual, bare *pass
 	brackets    *brackets
 	marks       map[string]int
 	sawTemplate bool
@@ -52,12 +52,25 @@ type inlineReader struct {
 var readerKey = parser.NewContextKey()
 
 func newInlineReader(d dialect, b *budget) *inlineReader {
-	r := &inlineReader{dialect: d, budget: b, pc: b.context(), marks: map[string]int{}}
-	r.brackets = bracketsOf(r.pc)
-	for _, def := range d.definitions {
-		r.pc.AddLinkDefinition(def)
-	}
+	r := &inlineReader{dialect: d, budget: b, marks: map[string]int{}}
+	r.usual = r.newPass(inlineParser())
+	r.brackets = bracketsOf(r.usual.pc)
 	return r
+}
+
+// A pass is a parser with a context of its own, which goldmark tunes to it.
+type pass struct {
+	parser.Parser
+	pc      parser.Context
+	options []parser.ParseOption
+}
+
+func (r *inlineReader) newPass(p parser.Parser) *pass {
+	pc := parser.NewContext()
+	for _, def := range r.definitions {
+		pc.AddLinkDefinition(def)
+	}
+	return &pass{p, pc, []parser.ParseOption{parser.WithContext(pc)}}
 }
 
 func newInlineParser(extensions ...parser.Extension) parser.Parser {
@@ -80,34 +93,71 @@ func (r *inlineReader) read(src string, p place) []token {
 		end = suffixStart(src)
 	}
 	r.src, r.place, r.at, r.tokens = src[:end], p, 0, r.tokens[:0]
-	bare := strings.Contains(r.src, "://") || strings.Contains(r.src, "www.") || strings.Contains(r.src, "@")
-	if bare || strings.ContainsAny(r.src, "*_~`[<${\n") {
-		r.children(r.parse(bare), 0)
+	if hasSyntax(r.src) {
+		r.children(r.parse(r.usual), 0)
 	}
-	r.text(end)
+	if r.text(end); r.mayHaveBareLinks() {
+		r.budget.spendOnBareLinks(r.src)
+		r.at, r.tokens = 0, r.tokens[:0]
+		if r.bare == nil {
+			r.bare = r.newPass(bareLinkParser())
+		}
+		r.children(r.parse(r.bare), 0)
+		r.text(end)
+	}
 	if r.src = src; end < len(src) {
 		r.atom(len(src), newKept(blockSuffix, src[end:]))
 	}
 	return r.tokens
 }
 
-// parse returns goldmark's paragraph for r.src.
-func (r *inlineReader) parse(bareLinks bool) ast.Node {
-	for key := range parser.ContextKeyMax + 1 { // goldmark keeps offsets from the last parse there
-		r.pc.Set(key, nil)
+// hasSyntax reports whether s may be more than text.
+func hasSyntax(s string) bool {
+	for i := range len(s) {
+		switch s[i] {
+		case '*', '_', '~', '`', '[', '<', '$', '{':
+			return true
+		case '\n':
+			if i == 0 || s[i-1] <= ' ' || s[i-1] == '\\' {
+				return true
+			}
+		}
 	}
-	if len(r.brackets.ends) > 0 {
+	return false
+}
+
+// mayHaveBareLinks reports whether text outside links and code looks like an address.
+func (r *inlineReader) mayHaveBareLinks() bool {
+	inside := 0
+	for i := range r.tokens {
+		switch t := &r.tokens[i]; {
+		case t.kind == literal && inside == 0:
+			if strings.Contains(t.text, "://") || strings.Contains(t.text, "www.") || strings.Contains(t.text, "@") {
+				return true
+			}
+		case t.kind == opener && (inside > 0 || t.link != nil || t.mark.Type().Role() == doc.Code):
+			inside++
+		case t.kind == closer && inside > 0:
+			inside--
+		}
+	}
+	return false
+}
+
+// parse returns the paragraph that p makes of r.src.
+func (r *inlineReader) parse(p *pass) ast.Node {
+	for key := range parser.ContextKeyMax + 1 { // goldmark keeps offsets from the last parse there
+		p.pc.Set(key, nil)
+	}
+	if len(r.brackets.ends) > 8 { // a map that has grown is slow to clear
 		r.brackets.ends = map[ast.Node]int{}
 	}
-	r.pc.Set(budgetKey, r.budget)
-	r.pc.Set(bracketsKey, r.brackets)
-	r.pc.Set(readerKey, r)
-	p := inlineParser()
-	if bareLinks {
-		r.budget.spendOnBareLinks(r.src)
-		p = bareLinkParser()
-	}
-	root := p.ParseStringSource(r.src, parser.WithContext(r.pc))
+	clear(r.brackets.ends)
+	r.brackets.parent = nil
+	p.pc.Set(budgetKey, r.budget)
+	p.pc.Set(bracketsKey, r.brackets)
+	p.pc.Set(readerKey, r)
+	root := p.ParseStringSource(r.src, p.options...)
 	if root.HasChildren() {
 		return root.FirstChild()
 	}
@@ -121,25 +171,30 @@ func (r *inlineReader) content(src string, p place) doc.Fragment {
 
 // fragment returns the nodes that tokens stand for.
 func (r *inlineReader) fragment(tokens []token) doc.Fragment {
-	nodes := r.nodes[:0]
+	nodes := slices.Grow(r.nodes[:0], len(tokens))
 	sets := make([]doc.MarkSet, 1, 8)
 	for i := 0; i < len(tokens); i++ {
 		switch t, marks := &tokens[i], sets[len(sets)-1]; t.kind {
 		case opener:
-			sets = append(sets, marks.Add(t.mark))
+			if len(sets) == 1 && t.link == nil {
+				sets = append(sets, prototype().marks[t.mark.Type().Role()])
+			} else {
+				sets = append(sets, marks.Add(t.mark))
+			}
 		case closer:
 			sets = sets[:len(sets)-1]
 		case atom:
 			nodes = append(nodes, t.node.WithMarks(marks))
 		default:
 			s := t.text
-			if n := textRun(tokens[i:]); n > 1 {
+			if n := textRun(tokens[i:]); n > 1 || strings.Contains(s, "\n") {
 				s, i = joinText(tokens[i:i+n]), i+n-1
 			}
 			nodes = append(nodes, newText(s, marks))
 		}
 	}
 	r.nodes = nodes
+	r.budget.spend(len(nodes), stepsPerNode/2)
 	return doc.NewFragment(nodes...)
 }
 
@@ -161,7 +216,13 @@ func joinText(tokens []token) string {
 	for i := range tokens {
 		switch t := &tokens[i]; {
 		case t.kind != atom:
-			s.WriteString(t.text)
+			for line := range strings.Lines(t.text) {
+				if text, ended := strings.CutSuffix(line, "\n"); ended {
+					s.WriteString(text)
+					line = " "
+				}
+				s.WriteString(line)
+			}
 		case t.node.Role() == doc.HardBreak:
 			s.WriteByte(' ')
 		default:
@@ -245,7 +306,7 @@ func (r *inlineReader) keptAt(at int) (name string, size int) {
 		return htmlActive, scriptLen(s)
 	}
 	if size, target := wikilinkLen(s); size > 0 {
-		if _, defined := r.pc.LinkDefinition(util.ToLinkReference([]byte(target))); !defined {
+		if _, defined := r.usual.pc.LinkDefinition(util.ToLinkReference([]byte(target))); !defined {
 			return sourceInline, size
 		}
 	}

@@ -1,6 +1,9 @@
 package markdown
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/schemas"
 )
@@ -29,10 +32,34 @@ func isList(n *doc.Node) bool { return n.Role() == doc.BulletList || n.Role() ==
 // isProse reports whether n is a paragraph or a heading.
 func isProse(n *doc.Node) bool { return n.Role() == doc.Paragraph || n.Role() == doc.Heading }
 
+// prototypes are the nodes and marks that need no attributes, made once.
+type prototypes struct {
+	nodes map[string]*doc.Node
+	marks map[doc.Role]doc.MarkSet // each alone
+}
+
+var prototype = sync.OnceValue(func() prototypes {
+	p := prototypes{map[string]*doc.Node{}, map[doc.Role]doc.MarkSet{}}
+	for _, t := range schemas.Markdown().Nodes() {
+		if n, err := t.New(doc.Attrs{}, doc.Fragment{}, doc.MarkSet{}); err == nil {
+			p.nodes[t.Name()] = n
+		}
+	}
+	for _, t := range schemas.Markdown().Marks() {
+		if m, err := t.New(doc.Attrs{}); err == nil {
+			p.marks[t.Role()] = doc.NewMarkSet(m)
+		}
+	}
+	return p
+})
+
 // newNode returns a node of the markdown schema, in which each type that has a
 // role is named after it.
 func newNode[Name ~string](name Name, content doc.Fragment, attrs ...doc.Attr) *doc.Node {
-	return must(schemas.Markdown().Node(string(name)).New(doc.NewAttrs(attrs), content, doc.MarkSet{}))
+	if content.Len() > 0 && (len(attrs) == 0 || len(attrs) == 1 && attrs[0].Value == nil) {
+		return prototype().nodes[string(name)].WithContent(content)
+	}
+	return must(schemas.Markdown().Node(string(name)).New(doc.NewAttrs(slices.Clone(attrs)), content, doc.MarkSet{}))
 }
 
 // newKept returns a leaf that preserves source.
@@ -41,14 +68,14 @@ func newKept(name, source string) *doc.Node {
 	return newNode(name, doc.Fragment{}, attr(key, readable(source)))
 }
 
+func hardBreak() *doc.Node { return prototype().nodes[string(doc.HardBreak)] }
+
 func newText(text string, marks doc.MarkSet) *doc.Node { return schemas.Markdown().Text(text, marks) }
 
-func newMark(role doc.Role, attrs ...doc.Attr) doc.Mark {
-	return must(schemas.Markdown().Mark(string(role)).New(doc.NewAttrs(attrs)))
-}
+func newMark(role doc.Role) doc.Mark { return prototype().marks[role].At(0) }
 
 func newLink(href, title string) doc.Mark {
-	return newMark(doc.Link, attr("href", href), optional("title", title))
+	return must(schemas.Markdown().Mark(string(doc.Link)).New(doc.NewAttrs([]doc.Attr{attr("href", href), optional("title", title)})))
 }
 
 func newImage(src, alt, title string) *doc.Node {

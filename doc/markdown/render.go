@@ -234,7 +234,7 @@ func adaptCell(cell *doc.Node) *doc.Node {
 	var inline []*doc.Node
 	addLine := func(nodes ...*doc.Node) {
 		if len(inline) > 0 {
-			inline = append(inline, newNode(doc.HardBreak, doc.Fragment{}))
+			inline = append(inline, hardBreak())
 		}
 		inline = append(inline, nodes...)
 	}
@@ -281,7 +281,7 @@ func adaptInline(f doc.Fragment) doc.Fragment {
 		case n.IsText():
 			out = append(out, newText(n.Text(), marks))
 		case n.Role() == doc.HardBreak:
-			out = append(out, newNode(doc.HardBreak, doc.Fragment{}).WithMarks(marks))
+			out = append(out, hardBreak().WithMarks(marks))
 		case n.Role() == doc.Image:
 			out = append(out, newImage(attrs.String("src"), attrs.String("alt"), attrs.String("title")).WithMarks(marks))
 		case keep != "" && attrs.String("html") != "":

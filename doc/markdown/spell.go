@@ -204,7 +204,7 @@ func (s *speller) settle() error {
 		}
 		switch tokens := s.reader.read(s.text, s.place); {
 		case s.mendText(tokens) || s.mendSyntax(tokens) || s.mendLines():
-		case sameInline(s.want, s.reader.content(s.text, s.place)):
+		case sameInline(s.want, s.reader.fragment(tokens)):
 			return nil
 		case !s.swapDelimiter(s.pieces):
 			return errUnspellable

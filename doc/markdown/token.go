@@ -30,7 +30,7 @@ type token struct {
 type tokenKind uint8
 
 const (
-	literal tokenKind = iota // text that is its own source
+	literal tokenKind = iota // text that is its own source, but for line ends, which read as spaces
 	spelled                  // an escape, a character reference, or white space that reads as one space
 	atom
 	opener
@@ -49,7 +49,10 @@ func (r *inlineReader) add(end int, t token) {
 		}
 		t.text = r.src[t.start:t.end]
 	}
-	r.budget.spend(1, stepsPerNode/2)
+	if n := len(r.tokens); n >= 256 && n == cap(r.tokens) {
+		r.budget.spend(n, stepsPerNode)
+		r.tokens = append(make([]token, 0, 2*n), r.tokens...)
+	}
 	r.tokens, r.at = append(r.tokens, t), t.end
 }
 
@@ -77,8 +80,6 @@ func (r *inlineReader) characters(end int, mode textMode) {
 			if char, size = utf8.DecodeRuneInString(s[i:]); char == 0 || size == 1 {
 				means = "\uFFFD"
 			}
-		case c == '\n':
-			means = " "
 		case c == '\\' && i+1 < end && (mode == asProse && util.IsPunct(s[i+1]) || r.place == inCell && s[i+1] == '|'):
 			size, means = 2, s[i+1:i+2]
 		case mode == asCode:
@@ -165,6 +166,9 @@ func (r *inlineReader) textNode(n *ast.Text) {
 	line, _, _ := strings.Cut(r.src[r.at:], "\n")
 	next := r.at + len(line) + 1
 	switch {
+	case n.SoftLineBreak() && line == trimEnd(line):
+		r.text(next)
+		return
 	case n.SoftLineBreak():
 		r.text(r.at + len(trimEnd(line)))
 		r.add(next, token{kind: spelled, text: " "})
@@ -176,7 +180,7 @@ func (r *inlineReader) textNode(n *ast.Text) {
 		r.text(r.at + len(trimEnd(line)))
 		r.marks["  "]++
 	}
-	r.atom(next, newNode(doc.HardBreak, doc.Fragment{}))
+	r.atom(next, hardBreak())
 }
 
 func (r *inlineReader) emphasis(n ast.Node, role doc.Role, size, depth int) {
@@ -274,7 +278,7 @@ func tagNode(tag string) *doc.Node {
 	name := tagName(tag)
 	switch {
 	case name == "br" && strings.Trim(tag[3:], " /") == ">":
-		return newNode(doc.HardBreak, doc.Fragment{})
+		return hardBreak()
 	case strings.HasSuffix(tag, "/>"),
 		slices.Contains([]string{"area", "br", "embed", "hr", "img", "input", "source", "track"}, name):
 		return newKept(htmlVoid, tag)

@@ -62,16 +62,14 @@ func parse(f *file, lim limit.Limits) (_ *tree, err error) {
 	defer catch(&err)
 	t := &tree{file: f, root: &block{last: f.count() - 1}}
 	b := builder{tree: t, budget: newBudget(f.text, lim)}
-	src := []byte(f.text)
+	src := f.text
 	if n := frontMatterLines(f); n > 0 {
 		t.templated = true
 		t.root.kids = []*block{{node: newKept(frontMatter, f.text[:f.end(n-1)]), parent: t.root, last: n - 1}}
-		for i := range src[:f.starts[n]] { // goldmark sees blank lines there
-			src[i] = '\n'
-		}
+		src = spaces(f.end(n-1)) + src[f.end(n-1):] // goldmark sees a blank line there
 	}
 	pc := b.budget.context()
-	root := blockParser().Parse(src, parser.WithContext(pc))
+	root := blockParser().ParseStringSource(src, parser.WithContext(pc))
 	for _, def := range pc.LinkDefinitions() { // which hold offsets into src
 		t.definitions = append(t.definitions, parser.NewLinkDefinition(def.Label(), def.Destination(), def.Title()))
 	}
@@ -161,7 +159,8 @@ func startOf(n ast.Node) int {
 // depth containers of which some are quotes.
 func (b *builder) children(parent *block, n ast.Node, bound, depth, quotes int) {
 	b.budget.nest(depth)
-	for c := n.FirstChild(); c != nil; c = c.NextSibling() {
+	for c := n.FirstChild(); c != nil; c = n.FirstChild() {
+		b.budget.spend(1, stepsPerNode/2)
 		kid := &block{parent: parent, index: len(parent.kids), start: startOf(c)}
 		kid.first = b.lineAt(kid.start)
 		kid.last = kid.first
@@ -173,6 +172,7 @@ func (b *builder) children(parent *block, n ast.Node, bound, depth, quotes int) 
 			parent.kids = append(parent.kids, kid)
 		}
 		parent.last = max(parent.last, kid.last)
+		n.RemoveChild(c) // so that its memory can be used again
 	}
 }
 
@@ -182,7 +182,7 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 	case *ast.Paragraph:
 		b.paragraph(k, n)
 	case *ast.Heading:
-		k.lines = n.Source()
+		k.lines = slices.Clone(n.Source())
 		if n.HeadingKind == ast.HeadingKindSetext {
 			k.form, k.last = setext, k.first+len(k.lines)
 		}
@@ -235,7 +235,7 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 
 // paragraph leaves k without a node if n is only the lead of its container.
 func (b *builder) paragraph(k *block, n *ast.Paragraph) {
-	k.lines = n.Source()
+	k.lines = slices.Clone(n.Source())
 	k.last = b.lineAt(k.lines[len(k.lines)-1].Start)
 	if b.isESM(n) {
 		b.kept(k, sourceBlock, k.lines)
@@ -245,7 +245,7 @@ func (b *builder) paragraph(k *block, n *ast.Paragraph) {
 	k.lines[len(k.lines)-1] = k.lines[len(k.lines)-1].TrimRightSpace(util.StringToReadOnlyBytes(b.text))
 	var lead *regexp.Regexp
 	switch line := b.text[k.start:b.end(k.first)]; {
-	case n.PreviousSibling() != nil || !strings.HasPrefix(line, "["):
+	case k.index > 0 || k.parent.lead != "" || !strings.HasPrefix(line, "["):
 	case n.Parent().Kind() == ast.KindListItem:
 		lead = taskBox
 	case n.Parent().Kind() == ast.KindBlockquote:
@@ -274,7 +274,7 @@ func (b *builder) kept(k *block, name string, lines []text.Segment) {
 }
 
 func (b *builder) code(k *block, n *ast.CodeBlock, bound int) {
-	k.lines = n.Value.Segments()
+	k.lines = slices.Clone(n.Value.Segments())
 	k.last = k.first + len(k.lines)
 	switch {
 	case n.CodeBlockKind == ast.CodeBlockKindIndented:
@@ -304,7 +304,7 @@ func (b *builder) table(k *block, n *east.Table) {
 			paragraph := newNode(doc.Paragraph, b.inline.content(b.join(cell.Source()), inCell))
 			node := newNode(role, doc.NewFragment(paragraph), optional("align", align))
 			if len(cell.Source()) > 0 { // or else a short row only implies it
-				row.kids = append(row.kids, &block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: cell.Source(), first: row.first})
+				row.kids = append(row.kids, &block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: slices.Clone(cell.Source()), first: row.first})
 			}
 			cells = append(cells, node)
 		}
@@ -313,8 +313,9 @@ func (b *builder) table(k *block, n *east.Table) {
 	}
 	add(n.FirstChild(), doc.TableHeader)
 	if body := n.FirstChild().NextSibling(); body != nil {
-		for row := body.FirstChild(); row != nil; row = row.NextSibling() {
+		for row := body.FirstChild(); row != nil; row = body.FirstChild() {
 			add(row, doc.TableCell)
+			body.RemoveChild(row)
 		}
 	}
 	k.node = newNode(doc.Table, doc.NewFragment(nodesOf(k.kids)...))
