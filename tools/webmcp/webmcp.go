@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/stet-engine/stet/tools/webmcp/internal/shrink"
 )
 
 //go:embed js/*.js
@@ -40,7 +42,7 @@ func Build(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if _, err := goCommand(ctx, source, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "stet.wasm"), "./wasm"); err != nil {
+	if err := compile(ctx, source, filepath.Join(dir, "stet.wasm")); err != nil {
 		return err
 	}
 	root, err := goCommand(ctx, source, "env", "GOROOT")
@@ -49,6 +51,22 @@ func Build(ctx context.Context, dir string) error {
 	}
 	scripts, _ := fs.Sub(module, "js")
 	return errors.Join(copyScripts(dir, scripts, "*.js"), copyScripts(dir, os.DirFS(filepath.Join(root, "lib", "wasm")), "wasm_exec.js"))
+}
+
+func compile(ctx context.Context, source, file string) error {
+	// Without inlining the download is a sixth smaller.
+	_, err := goCommand(ctx, source, "build", "-trimpath", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w -buildid=", "-o", file, "./wasm")
+	if err != nil {
+		return err
+	}
+	wasm, err := os.ReadFile(file)
+	if err == nil {
+		wasm, err = shrink.Module(wasm)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, wasm, 0o666)
 }
 
 func copyScripts(dir string, from fs.FS, pattern string) error {

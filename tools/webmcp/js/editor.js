@@ -2,7 +2,31 @@
 
 /** @import { Session } from "./session.js" */
 
-/** A document that the agent can reach. */
+/**
+ * One changed place. Its pieces are the same when their words are unchanged, and
+ * add up to its old and new markup. All its strings are untrusted text.
+ * @typedef {{where: string, old: string, new: string, pieces: {old: string, new: string}[]}} Hunk
+ */
+
+/**
+ * @typedef {object} Thread
+ * @property {number} id
+ * @property {boolean} resolved
+ * @property {{author: string, body: string, time: string}[]} comments
+ * @property {string} text What it is on, or last was.
+ * @property {{from: number, to: number} | null} range Null if its text is gone.
+ */
+
+/**
+ * @typedef {object} Proposal
+ * @property {number} id
+ * @property {string} author
+ * @property {string} summary
+ * @property {boolean} draft Its author has not submitted it.
+ * @property {{number: number, diff: Hunk[], conflict: string}[]} changes One with a conflict cannot be accepted.
+ */
+
+/** A document that the agent can reach. Threads and proposals need those options. */
 export class Editor {
   #session;
   #closed = false;
@@ -46,6 +70,72 @@ export class Editor {
    */
   range(handle) {
     return this.request("range", { handle });
+  }
+
+  /** @returns {Promise<Thread[]>} The open ones first. */
+  threads() {
+    return this.request("threads");
+  }
+
+  /**
+   * Starts a thread on a range.
+   * @param {{from: number, to: number}} range
+   * @param {string} author
+   * @param {string} body
+   * @returns {Promise<Thread>}
+   */
+  comment({ from, to }, author, body) {
+    return this.request("comment", { from, to, author, body });
+  }
+
+  /**
+   * @param {number} thread
+   * @param {string} author
+   * @param {string} body
+   * @returns {Promise<Thread>}
+   */
+  reply(thread, author, body) {
+    return this.request("reply", { thread, author, body });
+  }
+
+  /**
+   * @param {number} thread
+   * @returns {Promise<Thread>}
+   */
+  resolve(thread) {
+    return this.request("resolve", { thread });
+  }
+
+  /**
+   * @param {number} thread
+   * @returns {Promise<Thread>}
+   */
+  reopen(thread) {
+    return this.request("reopen", { thread });
+  }
+
+  /** @returns {Promise<Proposal[]>} What waits for the owner, the oldest first. */
+  proposals() {
+    return this.request("proposals");
+  }
+
+  /**
+   * Applies changes of a proposal, all or none, as they were last listed.
+   * @param {number} proposal
+   * @param {number[]} [changes] Their numbers; by default, all.
+   * @returns {Promise<void>}
+   */
+  accept(proposal, changes) {
+    return this.request("accept", { proposal, changes });
+  }
+
+  /**
+   * @param {number} proposal
+   * @param {number[]} [changes] Their numbers; by default, all.
+   * @returns {Promise<void>}
+   */
+  reject(proposal, changes) {
+    return this.request("reject", { proposal, changes });
   }
 
   /** Takes the editor from the agent. */

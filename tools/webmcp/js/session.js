@@ -29,16 +29,22 @@ export class Session {
 
   #end = new AbortController();
   #allow;
+  #approve;
+  #onCall;
+  /** @type {Map<number, AbortController>} */
+  #asks = new Map();
   #calls = 0;
 
   /** @param {Options} options */
-  constructor({ allow, signal }) {
+  constructor({ allow, approve, onCall, signal }) {
     this.#allow = allow;
+    this.#approve = approve;
+    this.#onCall = onCall;
     this.signal = AbortSignal.any(signal ? [signal, this.#end.signal] : [this.#end.signal]);
   }
 
   /** @param {Options} options */
-  async start({ wasm, prefix, maxChars }) {
+  async start({ wasm, prefix, maxChars, comments, proposals, author }) {
     const url = wasm ? new URL(wasm, globalThis.location.href) : new URL("stet.wasm", import.meta.url);
     this.send = await connect(url, (method, params) => this.#answer(method, params));
     const stop = () => {
@@ -47,7 +53,7 @@ export class Session {
     };
     if (this.signal.aborted) return stop();
     this.signal.addEventListener("abort", stop);
-    this.catalog = await this.send("start", { prefix, maxChars });
+    this.catalog = await this.send("start", { prefix, maxChars, comments, proposals, author, approvals: this.#approve !== undefined });
   }
 
   close() {
@@ -83,6 +89,17 @@ export class Session {
    * @returns {Promise<string>}
    */
   async call(tool, input, signal) {
+    const result = await this.#run(tool, input, signal);
+    try {
+      this.#onCall?.call(undefined, { tool, input, result: JSON.parse(result) });
+    } catch (error) {
+      reportError(error);
+    }
+    return result;
+  }
+
+  /** @type {Session["call"]} */
+  async #run(tool, input, signal) {
     const call = ++this.#calls;
     const cancel = () => this.send("cancel", { call }).catch(() => {});
     signal?.addEventListener("abort", cancel);
@@ -107,10 +124,29 @@ export class Session {
     switch (method) {
       case "allow":
         return this.#allows(params);
+      case "approve":
+        return this.#ask(params);
+      case "askEnded":
+        return this.#asks.get(params.id)?.abort();
       case "pause":
         return new Promise((resolve) => setTimeout(resolve, params.ms)).then(() => this.inStep(() => null));
       default:
         return this.views.get(params.id)?.answer(method, params) ?? null;
+    }
+  }
+
+  /** @param {import("./stet.js").Ask & {id: number}} ask */
+  async #ask({ id, ...ask }) {
+    const end = new AbortController();
+    const ended = new Promise((resolve) => end.signal.addEventListener("abort", resolve));
+    this.#asks.set(id, end);
+    try {
+      const answer = await Promise.race([this.#approve?.call(undefined, ask, { signal: end.signal }), ended]);
+      return await this.inStep(() => (typeof answer === "string" ? answer : "deny"));
+    } catch {
+      return "deny";
+    } finally {
+      this.#asks.delete(id);
     }
   }
 

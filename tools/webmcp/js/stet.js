@@ -16,12 +16,28 @@ import { Session } from "./session.js";
  */
 
 /**
+ * A call that waits for the owner. All its strings are untrusted text.
+ * @typedef {object} Ask
+ * @property {string} tool
+ * @property {string} editor
+ * @property {import("./editor.js").Hunk[]} diff All that a write would change.
+ * @property {string} action What a call that has no diff would do.
+ */
+
+/** @typedef {"once" | "always" | "deny"} Answer */
+
+/**
  * @typedef {object} Options
  * @property {(request: Request) => boolean} [allow] Asked before every call. Only `true` allows. Without it, all is allowed.
  * @property {AbortSignal} [signal] Tears everything down.
  * @property {string[]} [exposedTo] Other origins that may see the tools.
  * @property {string} [prefix] Replaces `openleaf_` in the tools' names.
  * @property {number} [maxChars] Caps the content of a result, from 1,500 to 32,000.
+ * @property {(ask: Ask, context: {signal: AbortSignal}) => Answer | Promise<Answer>} [approve] Makes each write wait for its answer. The signal aborts if the ask ends first.
+ * @property {boolean} [comments] Adds the tools for comment threads.
+ * @property {boolean} [proposals] Sends the agent's writes to a draft, which it submits to the owner.
+ * @property {string} [author] The name on the agent's comments and proposals.
+ * @property {(call: {tool: string, input: unknown, result: Envelope}) => void} [onCall] Sees each call once it has its result.
  * @property {string | URL} [wasm] Where stet.wasm is, with wasm_exec.js beside it. By default, beside this module.
  */
 
@@ -72,6 +88,19 @@ export class Stet {
    */
   async open(options) {
     return new Headless(this.session, await this.session.request("open", options));
+  }
+
+  /** @returns {Promise<string[]>} The tools to which the owner has answered "always". */
+  grants() {
+    return this.session.request("grants");
+  }
+
+  /**
+   * Makes a tool ask again.
+   * @param {string} tool
+   */
+  async revoke(tool) {
+    await this.session.request("revoke", { tool });
   }
 
   /** Tears everything down, as the signal does. */

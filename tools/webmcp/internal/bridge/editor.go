@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/transform"
 	"github.com/stet-engine/stet/transform/command"
@@ -18,8 +20,10 @@ import (
 // A mounted is an editor of the session.
 type mounted struct {
 	*editor.Editor
-	id   string
-	view *view // nil unless the document is a ProseMirror view's
+	id     string
+	view   *view                             // nil unless the document is a ProseMirror view's
+	review *review.Document                  // nil if the session has no desk
+	shown  atomic.Pointer[[]review.Proposal] // what the page was last told of
 }
 
 func (s *Session) mounted(id string) (*mounted, error) {
@@ -59,6 +63,9 @@ func (s *Session) open(p openParams) (_ any, err error) {
 	m.id = s.plain.Add(m.Editor)
 	s.visual.Add(m.Editor) // under the same id, since the sets have the same past
 	s.editors[m.id] = m
+	if s.desk != nil {
+		m.review = s.desk.Open(m.id, m.Editor)
+	}
 	return m.id, nil
 }
 
@@ -120,7 +127,7 @@ func (s *Session) act(method string, a action) (any, error) {
 		return m.HTML(), nil
 	case "range":
 		if r, err := m.Range(a.Handle); err == nil {
-			return map[string]int{"from": r.From, "to": r.To}, nil
+			return span(r), nil
 		}
 	case "edit":
 		err = m.Apply(func(tr *transform.Transform) error { return tr.InsertText(a.From, a.To, a.Text) })
@@ -152,6 +159,9 @@ func (s *Session) act(method string, a action) (any, error) {
 
 func (s *Session) remove(m *mounted) {
 	m.SetReadOnly(true) // for the calls that are under way
+	if m.review != nil {
+		m.review.Close()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.plain.Remove(m.id)

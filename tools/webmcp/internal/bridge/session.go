@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
+	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -40,6 +42,13 @@ type Session struct {
 	// view, and is the one in use while a view is attached.
 	plain, visual *tools.Set
 
+	// refusal says why a view stopped the message that is being handled. A filter
+	// and the gate can only say no.
+	refusal atomic.Pointer[string]
+
+	desk      *review.Desk      // nil without comments and proposals
+	approvals *review.Approvals // nil if writes do not wait
+
 	mu      sync.Mutex
 	editors map[string]*mounted
 	calls   map[int]context.CancelFunc
@@ -54,6 +63,7 @@ func NewSession(host Host) *Session {
 // Handle answers a message from the page. A panic comes back as an error.
 func (s *Session) Handle(method string, params []byte) (result []byte, err error) {
 	defer func() {
+		s.refusal.Store(nil)
 		if p := recover(); p != nil {
 			result, err = nil, fmt.Errorf("%s panicked: %v", method, p)
 		}
@@ -70,6 +80,10 @@ func (s *Session) Handle(method string, params []byte) (result []byte, err error
 		value, err = with(params, s.open)
 	case "follow":
 		value, err = with(params, s.follow)
+	case "grants", "revoke":
+		value, err = with(params, func(p struct{ Tool string }) (any, error) { return s.grants(method, p.Tool) })
+	case "threads", "comment", "reply", "resolve", "reopen", "proposals", "accept", "reject":
+		value, err = with(params, func(p reviewAction) (any, error) { return s.review(method, p) })
 	case "close":
 		s.end()
 	default:
@@ -93,21 +107,33 @@ func with[P any](params []byte, f func(P) (any, error)) (any, error) {
 type startParams struct {
 	Prefix   string
 	MaxChars int
+	Author   string
+
+	Approvals, Comments, Proposals bool
 }
 
 func (s *Session) start(p startParams) (any, error) {
-	opts := tools.Options{Allow: s.allow, Prefix: p.Prefix, MaxChars: p.MaxChars}
+	opts := tools.Options{Allow: s.allow, Prefix: p.Prefix, MaxChars: p.MaxChars,
+		Comments: p.Comments, Proposals: p.Proposals, Author: p.Author}
+	if p.Approvals {
+		s.approvals = review.NewApprovals(s.approve, nil)
+	}
+	if p.Comments || p.Proposals {
+		s.desk = review.New(review.Memory(), review.Options{})
+	}
+	opts.Approvals, opts.Review = s.approvals, s.desk
 	s.plain = tools.New(opts).As(agent)
 	opts.Extra = s.viewTools()
 	s.visual = tools.New(opts).As(agent)
-	return map[string]any{"plain": s.plain.Tools(), "visual": s.visual.Tools()}, nil
+	return object{"plain": s.plain.Tools(), "visual": s.visual.Tools()}, nil
 }
 
 func (s *Session) allow(r tools.Request) bool {
 	if m, _ := s.mounted(r.Editor); m != nil && m.view != nil && m.view.lost.Load() {
+		s.refusal.Store(new("The editor holds a document that breaks its schema or a limit. Ask the person to undo their last change."))
 		return false
 	}
-	return ask[bool](s.host, "allow", map[string]any{"tool": r.Tool, "editor": r.Editor, "readOnly": r.ReadOnly})
+	return ask[bool](s.host, "allow", object{"tool": r.Tool, "editor": r.Editor, "readOnly": r.ReadOnly})
 }
 
 type callParams struct {
@@ -128,7 +154,12 @@ func (s *Session) call(p callParams) (any, error) {
 	}
 	s.mu.Unlock()
 	defer s.cancel(p)
-	return set.Call(ctx, p.Tool, json.RawMessage(p.Args)).String(), nil
+	reply := set.Call(ctx, p.Tool, json.RawMessage(p.Args))
+	if refusal := s.refusal.Load(); refusal != nil && reply.Error == tools.Refused {
+		envelope, err := json.Marshal(object{"ok": false, "error": reply.Error, "message": *refusal})
+		return string(envelope), err
+	}
+	return reply.String(), nil
 }
 
 func (s *Session) cancel(p callParams) (any, error) {

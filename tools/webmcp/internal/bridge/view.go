@@ -16,9 +16,8 @@ import (
 // The view is the authority. A change that starts in the engine is offered to it
 // and happens only if the view takes it; one that starts in the view is followed.
 type view struct {
-	lost   atomic.Bool  // the view holds a document that the engine cannot
-	edits  atomic.Int64 // how many changes the person has made
-	typing atomic.Bool
+	lost  atomic.Bool  // the view holds a document that the engine cannot
+	edits atomic.Int64 // how many changes the person has made
 }
 
 // viaView marks the changes that the view has made already.
@@ -26,8 +25,17 @@ const viaView = "view"
 
 // offer is the filter of an editor that has a view.
 func (s *Session) offer(m *mounted, c editor.Change) bool {
-	return c.Origin.Via == viaView || ask[bool](s.host, "offer", map[string]any{
-		"id": m.id, "steps": c.Steps, "agent": c.Origin.Agent != "", "via": c.Origin.Via})
+	if c.Origin.Via == viaView {
+		return true
+	}
+	// From here to the end of the change nothing waits, so the page may go on.
+	defer ask[any](s.host, "decided", object{"id": m.id})
+	refusal := ask[string](s.host, "offer", object{
+		"id": m.id, "steps": c.Steps, "agent": c.Origin.Agent != "", "via": c.Origin.Via, "event": c.Event})
+	if refusal != "" {
+		s.refusal.Store(&refusal)
+	}
+	return refusal == ""
 }
 
 // followParams is the state of a view, and how it got there.
@@ -65,7 +73,7 @@ func (s *Session) follow(p followParams) (any, error) {
 		lost = lost || m.take(c) != nil
 	}
 	if lost || m.Doc().Content().Size() != p.Size {
-		if err := m.take(viewChange{Doc: ask[json.RawMessage](s.host, "doc", map[string]string{"id": m.id})}); err != nil {
+		if err := m.take(viewChange{Doc: ask[json.RawMessage](s.host, "doc", object{"id": m.id})}); err != nil {
 			return nil, err
 		}
 	}
