@@ -86,12 +86,17 @@ func (f *fitter) level(i int) (siblings doc.Fragment, parent *doc.Node) {
 
 // openAtEnd reports whether the first node at a level is also open at the slice's end.
 func (f *fitter) openAtEnd(level int) bool {
+	return f.alone(level) && possible(f.todo).OpenEnd > level
+}
+
+// alone reports whether the slice holds nothing beside the first node at a level.
+func (f *fitter) alone(level int) bool {
 	for i := range level + 1 {
 		if siblings, _ := f.level(i); siblings.Len() != 1 {
 			return false
 		}
 	}
-	return possible(f.todo).OpenEnd > level
+	return true
 }
 
 func (f *fitter) findMove() (move, bool) {
@@ -218,18 +223,14 @@ func (f *fitter) place(m move) {
 	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, m.level-1, 1, nil), m.level-1
 }
 
-// openFirst opens the slice one level further at its start, if it can. Unless the
-// node has siblings within a parent that ends in the slice, the end is opened as far.
+// openFirst opens the slice one level further at its start, if it can, and
+// then at its end too, as ProseMirror does.
 func (f *fitter) openFirst() bool {
-	level := f.todo.OpenStart
-	siblings, _ := f.level(level)
-	if siblings.Len() == 0 || siblings.First().Type().IsAtom() {
+	if siblings, _ := f.level(f.todo.OpenStart); siblings.Len() == 0 || siblings.First().Type().IsAtom() {
 		return false
 	}
-	if siblings.Len() == 1 || level == 0 || f.openAtEnd(level-1) {
-		f.todo.OpenEnd = max(f.todo.OpenEnd, level+1)
-	}
 	f.todo.OpenStart++
+	f.todo.OpenEnd++
 	return true
 }
 
@@ -237,7 +238,7 @@ func (f *fitter) openFirst() bool {
 func (f *fitter) dropFirst() {
 	level := f.todo.OpenStart
 	if siblings, _ := f.level(level); siblings.Len() <= 1 && level > 0 {
-		if level--; f.openAtEnd(level) {
+		if level--; f.alone(level) {
 			f.todo.OpenEnd = level
 		}
 	}

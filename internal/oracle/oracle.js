@@ -3,7 +3,6 @@
 
 import {readFileSync} from "node:fs"
 import {createInterface} from "node:readline"
-import {Script, createContext} from "node:vm"
 import * as commands from "prosemirror-commands"
 import {closeHistory, history, redo, undo} from "prosemirror-history"
 import {Schema, Slice} from "prosemirror-model"
@@ -73,11 +72,23 @@ function call(doc, {op, args}) {
   process.exit(2)
 }
 
-// Fitting does not end on some slices.
-const context = createContext({}), script = new Script("work()")
+// Fitting does not end on some slices, so a call may ask for a slice's size only so often.
+let budget = Infinity
+const size = Object.getOwnPropertyDescriptor(Slice.prototype, "size").get
+Object.defineProperty(Slice.prototype, "size", {
+  get() {
+    if (--budget < 0) throw new RangeError("endless")
+    return size.call(this)
+  },
+})
+
 function bounded(work) {
-  context.work = work
-  return script.runInContext(context, {timeout: 500})
+  budget = 2000
+  try {
+    return work()
+  } finally {
+    budget = Infinity
+  }
 }
 
 // Returns the document after step, or null if it fails or is invalid.
@@ -111,7 +122,7 @@ function play(trial) {
   const observe = (name, doc, op) => {
     let tr
     try {
-      tr = op.op.startsWith("replace") || op.op == "insert" ? bounded(() => call(doc, op)) : call(doc, op)
+      tr = bounded(() => call(doc, op))
       if (!(tr instanceof T.Transform)) return see(name, tr)
       tr.doc.check()
     } catch (err) {

@@ -128,7 +128,7 @@ func departure(tl trial, ours, theirs observation) string {
 		return "only stet refuses a structure step that deletes text"
 	case marks && ours.Flaw == "" && theirs.Flaw == "" && bytes.HasPrefix(ours.Value, []byte(`{"steps":[],`)) && sameDoc(ours, theirs):
 		return "only ProseMirror makes a mark step that changes nothing"
-	case fits && ours.Flaw == "" && strings.Contains(theirs.Flaw, "timed out"):
+	case fits && ours.Flaw == "" && strings.Contains(theirs.Flaw, "endless"):
 		return "only stet finishes fitting a slice"
 	case fits && ours.Flaw == "" && strings.Contains(theirs.Flaw, "Invalid content"):
 		return "only stet fits a slice validly"
@@ -181,4 +181,25 @@ func TestAgainstProseMirror(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(departures)) {
 		t.Logf("%d times, %s", departures[name], name)
 	}
+}
+
+// A fault planted in the comparison is found, and shrunk to what shows it.
+func TestShrinksAPlantedFault(t *testing.T) {
+	s := loadSchema(t, "article")
+	differs := func(tl trial) bool {
+		ours, theirs := tl.play(), tl.play()
+		for i, o := range theirs { // as if one side miscounted two wrappers
+			theirs[i].Value = bytes.ReplaceAll(o.Value, []byte(`"insert":2,`), []byte(`"insert":1,`))
+		}
+		return compare(tl, ours, theirs).difference != ""
+	}
+	for seed := range uint64(200) {
+		if tl := newTrial("article", NewRandom(s, seed)); tl.Doc.Size() > 30 && differs(tl) {
+			if tl = shrink(tl, differs); len(tl.Ops) > 1 || tl.Doc.Size() > 10 {
+				t.Errorf("seed %d shrinks only to %d ops on %v", seed, len(tl.Ops), tl.Doc)
+			}
+			return
+		}
+	}
+	t.Error("the fault was not found")
 }
