@@ -58,9 +58,7 @@ func TestSaveSoup(t *testing.T) {
 			}
 			out, respelled, err := s.Save(tr.Doc(), nil)
 			if saves++; errors.Is(err, doc.ErrUnsavable) {
-				if refused++; cur == s.Doc() && b.Len() < 45 {
-					t.Logf("refused %s at %s in %q", kind.name, at.word, b.String())
-				}
+				refused++
 				continue
 			} else if respelled {
 				respelt++

@@ -239,6 +239,8 @@ func TestSaveBlocks(t *testing.T) {
 		{"one\n\ntwo\n<h2>x</h2>\nthree\n", "delete|x", "one\n\ntwo\n\nthree\n"},
 		{"one\n\ntwo\n\nthree\n", "move|one||three", "two\n\nthree\n\none\n"},
 		{"one\n\ntwo\n", "after|one||<p>n</p>", "one\n\n<p>n</p>\n\ntwo\n"},
+		{"", "all|<p>a</p><p>b</p>", "<p>a</p>\n<p>b</p>"},
+		{"<p>a</p>\n\n<p>b</p>\n<p>c</p>\n<p>d</p>\n", "move|a||d", "<p>b</p>\n<p>c</p>\n<p>d</p>\n\n<p>a</p>\n"},
 		{"", "type|a", "<p>a</p>"},
 		{"<html>\n<body>\n</body>\n</html>", "all|<h1>a</h1>", "<html>\n<body>\n<h1>a</h1>\n</body>\n</html>"},
 		{"<title>t</title><body>\n <p>a</p>\n</body>\n<!-- end -->", "all|<h1>x</h1><p>y</p>", "<title>t</title><body>\n <h1>x</h1>\n <p>y</p>\n</body>\n<!-- end -->"},

@@ -127,13 +127,16 @@ func (w *writer) fill(p *patches, g gap) {
 		at := span{first.open.from, last.close.to}
 		switch {
 		case i == place:
-			with := w.sequence(g.added, w.separatorFor(g, last, 1), last, at.from)
-			// The first content of a file goes on a line of its own.
-			if after := trail(w.src, at.to); at.empty() && !w.atStart(at.from) && (newlines(after) > 0 || at.to == len(w.src)) {
-				with = slices.Insert(with, 0, markup(w.newline(at.from)+after[lineStart(after):]))
+			sep, before := w.separatorFor(g, last, 1), piece{}
+			// The first content of a file goes on lines of its own.
+			if after := trail(w.src, at.to); at.empty() && (newlines(after) > 0 || at.to == len(w.src)) {
+				if sep = w.newline(at.from) + after[lineStart(after):]; !w.atStart(at.from) {
+					before = markup(sep)
+				}
 			} else if g.added[0].blank {
-				with = slices.Insert(with, 0, w.blankLine(newlines(lead(w.src, at.from)), at.from))
+				before = w.blankLine(newlines(lead(w.src, at.from)), at.from)
 			}
+			with := slices.Insert(w.sequence(g.added, sep, last, at.from), 0, before)
 			p.replace(at, with...)
 		case !at.empty():
 			if s := first.section; s != nil && s.size == len(run) && !s.tagless() && (place >= 0 || len(g.added) == 0) {
@@ -212,6 +215,16 @@ func (w *writer) insert(p *patches, g gap) {
 // separatorFor returns the whitespace between the new blocks of a gap and b.
 func (w *writer) separatorFor(g gap, b *block, side int) string {
 	sep := w.separator(b, side)
+	// Blocks that move among their siblings bring along the gap that went with them.
+	if first, last := g.added[0].from, g.added[len(g.added)-1].from; parentOf(first) == g.parent && parentOf(last) == g.parent && newlines(sep) > 0 {
+		n := newlines(trail(w.src, last.close.to))
+		if above := newlines(lead(w.src, first.open.from)); last.sibling(1) == nil || first.sibling(-1) != nil && above < n {
+			n = above
+		}
+		if n > 0 {
+			sep = strings.Repeat(w.newline(b.close.to), n) + sep[lineStart(sep):]
+		}
+	}
 	bare := func(s slot) bool { return s.tagless }
 	if g.parent == w.root && w.classic && newlines(sep) < 2 && (isBare(b.node) || slices.ContainsFunc(g.added, bare)) {
 		return w.blankLine(0, b.close.to).text

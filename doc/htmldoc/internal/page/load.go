@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -215,33 +216,8 @@ func (l *loader) loose(kids []*block, items []int) []*block {
 	if len(items) == 0 || len(items) == 1 && l.items[items[0]].kind == spaceToken {
 		return kids
 	}
-	apart := func(n, step int) bool {
-		it := &l.items[items[n]]
-		if it.kind == spaceToken {
-			return true
-		}
-		switch keep := l.keep(items[n]); {
-		case l.written || keep == "" || keep == doc.Embedded:
-			return false
-		case keep == doc.Hidden && it.name != "a" && it.name != "span" && (it.kind == commentToken || it.keep != ""):
-			return true
-		}
-		n += step
-		return n < 0 || n == len(items) || l.items[items[n]].kind == spaceToken && strings.Contains(l.items[items[n]].open.in(l.src), "\n")
-	}
-	from, to := 0, len(items)
-	if !l.written && !slices.ContainsFunc(items, func(i int) bool {
-		keep := l.keep(i)
-		return l.items[i].kind != spaceToken && (keep == "" || keep == doc.Embedded)
-	}) {
-		from = to
-	}
-	for from < to && apart(from, 1) {
-		from++
-	}
-	for from < to && apart(to-1, -1) {
-		to--
-	}
+	from := l.margin(slices.All(items))
+	to := len(items) - l.margin(slices.Backward(items[from:]))
 	leaves := func(items []int) {
 		for _, i := range items {
 			if l.items[i].kind != spaceToken {
@@ -259,6 +235,27 @@ func (l *loader) loose(kids []*block, items []int) []*block {
 	}
 	leaves(items[to:])
 	return kids
+}
+
+// margin returns how many of the first items stand apart from the text that
+// follows: whitespace, markup that is no part of a line, and leaves that have a
+// line end between them and the text.
+func (l *loader) margin(items iter.Seq2[int, int]) int {
+	seen, apart := 0, 0
+	for _, i := range items {
+		switch it, keep := &l.items[i], l.keep(i); {
+		case it.kind == spaceToken:
+			if apart == seen || strings.Contains(it.open.in(l.src), "\n") {
+				apart = seen + 1
+			}
+		case l.written || keep == "" || keep == doc.Embedded:
+			return apart
+		case apart == seen && keep == doc.Hidden && (it.kind == commentToken || it.keep != ""):
+			apart++
+		}
+		seen++
+	}
+	return seen
 }
 
 func (l *loader) textblock(typ *doc.NodeType, attrs doc.Attrs, at tags, items []int, mode inlineMode) *block {

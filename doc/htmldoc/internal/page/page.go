@@ -8,7 +8,7 @@
 // for a file into a parallel tree of spans as well (span.go).
 //
 // Saving compares the current document with the one that was read, patches the
-// source where they differ (blocks.go, inline.go), and reads the result again
+// source where they differ (align.go, blocks.go, inline.go), and reads the result again
 // to check it (source.go).
 package page
 

@@ -65,7 +65,7 @@ func TestRender(t *testing.T) {
 		{src: `<ol start="3"><li>a<ul><li><p>b</p></li></ul></li></ol>`},
 		{src: `<table><caption>c</caption><thead><tr><th colspan="2">h</th></tr></thead><tbody><tr><td></td></tr></tbody><tfoot><tr><td>f</td></tr></tfoot></table>`},
 		{src: "<pre><code class=\"language-go\">\n<span class=\"k\">if</span>  x</code></pre><pre>\n\na</pre>"},
-		{src: "<!--  c --><SCRIPT>a<b</SCRIPT>{{ x }}<p>a</p>b\n\nc"},
+		{src: "<!--  c --><SCRIPT>a<b</SCRIPT>{{ x }}<p>a</p>b\n\nc\n\n[gallery]\n\nd"},
 		{"<html><head><title>t</title></head><body><P CLASS=a>x&eacute;</body></html>", `<p class="a">xé</p>`},
 		{`<a href="?a&copy=1&copy;">x</a>`, `<a href="?a&amp;copy=1©">x</a>`},
 	} {

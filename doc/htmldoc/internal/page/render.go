@@ -29,23 +29,30 @@ type renderer struct {
 }
 
 // blocks writes siblings. Two bare paragraphs in a row are kept apart by a
-// blank line at the top level, and by tags elsewhere.
+// blank line at the top level, and by tags elsewhere. A line end keeps a pinned
+// block out of a bare paragraph.
 func (r *renderer) blocks(f doc.Fragment, top bool) {
-	afterBare := false
+	lineEnd := "\n"
+	if top {
+		lineEnd = "\n\n"
+	}
+	afterBare, afterPinned := false, false
 	for _, n := range f.All() {
-		switch bare := isBare(n); {
+		bare, pinned := isBare(n) && (top || !afterBare), n.Type().Keep() == doc.Pinned
+		if bare && (afterBare || afterPinned) || pinned && afterBare && !afterPinned {
+			r.buf = append(r.buf, lineEnd...)
+		}
+		switch {
 		case isHead(n):
 		case isKept(n):
 			r.buf = append(r.buf, n.Source()...)
-		case bare && (top || !afterBare):
-			if afterBare {
-				r.buf = append(r.buf, "\n\n"...)
-			}
+			afterPinned = afterPinned || pinned
+		case bare:
 			r.inline(n.Content())
-			afterBare = true
+			afterBare, afterPinned = true, false
 		default:
 			r.element(n)
-			afterBare = false
+			afterBare, afterPinned = false, false
 		}
 	}
 }
