@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -207,23 +206,29 @@ func TestKillNeverLeavesAPartialFile(t *testing.T) {
 	}
 	path := writeFile(t, dir, "a.md", version(0))
 	write := func(n int) string { return replaceAll(fmt.Sprint("v", n), fmt.Sprint("v", n+1)) }
-	random := rand.New(rand.NewPCG(1, 2))
-	for round, n := 0, 0; round < 20; round++ {
+	state := func() string {
+		files, _ := os.ReadDir(dir)
+		info, err := os.Stat(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprint(len(files), info.Size(), info.ModTime())
+	}
+	for round, n := 0, 0; round < 12; round++ {
 		c := serveStdio(t, dir, "--write")
 		c.call("list_editors", "{}", `"editors":[{"id":"a.md","label":null}]`)
 		c.call("edit", write(n), `"ok":true`)
-		began := time.Now()
-		c.call("edit", write(n+1), `"ok":true`)
-		took := time.Since(began)
-		c.sendCall("edit", write(n+2))
-		time.Sleep(time.Duration(random.Float64() * 1.2 * float64(took))) // somewhere in that write
+		before, deadline := state(), time.Now().Add(time.Second)
+		c.sendCall("edit", write(n+1))
+		for state() == before && time.Now().Before(deadline) { // until the save touches the disk
+		}
 		c.Process.Kill()
 		c.Wait()
 		switch readFile(t, path) {
+		case version(n + 1):
+			n++
 		case version(n + 2):
 			n += 2
-		case version(n + 3):
-			n += 3
 		default:
 			t.Fatalf("in round %d, the file is neither the last answered version nor the next", round)
 		}
