@@ -1,7 +1,9 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -17,7 +19,7 @@ func commonBlocks() []parser.Option {
 	return append(blockGuards(),
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized[parser.BlockParser](underlines{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized(parser.NewListParser(), 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
@@ -46,6 +48,38 @@ func (oneLine) Continue(ast.Node, text.Reader, parser.Context) parser.State { re
 func (oneLine) Close(ast.Node, text.Reader, parser.Context)                 {}
 func (oneLine) CanInterruptParagraph() bool                                 { return true }
 func (oneLine) CanAcceptIndentedLine() bool                                 { return false }
+
+// underlines keeps a line under a table from making a heading of the text above it.
+type underlines struct{ parser.BlockParser }
+
+func (u underlines) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := r.PeekLine()
+	if p, ok := pc.LastOpenedBlock().Node.(*ast.Paragraph); ok && underline.Match(bytes.TrimSpace(line)) {
+		budgetOf(pc).spend(len(p.Source()), 64)
+		if columns, _ := tableSize(p.Source(), r.Source()); columns > 0 {
+			return nil, parser.NoChildren
+		}
+	}
+	return u.BlockParser.Open(parent, r, pc)
+}
+
+// tableSize returns the size of the table that ends a paragraph's lines, or zeros.
+func tableSize(lines []text.Segment, src []byte) (columns, rows int) {
+	cells := func(i int) int {
+		line := strings.TrimSpace(util.BytesToReadOnlyString(lines[i].Bytes(src)))
+		line = strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|")
+		return strings.Count(line, "|") - strings.Count(line, `\|`) + 1
+	}
+	for i := 1; i < len(lines); i++ {
+		if isDelimiterRow(util.BytesToReadOnlyString(lines[i].Bytes(src))) {
+			if cells(i-1) > cells(i) {
+				break
+			}
+			return cells(i), len(lines) - i
+		}
+	}
+	return 0, 0
+}
 
 // skipInline steps over all the inline content of a block.
 type skipInline struct{}

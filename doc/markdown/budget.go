@@ -140,18 +140,10 @@ func (definitionGuard) Transform(p *ast.Paragraph, r text.Reader, pc parser.Cont
 type tableGuard struct{}
 
 func (tableGuard) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
-	lines := p.Source()
-	for i := 1; i < len(lines); i++ {
-		line := util.BytesToReadOnlyString(lines[i].Bytes(r.Source()))
-		if !isDelimiterRow(line) {
-			continue
-		}
-		columns, rows := strings.Count(strings.Trim(line, " \t\n|"), "|")+1, len(lines)-i
-		b := budgetOf(pc)
-		enforce("table cells", int(min(int64(columns)*int64(rows), 1<<31-1)), b.TableCells)
-		b.spend(columns*rows, 3*stepsPerNode/2)
-		return
-	}
+	columns, rows := tableSize(p.Source(), r.Source())
+	b := budgetOf(pc)
+	enforce("table cells", int(min(int64(columns)*int64(rows), 1<<31-1)), b.TableCells)
+	b.spend(columns*rows, 3*stepsPerNode/2)
 }
 
 // inlineParsers returns CommonMark's inline parsers, with their guards.

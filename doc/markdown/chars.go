@@ -178,8 +178,12 @@ func (c *char) spanFor(m doc.Mark) *span {
 // inherit adds those of spans whose marks c has. With nested, that includes
 // emphasis inside the same emphasis.
 func (c *char) inherit(spans []*span, nested bool) {
-	for _, s := range spans {
+	for i, s := range spans {
 		if m, ok := markFor(c.marks, doc.Link); ok && s.role() == doc.Link && !m.Equal(s.mark) && s.style < angled {
+			if slices.ContainsFunc(spans[i:], func(inner *span) bool { return inner.mark.Equal(m) }) {
+				c.spans = append(c.spans, s) // a link around an autolink
+				continue
+			}
 			if s.changed == nil || !s.changed.mark.Equal(m) {
 				changed := *s
 				changed.mark, changed.changed, s.changed = m, nil, &changed

@@ -75,10 +75,14 @@ func variants(src string) []string {
 	return all
 }
 
-// A paragraph added at the top makes Save write every block, where an unchanged
-// document would let it return the file as it is.
 func TestCorpusSavesIdentical(t *testing.T) {
-	for _, s := range append(realFiles(t), specExamples(t)...) {
+	checkSavesIdentical(t, append(realFiles(t), specExamples(t)...))
+}
+
+// checkSavesIdentical also saves with an empty paragraph at the top, which leaves
+// no trace but makes Save write every block.
+func checkSavesIdentical(t *testing.T, samples []sample) {
+	for _, s := range samples {
 		var clean *doc.Node
 		for i, src := range variants(s.Markdown) {
 			source := open(t, src)
@@ -86,12 +90,12 @@ func TestCorpusSavesIdentical(t *testing.T) {
 			if i == 0 {
 				clean = d
 			} else if !d.Equal(clean) {
-				t.Errorf("%s: variant %d reads differently", s.Name, i)
+				t.Errorf("%s: %.200q reads differently", s.Name, src)
 			}
 			empty, _ := d.Schema().NodeFor(doc.Paragraph).NewFilled(doc.Attrs{}, doc.Fragment{}, doc.MarkSet{})
 			for _, cur := range []*doc.Node{d, d.WithContent(doc.NewFragment(empty).Append(d.Content()))} {
 				if data, respelled, err := source.Save(cur, nil); string(data) != src || respelled || err != nil {
-					t.Errorf("%s: variant %d saved as %.200q, %v, %v", s.Name, i, data, respelled, err)
+					t.Errorf("%s: %.200q saved as %.200q, %v, %v", s.Name, src, data, respelled, err)
 				}
 			}
 		}
@@ -154,10 +158,14 @@ func TestRenderIsFixedPoint(t *testing.T) {
 func outline(d *doc.Node) string {
 	var out strings.Builder
 	var visit func(n *doc.Node)
+	addresses := false // the block has text that may be read as a link
 	visit = func(n *doc.Node) {
+		if text := n.Content().PlainText; n.Type().InlineContent() {
+			addresses = strings.ContainsAny(text(), ":@") || strings.Contains(text(), "www.")
+		}
 		marks := ""
 		for m := range n.Marks().All() {
-			if href := m.Attrs().String("href"); href == "" || !strings.ContainsAny(n.Text(), ":@") && !strings.Contains(n.Text(), "www.") {
+			if href := m.Attrs().String("href"); href == "" || !addresses {
 				marks += m.Type().Name() + href + m.Attrs().String("title")
 			}
 		}

@@ -23,7 +23,10 @@ var (
 
 // isDelimiterRow reports whether line can stand under the header of a table.
 func isDelimiterRow(line string) bool {
-	return strings.Trim(line, "|:- \t\n\v\f") == "" && dashes.MatchString(strings.TrimSpace(strings.Map(plainSpace, line)))
+	if line == "" || strings.IndexByte("|:-", line[0]) < 0 && !util.IsSpace(line[0]) || strings.Trim(line, "|:- \t\n\v\f") != "" {
+		return false
+	}
+	return dashes.MatchString(strings.TrimSpace(strings.Map(plainSpace, line)))
 }
 
 // frontMatterLines returns how many lines of f are YAML or TOML front matter.

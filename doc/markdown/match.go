@@ -18,7 +18,7 @@ import (
 type matching struct {
 	untouched map[*doc.Node]*block
 	edited    map[*doc.Node]*block
-	split     map[*block]bool        // several nodes come from it
+	suffixes  map[*doc.Node]bool     // the block suffixes that edited nodes still hold
 	joined    map[*doc.Node][]*block // the two blocks, its own among them, that its text comes from
 	rewritten map[*doc.Node]bool     // it only has the place of its block
 }
@@ -43,7 +43,7 @@ type matcher struct {
 func match(s *Source, cur *doc.Node) *matching {
 	m := matcher{
 		matching: &matching{
-			untouched: s.blocks(), edited: map[*doc.Node]*block{}, split: map[*block]bool{},
+			untouched: s.blocks(), edited: map[*doc.Node]*block{}, suffixes: map[*doc.Node]bool{},
 			joined: map[*doc.Node][]*block{}, rewritten: map[*doc.Node]bool{},
 		},
 		inPlace: map[*doc.Node]*block{}, used: map[*block]bool{},
@@ -122,6 +122,9 @@ func (m *matcher) matchLeaves(gone []*block) {
 	var doubtful []*doc.Node
 	replaced := map[*block]bool{}
 	for _, n := range m.leaves {
+		if _, suffix := withoutSuffix(n.Content()); suffix != nil {
+			m.suffixes[suffix] = true
+		}
 		if b := m.inPlace[n]; b != nil && !m.used[b] && alike(gist(b.node), gist(n)) {
 			m.take(n, b)
 		} else if !isEmptyParagraph(n) {
@@ -152,7 +155,6 @@ func (m *matcher) matchLeaves(gone []*block) {
 			m.take(n, b)
 			m.rewritten[n] = len(old) > 8 && len(words) > 2 && 4*shared(words, old) < len(words) && similarity(words, old) < 0.2
 		} else if e := c.closest(n, words, func(b *block) bool { return isProse(b.node) }); e != nil && 10*shared(words, e.words) >= 7*len(words) {
-			m.split[e.block] = m.used[e.block]
 			m.take(n, e.block)
 		}
 	}

@@ -212,7 +212,7 @@ func (s *speller) mendSyntax(tokens []token) bool {
 			failed = append(failed, *p)
 		}
 	}
-	// A bare URL takes in the delimiters that follow it.
+	// A bare URL takes in the delimiters and escapes that follow it.
 	for _, t := range tokens {
 		if t.kind == opener && t.link != nil && t.link.style == bare && !changed {
 			changed = s.breakBareLink(t.start, t.start+len(t.link.text))
@@ -232,7 +232,9 @@ func keepsScheme(span *span, href string) bool {
 // that hides syntax in it.
 func (s *speller) breakBareLink(start, end int) bool {
 	inside := s.pieces[s.pieceAt(start):min(s.pieceAt(end-1)+1, len(s.pieces))]
-	if !slices.ContainsFunc(inside, func(p piece) bool { return !p.isText() && p.text != "" }) {
+	if !slices.ContainsFunc(inside, func(p piece) bool {
+		return p.text != "" && (!p.isText() || p.text != string(p.char.r) && p.text != p.char.raw)
+	}) {
 		return false
 	}
 	for i := range inside {

@@ -61,7 +61,7 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 		d := past(strings.IndexAny(f.text[b.start:], "-+*.)") + 1)
 		return f.skip(d, c.column+width-d.column), true
 	}
-	return f.skip(past(strings.Index(f.text[b.start:], "]:")+2), 1), true
+	return past(strings.Index(f.text[b.start:], "]:") + 2), true
 }
 
 // indent returns the columns by which b is indented in its container.

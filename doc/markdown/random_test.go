@@ -270,13 +270,13 @@ type score struct{ edits, exact, refused int }
 // editRandomly makes runs of ten edits to each sample. It fails if a save means
 // something else than the document, and passes each edit that changed more bytes
 // than it says to silent.
-func editRandomly(t *testing.T, samples []sample, silent func(format string, args ...any)) (words, all score) {
+func editRandomly(t *testing.T, samples []sample, runs int, silent func(format string, args ...any)) (words, all score) {
 	edits := []func(editRun) judge{
 		editRun.replaceWord, editRun.replaceWord, editRun.replacePhrase, editRun.format, editRun.insertBlock,
 		editRun.insertPart, editRun.remove, editRun.move, editRun.restructure,
 	}
 	for i, s := range samples {
-		for seed := range *seeds {
+		for seed := range runs {
 			random := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
 			forms := variants(s.Markdown)
 			before := forms[random.IntN(len(forms))]
@@ -332,7 +332,7 @@ func (s *score) add(o score) {
 
 func TestRandomEditsToRealFiles(t *testing.T) {
 	files := slices.DeleteFunc(realFiles(t), func(s sample) bool { return !*whole && len(s.Markdown) > 30_000 })
-	words, all := editRandomly(t, files, t.Errorf)
+	words, all := editRandomly(t, files, *seeds, t.Errorf)
 	if 1000*words.exact < 999*words.edits || 100*all.exact < 98*all.edits || 200*all.refused > all.edits {
 		t.Errorf("words %+v, all %+v; want 99.9%% and 98%% exact, and at most 0.5%% refused", words, all)
 	}
@@ -341,7 +341,7 @@ func TestRandomEditsToRealFiles(t *testing.T) {
 // The examples are made to be hard, and the judges go by the look of lines, so
 // only meaning and refusals count here.
 func TestRandomEditsToSpecExamples(t *testing.T) {
-	if _, all := editRandomly(t, specExamples(t), t.Logf); 200*all.refused > all.edits {
+	if _, all := editRandomly(t, specExamples(t), *seeds, t.Logf); 200*all.refused > all.edits {
 		t.Errorf("%+v; want at most 0.5%% refused", all)
 	}
 }

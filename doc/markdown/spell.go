@@ -99,9 +99,11 @@ func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) err
 	var tail []char
 	if oldSuffix != nil {
 		before, tail = before[:len(before)-1], before[len(before)-1:]
-		if suffix == nil && s.matching.split[from[0]] || suffix != nil && suffix.Source() != oldSuffix.Source() {
+		// A block keeps its id even when it is replaced, unless that has gone elsewhere.
+		if suffix == nil && (s.matching.suffixes[oldSuffix] || s.inherited[oldSuffix]) || suffix != nil && suffix.Source() != oldSuffix.Source() {
 			tail = nil
 		}
+		s.inherited[oldSuffix] = true
 	}
 	if tail == nil && suffix != nil {
 		tail = []char{{node: suffix, from: -1}}

@@ -27,7 +27,8 @@ type writer struct {
 	frames    []frame
 	lead      string // a task box or callout marker that the next line starts with
 	care      care
-	lastItem  marker // of the list that has just ended
+	lastItem  marker             // of the list that has just ended
+	inherited map[*doc.Node]bool // block suffixes that have been written
 	respelled bool
 	err       error
 }
@@ -45,7 +46,7 @@ const (
 var unlimited = limit.Limits{MarkdownNesting: 1 << 16, TableCells: 1 << 30, LinkDefinitions: 1 << 30}
 
 func newWriter(t *tree, h habits, m *matching, b *budget) *writer {
-	return &writer{tree: t, habits: h, matching: m, reader: newInlineReader(t.dialect, b)}
+	return &writer{tree: t, habits: h, matching: m, reader: newInlineReader(t.dialect, b), inherited: map[*doc.Node]bool{}}
 }
 
 // fail records why n cannot be written.
@@ -144,6 +145,9 @@ func (w *writer) container(f frame, lead string) {
 	}
 	isItem := f.node.Role() == doc.ListItem
 	switch {
+	case is(f.node, footnote) && len(kids) > 0 && !isProse(kids[0].Node) && !w.top().started &&
+		(!kids[0].stays || kids[0].base.first != b.first || !w.keepsPrefix(b, b.first)):
+		w.newLine("") // the label is not as wide as the indentation under it
 	case lead == "":
 	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isItem || titled && (kids[0].base == b.kids[0] || len(kids) == 1)):
 		if w.lead = lead + " "; titled {

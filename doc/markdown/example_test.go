@@ -1,0 +1,41 @@
+package markdown_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/transform"
+)
+
+func ExampleSource_Save() {
+	file := "> Return it within __30\n> days__ &mdash; no later.\n"
+	source, err := markdown.Open([]byte(file), limit.Limits{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	tr := transform.New(source.Doc())
+	if err := tr.InsertText(19, 21, "60"); err != nil {
+		log.Fatal(err)
+	}
+	data, respelled, err := source.Save(tr.Doc(), nil)
+	fmt.Printf("%s%v %v\n", data, respelled, err)
+	// Output:
+	// > Return it within __60
+	// > days__ &mdash; no later.
+	// false <nil>
+}
+
+func ExampleRender() {
+	d, err := markdown.Parse("Notes\n=====\n+ _one_\n+ two", limit.Limits{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(markdown.Render(d.Content()))
+	// Output:
+	// # Notes
+	//
+	// - *one*
+	// - two
+}
