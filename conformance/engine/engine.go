@@ -14,6 +14,7 @@ import (
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/tools"
 	"github.com/stet-engine/stet/transform"
@@ -25,7 +26,11 @@ type Engine struct{}
 
 // options is what a case's "options" may hold.
 type options struct {
-	MaxChars int `json:"max_chars"`
+	MaxChars  int  `json:"max_chars"`
+	Approvals bool `json:"approvals"`
+	Comments  bool `json:"comments"`
+	Proposals bool `json:"proposals"`
+	Runs      bool `json:"runs"`
 }
 
 // Start implements [conformance.Implementation].
@@ -42,7 +47,17 @@ func (Engine) Start(_ context.Context, setup conformance.Setup) (conformance.Ses
 	if err != nil {
 		return nil, err
 	}
-	return &session{tools.New(tools.Options{Allow: allow, MaxChars: opts.MaxChars})}, nil
+	s := new(session)
+	host := tools.Options{Allow: allow, MaxChars: opts.MaxChars, Comments: opts.Comments, Proposals: opts.Proposals}
+	if opts.Comments || opts.Proposals || opts.Runs {
+		s.desk = review.New(review.Memory(), review.Options{})
+	}
+	if opts.Approvals {
+		s.approvals = review.NewApprovals(s.approve, nil)
+	}
+	host.Review, host.Approvals = s.desk, s.approvals
+	s.set = tools.New(host)
+	return s, nil
 }
 
 func policy(name string) (func(tools.Request) bool, error) {
@@ -60,7 +75,11 @@ func policy(name string) (func(tools.Request) bool, error) {
 }
 
 type session struct {
-	set *tools.Set
+	set       *tools.Set
+	desk      *review.Desk
+	approvals *review.Approvals
+	answers   []reviewStep // for the next asks
+	failed    error        // of an author step taken while a call waited
 }
 
 func (s *session) Mount(_ context.Context, spec conformance.Editor) error {
@@ -96,7 +115,8 @@ func open(spec conformance.Editor) (*editor.Editor, error) {
 }
 
 func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (json.RawMessage, error) {
-	return s.set.Call(ctx, tool, args).JSON, nil
+	reply := s.set.Call(ctx, tool, args)
+	return reply.JSON, s.failed
 }
 
 func (s *session) editor(id string) (*editor.Editor, error) {
@@ -135,7 +155,7 @@ func (s *session) Author(_ context.Context, a conformance.Action) error {
 	case "unmount":
 		s.set.Remove(a.ID)
 	default:
-		return fmt.Errorf("%w: author step %q", conformance.ErrUnsupported, a.Kind)
+		return s.review(e, a)
 	}
 	return nil
 }

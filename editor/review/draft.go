@@ -28,8 +28,9 @@ var (
 // Each write is stored at once, so the owner can still review a draft that its
 // agent never submits.
 type Draft struct {
-	desk      *Desk
-	id, agent string
+	desk *Desk
+	place
+	agent string
 
 	mu       sync.Mutex
 	base     *doc.Node
@@ -43,11 +44,11 @@ type Draft struct {
 func (d *Document) Draft(agent string) *Draft {
 	d.desk.mu.Lock()
 	defer d.desk.mu.Unlock()
-	return d.desk.draft(d.id, agent)
+	return d.desk.draft(d.place, agent)
 }
 
-func (k *Desk) draft(id, agent string) *Draft {
-	i := slices.IndexFunc(k.drafts, func(draft *Draft) bool { return draft.id == id && draft.agent == agent })
+func (k *Desk) draft(at place, agent string) *Draft {
+	i := slices.IndexFunc(k.drafts, func(draft *Draft) bool { return draft.place == at && draft.agent == agent })
 	if i < 0 {
 		return nil
 	}
@@ -81,10 +82,10 @@ func (r *Draft) end() {
 func (d *Document) hold(agent string, start bool) *Draft {
 	for k := d.desk; ; {
 		k.mu.Lock()
-		r := k.draft(d.id, agent)
+		r := k.draft(d.place, agent)
 		if r == nil && start {
 			fork := d.editor.As(agent).Fork()
-			r = &Draft{desk: k, id: d.id, agent: agent, base: fork.Doc(), editor: fork}
+			r = &Draft{desk: k, place: d.place, agent: agent, base: fork.Doc(), editor: fork}
 			k.drafts = append(k.drafts[max(len(k.drafts)+1-maxDrafts, 0):], r)
 		}
 		k.mu.Unlock()
@@ -160,7 +161,7 @@ func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 // update changes the stored form of r, and returns it.
 func (r *Draft) update(change func(*storedProposal)) (p *storedProposal, err error) {
 	var f proposalsFile
-	err = r.desk.store.update(r.id, proposalsKind, &f, func() error {
+	err = r.store.update(r.id, proposalsKind, &f, func() error {
 		if p = f.get(r.proposal); r.proposal == 0 {
 			f.Last++
 			p = &storedProposal{ID: f.Last, Draft: true}

@@ -3,6 +3,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,6 +26,34 @@ const ignored = "*.lock\n*.tmp\n*.runs.json\n*.run-*.json\n"
 // Folder returns the store in dir/.stet. That folder is made when there is first
 // something to write. No link leads from it to anywhere else.
 func Folder(dir string) *Store { return &Store{folder{dir, FolderName}} }
+
+// Nearest returns the store for the file at path, which must be absolute, and the
+// file's id in it. Of the .stet folders above the file, up to the one in top, it
+// takes the nearest that knows the file, or else the nearest. If there is none, it
+// reports false and takes a new one in top. With no top it looks all the way up,
+// and a new one is beside the file.
+func Nearest(path, top string) (store *Store, id string, exists bool) {
+	in := func(dir string) (*Store, string) {
+		name, _ := filepath.Rel(dir, path) // dir is above path
+		return Folder(dir), filepath.ToSlash(name)
+	}
+	store, id = in(cmp.Or(top, filepath.Dir(path)))
+	for below, dir := path, filepath.Dir(path); below != top && below != dir; below, dir = dir, filepath.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(dir, FolderName)); err != nil || !info.IsDir() {
+			continue
+		}
+		s, name := in(dir)
+		for _, kind := range documentKinds() {
+			if _, err := os.Lstat(s.files.path(fileName(name, kind))); err == nil {
+				return s, name, true
+			}
+		}
+		if !exists {
+			store, id, exists = s, name, true
+		}
+	}
+	return store, id, exists
+}
 
 // UserGrants returns the grants in stet/grants.json in the user's configuration
 // folder, where no cloned repository can bring its own.

@@ -128,7 +128,7 @@ func (f *proposalsFile) take(changes []Change) ([]storedChange, []*storedProposa
 // that were not submitted. Each change is shown against the document as it is now.
 func (d *Document) Proposals() ([]Proposal, error) {
 	var f proposalsFile
-	if err := d.desk.store.load(d.id, proposalsKind, &f); err != nil {
+	if err := d.store.load(d.id, proposalsKind, &f); err != nil {
 		return nil, err
 	}
 	return d.present(f.Proposals...), nil
@@ -170,7 +170,7 @@ func (d *Document) Accept(changes ...Change) error {
 	}
 	var f proposalsFile
 	lim := d.editor.Policy().Limits
-	return d.desk.store.update(d.id, proposalsKind, &f, func() error {
+	return d.store.update(d.id, proposalsKind, &f, func() error {
 		taken, from, err := f.take(changes)
 		if err != nil {
 			return err
@@ -220,7 +220,7 @@ func (d *Document) Reject(changes ...Change) error {
 		return nil
 	}
 	var f proposalsFile
-	return d.desk.store.update(d.id, proposalsKind, &f, func() error {
+	return d.store.update(d.id, proposalsKind, &f, func() error {
 		_, _, err := f.take(changes)
 		return err
 	})

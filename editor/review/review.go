@@ -46,6 +46,9 @@ type Options struct {
 	// Report, if set, is told when a change was made, but could not be logged or
 	// followed by the threads.
 	Report func(error)
+	// Locate, if set, returns for the id given to [Desk.Open] the store that has
+	// that document, and its id there. With a nil store, neither changes.
+	Locate func(id string) (*Store, string)
 }
 
 // A Desk holds the threads, proposals and runs of the documents in one store.
@@ -54,8 +57,8 @@ type Desk struct {
 	opts  Options
 
 	mu     sync.Mutex
-	open   map[string]weak.Pointer[Document] // each is kept alive by its editor
-	drafts []*Draft                          // the most recently used last
+	open   map[place]weak.Pointer[Document] // each is kept alive by its editor
+	drafts []*Draft                         // the most recently used last
 }
 
 // New returns a desk over store.
@@ -66,13 +69,19 @@ func New(store *Store, opts Options) *Desk {
 	if opts.RunBytes <= 0 {
 		opts.RunBytes = 32 << 20
 	}
-	return &Desk{store: store, opts: opts, open: map[string]weak.Pointer[Document]{}}
+	return &Desk{store: store, opts: opts, open: map[place]weak.Pointer[Document]{}}
+}
+
+// A place is where a document's files are.
+type place struct {
+	store Store
+	id    string
 }
 
 // A Document is an editor with its threads, proposals and runs.
 type Document struct {
-	desk   *Desk
-	id     string
+	desk *Desk
+	place
 	editor *editor.Editor
 	stop   func()
 	run    liveRun // used only while a change is delivered
@@ -83,22 +92,28 @@ type Document struct {
 // again with the same editor gives the same Document, and with another closes
 // the first. The desk does not keep e from being collected.
 func (k *Desk) Open(id string, e *editor.Editor) *Document {
+	at := place{*k.store, id}
+	if k.opts.Locate != nil {
+		if store, id := k.opts.Locate(id); store != nil {
+			at = place{*store, id}
+		}
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if d := k.open[id].Value(); d != nil {
+	if d := k.open[at].Value(); d != nil {
 		if d.editor.Same(e) {
 			return d
 		}
 		d.stop()
 	}
-	d := &Document{desk: k, id: id, editor: e}
+	d := &Document{desk: k, place: at, editor: e}
 	d.stop = e.OnVersion(func(c editor.Change, before, after editor.Version) {
 		err := errors.Join(d.log(c, before, after), d.followThreads(c))
 		if err != nil && k.opts.Report != nil {
 			k.opts.Report(fmt.Errorf("%s: %w", id, err))
 		}
 	})
-	k.open[id] = weak.Make(d)
+	k.open[at] = weak.Make(d)
 	return d
 }
 
@@ -115,9 +130,9 @@ func (d *Document) Close() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	d.stop()
-	if k.open[d.id].Value() == d {
-		delete(k.open, d.id)
-		k.dropDrafts(func(draft *Draft) bool { return draft.id == d.id })
+	if k.open[d.place].Value() == d {
+		delete(k.open, d.place)
+		k.dropDrafts(func(draft *Draft) bool { return draft.place == d.place })
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
-	"github.com/stet-engine/stet/internal/diff"
 )
 
 const runsKind = "runs"
@@ -94,7 +93,7 @@ func (d *Document) log(c editor.Change, before, after editor.Version) error {
 	}
 	var f runsFile
 	var dropped []storedRun
-	store, opts, live := d.desk.store, d.desk.opts, d.run
+	store, opts, live := d.store, d.desk.opts, d.run
 	d.run = liveRun{}
 	err := store.update(d.id, runsKind, &f, func() (err error) {
 		if n := len(f.Runs); n == 0 || live.event != c.Event || f.Runs[n-1].ID != live.id || f.Runs[n-1].Reverted {
@@ -135,7 +134,7 @@ func (d *Document) log(c editor.Change, before, after editor.Version) error {
 // Runs returns the runs that the log still has, the latest first.
 func (d *Document) Runs() ([]Run, error) {
 	var f runsFile
-	if err := d.desk.store.load(d.id, runsKind, &f); err != nil {
+	if err := d.store.load(d.id, runsKind, &f); err != nil {
 		return nil, err
 	}
 	var runs []Run
@@ -149,7 +148,7 @@ func (d *Document) Runs() ([]Run, error) {
 func (d *Document) versions(id int) (run Run, before, after editor.Version, err error) {
 	var runs runsFile
 	var f versionsFile
-	store := d.desk.store
+	store := d.store
 	if err = store.load(d.id, runsKind, &runs); err != nil {
 		return
 	}
@@ -225,7 +224,7 @@ func (d *Document) Revert(run int) error {
 		return err
 	}
 	var f runsFile
-	return d.desk.store.update(d.id, runsKind, &f, func() error {
+	return d.store.update(d.id, runsKind, &f, func() error {
 		r := f.get(run)
 		if r == nil {
 			return errUnchanged
@@ -253,20 +252,6 @@ func (d *Document) revert(e *editor.Editor, id int) error {
 		return err
 	}
 	return e.Rewrite(editor.Origin{Via: "revert"}, func(current editor.Version) (editor.Version, error) {
-		var m merger
-		merged := editor.Version{Doc: m.node(after.Doc, before.Doc, current.Doc)}
-		// Only a merge of the bytes brings back the spelling of what the run removed.
-		if current.Bytes != nil && after.Bytes != nil && !m.moved {
-			if data, ok := diff.Merge(after.Bytes, current.Bytes, before.Bytes); ok {
-				exact, err := d.parse(append([]byte{}, data...))
-				if err == nil && (m.conflicts != nil || exact.Doc.Equal(merged.Doc) || bytes.Equal(data, before.Bytes)) {
-					return exact, nil
-				}
-			}
-		}
-		if m.conflicts != nil {
-			return merged, &ConflictError{m.conflicts}
-		}
-		return merged, nil
+		return d.merge(after, before, current)
 	})
 }

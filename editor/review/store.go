@@ -133,6 +133,9 @@ func (s *Store) update(id, kind string, r record, change func() error) error {
 	return err
 }
 
+// documentKinds returns the kinds of file that a document has at most one of.
+func documentKinds() []string { return []string{threadsKind, proposalsKind, runsKind} }
+
 // Documents returns, sorted, the ids of the documents that have had threads,
 // proposals or runs. The error tells of files that it had to pass over. Whoever
 // made the store chose the ids, so they need checking before use as paths.
@@ -140,7 +143,7 @@ func (s *Store) Documents() ([]string, error) {
 	names, err := s.files.names()
 	ids, errs := map[string]bool{}, []error{err}
 	for _, name := range names {
-		for _, kind := range [...]string{threadsKind, proposalsKind, runsKind} {
+		for _, kind := range documentKinds() {
 			if !strings.HasSuffix(name, "."+kind+".json") {
 				continue
 			}

@@ -85,7 +85,7 @@ func (d *Document) located(stored ...storedThread) []Thread {
 // Threads returns the open threads and then the resolved ones, each the oldest first.
 func (d *Document) Threads() ([]Thread, error) {
 	var f threadsFile
-	if err := d.desk.store.load(d.id, threadsKind, &f); err != nil {
+	if err := d.store.load(d.id, threadsKind, &f); err != nil {
 		return nil, err
 	}
 	var open, resolved []storedThread
@@ -147,7 +147,7 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 		t.Anchor = f.anchor(r)
 	}
 	var f threadsFile
-	err = d.desk.store.update(d.id, threadsKind, &f, func() error {
+	err = d.store.update(d.id, threadsKind, &f, func() error {
 		t.ID = len(f.Threads) + 1
 		f.Threads = append(f.Threads, t)
 		return limit.Check("threads", len(f.Threads), MaxThreads)
@@ -198,7 +198,7 @@ func (d *Document) setResolved(thread int, resolved bool) (Thread, error) {
 
 func (d *Document) updateThread(id int, change func(*storedThread) error) (Thread, error) {
 	var f threadsFile
-	err := d.desk.store.update(d.id, threadsKind, &f, func() error {
+	err := d.store.update(d.id, threadsKind, &f, func() error {
 		if id < 1 || id > len(f.Threads) {
 			return fmt.Errorf("%w: thread %d", ErrNotFound, id)
 		}
@@ -214,14 +214,14 @@ func (d *Document) updateThread(id int, change func(*storedThread) error) (Threa
 // them would otherwise be wrong or have outdated text around it.
 func (d *Document) followThreads(c editor.Change) error {
 	var peek, f threadsFile
-	if err := d.desk.store.load(d.id, threadsKind, &peek); err != nil || len(peek.Threads) == 0 {
+	if err := d.store.load(d.id, threadsKind, &peek); err != nil || len(peek.Threads) == 0 {
 		return err
 	}
 	before, after := flatten(c.Before), flatten(c.After)
 	if before.hash == after.hash {
 		return nil
 	}
-	return d.desk.store.update(d.id, threadsKind, &f, func() error {
+	return d.store.update(d.id, threadsKind, &f, func() error {
 		result := errUnchanged
 		for i, t := range f.Threads {
 			r, problem := before.find(t.Anchor)
@@ -250,10 +250,29 @@ func (d *Document) follow(r mapping.Range, c editor.Change, quote string, after 
 	if !ends {
 		var some bool
 		if moved, some = shrink(r, c.Steps); !some {
-			return r, false
+			return pasted(quote, c.Steps, after)
 		}
 	}
 	return moved, ends || shareWord(quote, after.text[after.offset(moved.From):after.offset(moved.To)])
+}
+
+// pasted returns the one place where steps insert exactly quote, as they do when
+// they take back a move.
+func pasted(quote string, steps []transform.Step, after *flat) (r mapping.Range, ok bool) {
+	for i, step := range steps {
+		insert, _ := step.(transform.ReplaceStep)
+		if insert.Slice.Size() != doc.Units(quote) || insert.From != insert.To {
+			continue
+		}
+		at, alive := shrink(between(insert.From, insert.From+insert.Slice.Size()), steps[i+1:])
+		if alive && after.text[after.offset(at.From):after.offset(at.To)] == quote {
+			if ok {
+				return r, false
+			}
+			r, ok = at, true
+		}
+	}
+	return r, ok
 }
 
 // shrink maps r through steps, and reports false if one of them covers it all.

@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ import (
 type feature struct {
 	element, name, value string
 }
+
+// commandStyle matches the declarations that toolbar commands write. With no
+// bracket or escape, a value can load nothing.
+var commandStyle = regexp.MustCompile(`^(text-align|padding-inline-start|line-height|font-family|font-size):[^()\\]*$`)
 
 // vet checks that a change brings in nothing that an agent could not have written.
 // A store can come from anyone, so its content gets no more trust than an agent's.
@@ -52,7 +57,9 @@ func vet(edits []edit) problem {
 			}
 		})
 		for _, f := range features(e.new) {
-			if _, known := policy.Elements[f.element]; had[f] || had[feature{"", f.name, f.value}] || known && (f.name == "" || policy.AllowsAttr(f.element, f.name, f.value)) {
+			_, known := policy.Elements[f.element]
+			if had[f] || had[feature{"", f.name, f.value}] || f.name == "style" && commandStyle.MatchString(f.value) ||
+				known && (f.name == "" || policy.AllowsAttr(f.element, f.name, f.value)) {
 				continue
 			}
 			return problem(fmt.Sprintf("it brings in markup that no agent may write: %.60q", strings.TrimSpace(f.element+" "+f.name+" "+f.value)))
