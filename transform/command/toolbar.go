@@ -30,6 +30,12 @@ const (
 //
 // An empty value removes a font, size, line height or link. Addresses are stored
 // as they are given: checking them is up to the caller.
+//
+// The table commands act on the rows or columns that the cells of the range span,
+// or on exactly the rows of a range of whole rows. Other cells that span across
+// the change grow or shrink. A row added below the last header row, or above the
+// first footer row, is a body row. A table whose cells cannot span, as in
+// Markdown, keeps its header row first.
 func Default() Registry { return defaultRegistry() }
 
 var defaultRegistry = sync.OnceValue(func() Registry {
