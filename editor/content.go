@@ -28,7 +28,10 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 		if err != nil {
 			return f, fmt.Errorf("%w: %w", ErrRejected, err)
 		}
-		if blank(f) {
+		// The contract has the handle tools reject a lone space. Where text is the
+		// target, it is an ordinary replacement.
+		space := w.op.Target.Text != "" && f.Len() > 0 && isInline(f) && len(content.Removed())+len(removed) == 0
+		if blank(f) && !space {
 			return f, errorf(ErrRejected, "no text or media is left once it is sanitized")
 		}
 		w.noteRemoved(content.Removed()...)

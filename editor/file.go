@@ -111,7 +111,8 @@ type source interface {
 
 // A base is a source, with hints on where its document has been edited.
 type base struct {
-	Source source
+	Source source // nil in the history, where data is enough
+	data   []byte
 	maps   []mapping.Map // back from the current document, the last first
 	hints  []int
 }
@@ -126,7 +127,7 @@ func (b *base) edited(t trace) *base {
 	if len(b.maps)+len(t) > maxHints {
 		return b
 	}
-	next := &base{b.Source, slices.Clip(b.maps), slices.Clone(b.hints)}
+	next := &base{b.Source, b.data, slices.Clip(b.maps), slices.Clone(b.hints)}
 	for _, e := range t {
 		pos := e.before.From
 		for _, back := range slices.Backward(next.maps) {
@@ -156,7 +157,31 @@ func (f *file) parse(data []byte) (*base, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &base{Source: s}, nil
+	return &base{Source: s, data: data}, nil
+}
+
+// settle makes the file's current bytes the base, so that the next write is
+// judged on its own and leaves the spelling of earlier ones alone. It cannot while
+// the document holds what the bytes do not tell, such as two spaces in a row.
+func (s *state) settle() {
+	if s.file == nil || s.stored.base.Doc() == s.doc {
+		return
+	}
+	if b, err := s.file.parse(s.stored.data); err == nil && b.Doc().Equal(s.doc) {
+		s.stored.base, s.doc = b, b.Doc()
+	}
+}
+
+// forHistory returns the least that can save d, which is stored as s, to the
+// same bytes again, and about how much memory that keeps.
+func (s stored) forHistory(d *doc.Node) (*base, int) {
+	switch {
+	case s.base == nil:
+		return nil, 0
+	case s.base.Doc() == d:
+		return &base{data: s.base.data}, len(s.base.data)
+	}
+	return s.base, 8 * len(s.base.data)
 }
 
 // store returns the result of tx in the file's form, or refuses tx if it has none.
@@ -167,15 +192,21 @@ func (s *state) store(tx *transaction) (stored, error) {
 	b := tx.base
 	if b == nil {
 		b = s.stored.base.edited(tx.traced())
+	} else if b.Source == nil {
+		var err error
+		if b, err = s.file.parse(b.data); err != nil {
+			return stored{}, err
+		}
 	}
 	data, respelled, err := b.Source.Save(tx.Doc(), b.hints)
 	if err == nil {
 		err = limit.Check("document size", len(data), s.file.limits.DocumentBytes)
 	}
-	if err == nil && respelled { // start from the new spelling, so that later writes are judged on their own
-		var fresh *base
-		if fresh, err = s.file.parse(data); err == nil && fresh.Doc().Equal(tx.Doc()) {
-			b = fresh
+	if err == nil && respelled && tx.origin.Agent != "" {
+		// Make the document just what the bytes tell, and start from those, or
+		// every later write would count as respelled too.
+		if b, err = s.file.parse(data); err == nil {
+			err = patch(tx.Transform, b.Doc())
 		}
 	}
 	switch {

@@ -72,10 +72,11 @@ func (h *history) record(tx *transaction, old stored) {
 	}
 	cost := 0
 	if !h.joins(tx.origin) {
-		if n := len(to.events); old.base != nil && (n == 0 || to.events[n-1].base.Source != old.base.Source) {
-			cost = 8 * len(old.data)
+		b, size := old.forHistory(tx.Before())
+		if n := len(to.events); b != nil && (b.Source == nil || n == 0 || to.events[n-1].base.Source != b.Source) {
+			cost = size
 		}
-		to.events = append(to.events, event{base: old.base})
+		to.events = append(to.events, event{base: b})
 		h.events++
 	}
 	for _, e := range tx.traced() {

@@ -90,9 +90,17 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 	if alone(s) && (s.from.Depth() == 0 && left.Len() == 0 && j-i == parent.Content().Len() || !parent.CanReplace(i, j, left)) {
 		// What cannot be empty, such as a cell or the document, gets a blank block.
 		filler, _ := parent.MatchAt(i).Fragment(left).FillBefore(parent.Content().Range(j, parent.Content().Len()), true)
-		left = left.Append(filler)
+		left = left.Append(mapNodes(filler, tagless))
 	}
 	return w.putFlat(s, left)
+}
+
+// tagless returns a blank block as one that has no tags in an HTML file, if its type can be.
+func tagless(n *doc.Node) *doc.Node {
+	if bare, err := n.WithAttrs(n.Attrs().With("bare", true)); err == nil {
+		return bare
+	}
+	return n
 }
 
 // move inserts the content of s at its destination, and then deletes it here.
