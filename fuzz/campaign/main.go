@@ -86,6 +86,9 @@ func run(ctx context.Context, total time.Duration, workers int, names []string) 
 			return tallies, err
 		}
 	}
+	if i := slices.IndexFunc(tallies, func(t tally) bool { return t.executions+t.findings == 0 }); i >= 0 {
+		return tallies, fmt.Errorf("%s did not get past its seeds; give it more time", tallies[i].target)
+	}
 	return tallies, nil
 }
 

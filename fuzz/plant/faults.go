@@ -1,0 +1,31 @@
+package main
+
+// A fault is a substitution in one source file, and the target that must catch it.
+type fault struct {
+	name, target string
+	file         string // from the module's root
+	old, new     string // old must occur exactly once
+}
+
+var faults = []fault{
+	{"a handle ignores deleted", "FuzzHandles", "editor/trace.go",
+		"!alive && !(e.reshapes && r.From < r.To)", "!alive && r.From >= r.To"},
+	{"a handle overwrites someone else's change", "FuzzHandles", "editor/handle.go",
+		"if changed(h, s.doc) {", "if false {"},
+	{"content is parsed before it is sanitized", "FuzzSanitizer", "sanitize/sanitize.go",
+		"return p.sanitize(s, len(s), nil)", "return Content{html: s, size: len(s), set: true}"},
+	{"script URLs count as safe", "FuzzSanitizer", "internal/weburl/weburl.go",
+		`return scheme == "" || slices.Contains(Schemes(), scheme)`, `return scheme != "data" || slices.Contains(Schemes(), scheme)`},
+	{"an inverse forgets that its slice is open", "FuzzSteps", "transform/step_replace.go",
+		"To: s.From + s.Slice.Size(), Slice: old}", "To: s.From + s.Slice.Content.Size(), Slice: old}"},
+	{"a run is split into two undo events", "FuzzTools", "editor/history.go",
+		`return h.running && origin.Agent != ""`, `return h.running && origin.Agent != "" && len(h.done.events[len(h.done.events)-1].inverses) < 2`},
+	{"a dry run writes", "FuzzTools", "editor/write.go",
+		"req.DryRun || !w.tx.Changed()", "!w.tx.Changed()"},
+	{"the HTML saver drops the last line end", "FuzzFiles", "doc/htmldoc/internal/page/source.go",
+		"[]byte(join(s.src, pieces))", `[]byte(strings.TrimSuffix(join(s.src, pieces), "\n"))`},
+	{"the Markdown saver unescapes stars after checking", "FuzzFiles", "doc/markdown/markdown.go",
+		"return text, w.respelled || try > 0, nil", `return strings.ReplaceAll(text, "\\*", "*"), true, nil`},
+	{"HTML is written with a raw ampersand", "FuzzHTML", "internal/htmlx/serialize.go",
+		`entity = "&amp;"`, `entity = "&"`},
+}
