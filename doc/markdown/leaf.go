@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -140,7 +139,7 @@ func (w *writer) rule(c child) {
 
 // kept writes a preserved leaf that cannot simply be copied.
 func (w *writer) kept(c child) {
-	if b := c.base; b != nil {
+	if b := c.base; b != nil && b.form != indented {
 		w.oldLine(b.parent, b.first, b.start, w.text[b.start:w.end(b.first)], true)
 		w.copyLines(b.parent, b.first+1, b.last+1)
 		return
@@ -164,8 +163,6 @@ func (w *writer) indents(c child, before []child) bool {
 	return w.habits.indentCode && w.care == exact && !w.mdx && len(w.frames) == 1 && len(before) > 0 && isProse(before[len(before)-1].Node)
 }
 
-var errActiveMDX = errors.New(`MDX does not read indented text as code, so it would run "{" or "<" there`)
-
 func (w *writer) code(c child, before []child) {
 	b := c.base
 	if b != nil && b.node.Role() != doc.CodeBlock {
@@ -173,16 +170,16 @@ func (w *writer) code(c child, before []child) {
 	}
 	lines := codeLines(c.Node)
 	var old []string
+	offset := 0
 	if b != nil {
+		offset = b.start
 		for i := range b.lines {
 			old = append(old, readable(w.join(b.lines[i:i+1])))
 		}
 	}
 	hunks := diff.Keys(old, lines)
 	asIndented := w.indents(c, before)
-	for _, h := range hunks {
-		w.fail(c.Node, w.checkCode(old[h.A0:h.A1], lines[h.B0:h.B1], asIndented))
-	}
+	w.fail(c.Node, w.checkCode(old, lines, offset, asIndented))
 	if asIndented {
 		w.codeLines(b, old, lines, hunks, spaces(4), b != nil)
 		return
@@ -233,25 +230,6 @@ func withLanguage(info, language string) string {
 	}
 	_, rest, _ := strings.Cut(trimIndent(info), " ")
 	return trimEnd(indentOf(info) + quote(language, "") + " " + rest)
-}
-
-// checkCode refuses new lines of code in which a program that reads the file
-// would find more to run than in the old ones. Code has no escapes.
-func (w *writer) checkCode(old, lines []string, indented bool) error {
-	more := func(what ...string) bool {
-		n := 0
-		for _, s := range what {
-			n += strings.Count(strings.Join(lines, "\n"), s) - strings.Count(strings.Join(old, "\n"), s)
-		}
-		return n > 0
-	}
-	switch {
-	case w.mdx && indented && more("{", "<"):
-		return errActiveMDX
-	case w.templated && !w.mdx && more("{{", "{%"):
-		return errActiveCode
-	}
-	return nil
 }
 
 // codeLines writes lines, which hunks tell from the old ones of b. New lines get

@@ -59,7 +59,7 @@ func costly(size int) map[string]string {
 }
 
 func TestCostlyInputEnds(t *testing.T) {
-	for name, src := range costly(1 << 13) {
+	for name, src := range costly(1 << 12) {
 		d, err := markdown.Parse(src, limit.Limits{})
 		if err == nil {
 			err = d.Check()

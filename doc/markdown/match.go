@@ -18,6 +18,7 @@ import (
 type matching struct {
 	untouched map[*doc.Node]*block
 	edited    map[*doc.Node]*block
+	used      map[*block]bool        // the blocks that edited or moved nodes come from
 	suffixes  map[*doc.Node]bool     // the block suffixes that edited nodes still hold
 	joined    map[*doc.Node][]*block // the two blocks, its own among them, that its text comes from
 	rewritten map[*doc.Node]bool     // it only has the place of its block
@@ -34,19 +35,18 @@ func (m *matching) source(n *doc.Node) *block {
 type matcher struct {
 	*matching
 	inPlace    map[*doc.Node]*block // what stood where each edited node does
-	used       map[*block]bool
-	leaves     []*doc.Node // edited, in order
-	containers []*doc.Node // edited, innermost first
-	gone       []*block    // not untouched in their place
+	leaves     []*doc.Node          // edited, in order
+	containers []*doc.Node          // edited, innermost first
+	gone       []*block             // not untouched in their place
 }
 
 func match(s *Source, cur *doc.Node) *matching {
 	m := matcher{
 		matching: &matching{
-			untouched: s.blocks(), edited: map[*doc.Node]*block{}, suffixes: map[*doc.Node]bool{},
+			untouched: s.blocks(), edited: map[*doc.Node]*block{}, suffixes: map[*doc.Node]bool{}, used: map[*block]bool{},
 			joined: map[*doc.Node][]*block{}, rewritten: map[*doc.Node]bool{},
 		},
-		inPlace: map[*doc.Node]*block{}, used: map[*block]bool{},
+		inPlace: map[*doc.Node]*block{},
 	}
 	m.pair(s.root, cur)
 	var gone []*block
@@ -225,7 +225,7 @@ func (m *matcher) matchContainer(n *doc.Node, within map[*doc.Node]*block) {
 		found = inPlace
 	}
 	if found != nil {
-		m.edited[n] = found
+		m.take(n, found)
 	}
 }
 

@@ -19,6 +19,7 @@ func TestParse(t *testing.T) {
 		"a\n$$\nb\n\n- c\n$$\nd":          `doc(paragraph("a"), source_block, paragraph("d"))`,
 		"$$ alone\n\na":                   `doc(paragraph("$$ alone"), paragraph("a"))`,
 		"{{< a\n  b >}}\nc {{ d }}":       `doc(source_block, paragraph("c ", template))`,
+		"{{< a >}}\n    {{< b >}}\n":      `doc(source_block, source_block)`,
 		":::tip A\nb\n:::":                `doc(source_block, paragraph("b"), source_block)`,
 		"import A from 'a'\n\nb {c} <Ab>": `doc(source_block, paragraph("b ", template, " ", html_active))`,
 		"import duties rose {a}":          `doc(paragraph("import duties rose {a}"))`,

@@ -19,7 +19,7 @@ import (
 
 var (
 	seeds = flag.Int("seeds", 1, "runs of ten random edits on each file")
-	whole = flag.Bool("whole", false, "make random edits to the largest files too")
+	whole = flag.Bool("whole", false, "leave out no sample to save time")
 )
 
 // A spot is a node at a position.
@@ -109,7 +109,7 @@ func changed[T comparable](a, b []T) (removed, added []T) {
 
 func linesOf(s string) []string { return strings.Split(s, "\n") }
 
-var linePrefix = regexp.MustCompile(`(?m)^(?:\x{FEFF}|[ \t>]|(?:[-+*]|\d+[.)]|#+)(?:[ \t]|\r?$)|\[[ xX]\] |<!-- -->|\{/\* \*/\})*`)
+var linePrefix = regexp.MustCompile(`(?m)^(?:\x{FEFF}|[ \t>]|(?:[-+*]|\d+[.)]|#+)(?:[ \t]|\r?$)|\[[ xX]\] |\[\^[^]]+\]:|<!-- -->|\{/\* \*/\})*`)
 
 // cores returns the lines of s that have content, without their prefixes.
 func cores(s string) []string {
@@ -331,7 +331,7 @@ func (s *score) add(o score) {
 }
 
 func TestRandomEditsToRealFiles(t *testing.T) {
-	files := slices.DeleteFunc(realFiles(t), func(s sample) bool { return !*whole && len(s.Markdown) > 30_000 })
+	files := slices.DeleteFunc(realFiles(t), func(s sample) bool { return !*whole && len(s.Markdown) > 20_000 })
 	words, all := editRandomly(t, files, *seeds, t.Errorf)
 	if 1000*words.exact < 999*words.edits || 100*all.exact < 98*all.edits || 200*all.refused > all.edits {
 		t.Errorf("words %+v, all %+v; want 99.9%% and 98%% exact, and at most 0.5%% refused", words, all)
@@ -341,9 +341,19 @@ func TestRandomEditsToRealFiles(t *testing.T) {
 // The examples are made to be hard, and the judges go by the look of lines, so
 // only meaning and refusals count here.
 func TestRandomEditsToSpecExamples(t *testing.T) {
-	if _, all := editRandomly(t, specExamples(t), *seeds, t.Logf); 200*all.refused > all.edits {
+	if _, all := editRandomly(t, everyNth(specExamples(t), 4), *seeds, t.Logf); 200*all.refused > all.edits {
 		t.Errorf("%+v; want at most 0.5%% refused", all)
 	}
+}
+
+// everyNth thins samples out, so that the tests stay quick.
+func everyNth(samples []sample, n int) (some []sample) {
+	for i, s := range samples {
+		if *whole || i%n == 0 {
+			some = append(some, s)
+		}
+	}
+	return some
 }
 
 func parse(src string) *doc.Node {

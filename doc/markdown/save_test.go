@@ -288,6 +288,9 @@ func TestSaveBlocks(t *testing.T) {
 		{"in a quote", "> a\nlazy\n\nb", after("paragraph", "a", "c"), "> a\nlazy\n>\n> c\n\nb"},
 		{"first in a callout", "> [!TIP]\n> a", before("paragraph", "a", "b"), "> [!TIP]\n> b\n>\n> a"},
 		{"in a footnote", "a[^1]\n\n[^1]: b", after("paragraph", "b", "c"), "a[^1]\n\n[^1]: b\n\n    c"},
+		{"list in a footnote", "[^1]: a\n    b", wrap("a", "bullet_list"), "[^1]: - a\n       b"},
+		{"lifted from a callout", "> [!TIP]\n> a", lift("a"), "!!a"},
+		{"rule under a table", "a\n|b|\n|-|\n---", replace("a", "c"), "c\n|b|\n|-|\n---"},
 		{"footnote deleted", "a[^1]\n\n[^1]: b", remove("footnote", "b"), "a[^1]"},
 		{"before front matter", "---\nk: v\n---\na", func(tr *transform.Transform) error { return tr.Insert(0, parse("b").Content()) }, "---\nk: v\n---\n\nb\n\na"},
 		{"rule at the top", "k: v\n\n---", before("paragraph", "k", "***"), "***\n\nk: v\n\n---"},
@@ -347,6 +350,7 @@ func TestWrittenTextStaysText(t *testing.T) {
 		{"template in an address", "a", mark("a", "link", "/{{b}}"), "[a](/{\\{b}})"},
 		{"template in a URL", "<https://a.example/b>", replace("b", "{{c}}"), "!![https://a.example/{\\{c}}](https://a.example/b)"},
 		{"code in a file without templates", "`a`", replace("a", "${{ b }}"), "`${{ b }}`"},
+		{"inside a tag that is only shown", "{% raw %}\n\n    {{ x }}\n{% endraw %}", replace("x", "y"), "{% raw %}\n\n    {{ y }}\n{% endraw %}"},
 		{"unsafe link", "[a] x", replace(" x", "(javascript:b)"), "[a]\\(javascript:b)"},
 		{"unsafe autolink", "<https://a.example>", replace("https", "javascript"), "!![javascript://a.example](https://a.example)"},
 		{"definition", "x\n\n[a]: /b\n[^c]: d", replace("x", "[a] [^c] [e]"), "\\[a\\] \\[^c] [e]\n\n[a]: /b\n[^c]: d"},
@@ -362,6 +366,8 @@ func TestSaveRefuses(t *testing.T) {
 	for _, c := range []saveCase{
 		{"template tag in code", "---\nk: v\n---\n```\nx\n```", replace("x", "{{< a >}}"), "site generator"},
 		{"template tag in a code span", "{{ a }} `x`", replace("x", "{% b %}"), "site generator"},
+		{"inside a tag in code", "{% a %}\n\n    {{ x }}", replace("x", "secret"), "site generator"},
+		{"inside a shortcode in code", "---\nk: v\n---\n`{{< x >}}`", replace("x", "secret"), "site generator"},
 		{"indented MDX", "<Tabs>\n\n    x", replace("x", "{a}"), "MDX"},
 		{"heading level", "# a", set("heading", "a", "level", 7), `heading "a"`},
 		{"into an unclosed comment", "a\n\n<!-- b", func(tr *transform.Transform) error {

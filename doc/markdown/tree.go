@@ -199,7 +199,6 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 		b.kept(k, name, n.Value.Segments())
 	case *keptBlock:
 		b.kept(k, n.name, n.lines)
-		b.templated = b.templated || strings.HasPrefix(k.node.Source(), "{")
 	case *ast.Blockquote:
 		b.children(k, n, bound, depth+1, quotes+1)
 		for k.last < bound && strings.Count(b.line(k.last+1), ">") > quotes {
@@ -271,6 +270,7 @@ func (b *builder) paragraph(k *block, n *ast.Paragraph) {
 func (b *builder) kept(k *block, name string, lines []text.Segment) {
 	k.last = k.first + len(lines) - 1
 	k.node = newKept(name, strings.TrimRight(trimIndent(b.join(lines)), " \t\n"))
+	b.templated = b.templated || strings.HasPrefix(k.node.Source(), "{")
 }
 
 func (b *builder) code(k *block, n *ast.CodeBlock, bound int) {
@@ -280,6 +280,12 @@ func (b *builder) code(k *block, n *ast.CodeBlock, bound int) {
 	case n.CodeBlockKind == ast.CodeBlockKindIndented:
 		k.form = indented
 		k.last--
+		if first := trimIndent(b.join(k.lines[:1])); strings.HasPrefix(first, "{{") && shortcode.MatchString(first) {
+			// These are nested shortcodes, which Hugo runs before it sees their indentation.
+			k.node = newKept(sourceBlock, spaces(4)+strings.ReplaceAll(b.join(k.lines), "\n", "\n"+spaces(4)))
+			b.templated = true
+			return
+		}
 	case k.last < bound && strings.ContainsAny(b.line(k.last+1), "`~"):
 		k.last++
 	default:

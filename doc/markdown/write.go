@@ -147,7 +147,11 @@ func (w *writer) container(f frame, lead string) {
 	switch {
 	case is(f.node, footnote) && len(kids) > 0 && !isProse(kids[0].Node) && !w.top().started &&
 		(!kids[0].stays || kids[0].base.first != b.first || !w.keepsPrefix(b, b.first)):
-		w.newLine("") // the label is not as wide as the indentation under it
+		if isList(kids[0].Node) && w.care == exact && w.ownSign(kids[0]) == 0 {
+			w.top().rest += " " // the space after the label counts as the list's indentation
+		} else {
+			w.newLine("")
+		}
 	case lead == "":
 	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isItem || titled && (kids[0].base == b.kids[0] || len(kids) == 1)):
 		if w.lead = lead + " "; titled {
@@ -209,6 +213,9 @@ func (w *writer) copies(c child, first bool) bool {
 
 // block writes c, which follows the siblings before.
 func (w *writer) block(c child, before []child, next child) {
+	if b := c.base; b != nil && b.parent.node.Attrs().String("callout") != "" && !w.matching.used[b.parent] && w.top().base != b.parent {
+		w.respelled = true // the callout's marker goes with its quote
+	}
 	if c.Role() == doc.HorizontalRule {
 		w.rule(c)
 		return
@@ -331,6 +338,8 @@ func (w *writer) interrupts(c child) bool {
 func (w *writer) runTogether(x, y child) bool {
 	indent := 0
 	switch {
+	case strings.HasPrefix(y.Source(), " "):
+		indent = len(indentOf(y.Source()))
 	case y.base == nil || y.Role() == doc.ListItem:
 	case y.base.form == indented && w.indents(y, nil):
 		indent = max(4, len(indentOf(codeLines(y.Node)[0]))+4)

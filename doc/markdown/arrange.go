@@ -1,0 +1,140 @@
+package markdown
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// arrange nests the spans of s.chars, and splits those that overlap.
+func (s *speller) arrange() {
+	s.pieces = slices.Grow(s.pieces[:0], len(s.chars)+8)
+	var open, opening []*span
+	shut := func(depth int) {
+		for ; len(open) > depth; open = open[:len(open)-1] {
+			s.addCloser(open[len(open)-1])
+		}
+	}
+	for i := range s.chars {
+		c := &s.chars[i]
+		depth, linkEnd, opens := 0, 0, false
+		for _, span := range c.spans {
+			for span.until = max(span.until, i); span.until < len(s.chars) && slices.Contains(s.chars[span.until].spans, span); {
+				span.until++
+			}
+			if !slices.Contains(open, span) {
+				if opens = true; span.role() == doc.Link {
+					linkEnd = span.until
+				}
+			}
+		}
+		// Code holds no other mark, and emphasis gives way to a link that outlasts it.
+		for depth < len(open) && slices.Contains(c.spans, open[depth]) && open[depth].until >= linkEnd &&
+			(!opens || open[depth].role() != doc.Code) {
+			depth++
+		}
+		shut(depth)
+		opening = opening[:0]
+		for _, span := range c.spans {
+			if !slices.Contains(open, span) && !slices.Contains(opening, span) {
+				opening = append(opening, span)
+			}
+		}
+		slices.SortStableFunc(opening, func(a, b *span) int {
+			switch {
+			case a.role() == doc.Code:
+				return 1
+			case b.role() == doc.Code:
+				return -1
+			}
+			return cmp.Or(b.until-a.until, a.rank-b.rank)
+		})
+		for _, span := range opening {
+			open, s.pieces = append(open, span), append(s.pieces, piece{span: span, opens: true})
+		}
+		s.addChar(c)
+	}
+	shut(0)
+}
+
+// repels reports whether c cannot stand just inside a delimiter of emphasis.
+func repels(c *char) bool {
+	if c == nil || c.inCode() {
+		return false
+	}
+	if c.isBreak() {
+		return !strings.HasPrefix(c.raw, "<")
+	}
+	return (unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)) && !strings.HasPrefix(c.raw, "&")
+}
+
+// addChar adds c, and moves white space out of the start of emphasis.
+func (s *speller) addChar(c *char) {
+	at := len(s.pieces)
+	for repels(c) && at > 0 && s.pieces[at-1].opens && s.pieces[at-1].span.isEmphasis() {
+		at--
+	}
+	s.pieces = slices.Insert(s.pieces, at, piece{char: c})
+}
+
+// addCloser ends span before any white space at its end, or drops it if it is empty.
+func (s *speller) addCloser(span *span) {
+	at := len(s.pieces)
+	for span.isEmphasis() && repels(s.pieces[at-1].char) {
+		at--
+	}
+	if s.pieces[at-1].opens && s.pieces[at-1].span == span {
+		s.pieces = slices.Delete(s.pieces, at-1, at)
+		return
+	}
+	s.pieces = slices.Insert(s.pieces, at, piece{span: span})
+}
+
+// trim drops the white space that an edit has left at the edge of a line, where
+// it would turn into indentation, a hard break or a blank line.
+func (s *speller) trim() {
+	kept := s.pieces[:0]
+	dropSpaces := func(all bool) {
+		for len(kept) > 0 {
+			if p := &kept[len(kept)-1]; !(p.isSpace() && !p.endsLine() || all && (p.isSpace() || p.char != nil && p.char.isBreak() && p.endsLine())) {
+				break
+			}
+			kept = kept[:len(kept)-1]
+		}
+	}
+	atLineStart := func() bool {
+		if len(kept) == 0 {
+			return true
+		}
+		p := &kept[len(kept)-1]
+		return p.endsLine() || s.place == inProse && p.char != nil && p.char.isBreak() && !p.char.old()
+	}
+	for _, p := range s.pieces {
+		c := p.char
+		if c != nil && p.endsLine() && s.place != inProse {
+			c.renew()
+		}
+		switch {
+		case c == nil:
+		case is(c.node, blockSuffix):
+			dropSpaces(true)
+		case p.isSpace() && (atLineStart() || !c.old() && kept[len(kept)-1].isSpace() && !kept[len(kept)-1].char.old()):
+			continue
+		case c.isBreak() && !c.old() && s.place == inProse, p.endsLine() && isBlank(c.raw) && !c.inCode():
+			if dropSpaces(false); c.isBreak() && len(kept) > 0 && kept[len(kept)-1].isSpace() {
+				kept = kept[:len(kept)-1] // a soft break gives way to a hard one
+			}
+			if c.isBreak() && atLineStart() {
+				c.renew()
+			}
+		}
+		kept = append(kept, p)
+	}
+	dropSpaces(true)
+	s.pieces = kept
+}
