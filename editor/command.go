@@ -54,7 +54,11 @@ func (w *writer) runCommand(r mapping.Range) error {
 	if err != nil {
 		return err
 	}
-	return w.runOn(c, r, value)
+	first := len(w.tx.Steps())
+	if err = w.runOn(c, r, value); err == nil && w.marking && onlyUnmarks(w.tx.Steps()[first:]) {
+		err = w.runOn(c, r, value) // all places toggle the same way
+	}
+	return err
 }
 
 // runOn runs c on a transform of its own, and takes its steps only if all pass the guards.
@@ -78,10 +82,8 @@ func (w *writer) runOn(c command.Command, r mapping.Range, value string) error {
 		return err
 	}
 	w.tx.traced()
-	for _, step := range own.Steps() {
-		if err := w.tx.Step(step); err != nil {
-			return err
-		}
+	if err := applyAll(w.tx.Transform, own.Steps()); err != nil {
+		return err
 	}
 	w.tx.trace = append(w.tx.trace, own.trace...)
 	return nil
@@ -91,22 +93,34 @@ func (w *writer) runOn(c command.Command, r mapping.Range, value string) error {
 // what the steps touched.
 func unchanged(tx *transaction) bool {
 	before, after := tx.Before(), tx.Doc()
-	if before.Size() != after.Size() || !before.SameMarkup(after) {
+	if before.Size() != after.Size() || before.Content().Len() != after.Content().Len() || !before.SameMarkup(after) {
 		return false
 	}
-	from, tail := before.Content().Size(), before.Content().Size()
-	size := from
-	for _, e := range tx.traced() {
-		from, tail = min(from, e.before.From), min(tail, size-e.before.To)
-		size += e.after.To - e.before.To
-	}
-	i, _ := before.Content().Find(from)
-	j, _ := before.Content().Find(max(size-tail, from))
-	if before.Content().Len() != after.Content().Len() {
-		return false
-	}
-	j = min(j+1, before.Content().Len())
+	r := tx.traced().extent(after)
+	i, _ := after.Content().Find(r.From)
+	j, _ := after.Content().Find(r.To)
+	j = min(j+1, after.Content().Len())
 	return before.Content().Range(i, j).Equal(after.Content().Range(i, j))
+}
+
+// onlyUnmarks reports whether steps do nothing but take marks off.
+func onlyUnmarks(steps []transform.Step) bool {
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step transform.Step) bool {
+		_, unmarks := step.(transform.RemoveMarkStep)
+		return !unmarks
+	})
+}
+
+// marksSome reports whether the current op's command would put a mark on at one of places.
+func (w *writer) marksSome(places []place) bool {
+	c, err := w.command(w.op)
+	return err == nil && !c.TakesValue && slices.ContainsFunc(places, func(p place) bool {
+		tr := transform.New(w.tx.Doc())
+		if guarded(func() error { return c.Run(tr, p.Range, "") }) != nil {
+			return false
+		}
+		return tr.Changed() && !onlyUnmarks(tr.Steps()) && !changesBlocks(tr.Steps())
+	})
 }
 
 // changesBlocks reports whether steps do more than mark text or add inline nodes.

@@ -36,6 +36,7 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 		}
 		w.noteRemoved(content.Removed()...)
 		w.noteRemoved(removed...)
+		f = w.withoutBlankLeads(f)
 		if w.content == nil {
 			w.content = map[*doc.NodeType]doc.Fragment{}
 		}
@@ -53,6 +54,23 @@ func (w *writer) noteRemoved(names ...string) {
 			w.result.Removed = append(w.result.Removed, name)
 		}
 	}
+}
+
+// withoutBlankLeads makes a paragraph of each heading that starts a list item in
+// a schema that allows none there, where parsing has put a blank one before it.
+func (w *writer) withoutBlankLeads(f doc.Fragment) doc.Fragment {
+	return mapNodes(f, func(n *doc.Node) *doc.Node {
+		if n.Type().IsLeaf() || n.Type().InlineContent() {
+			return n
+		}
+		content := w.withoutBlankLeads(n.Content())
+		if lead, heading := content.At(0), content.At(1); n.Role() == doc.ListItem && heading != nil && heading.Role() == doc.Heading &&
+			lead.Role() == doc.Paragraph && lead.Content().Len() == 0 && n.Type().Match().Next(heading.Type()) == nil {
+			w.noteRemoved(fmt.Sprint("h", heading.Attrs().Int("level")))
+			content = content.Splice(0, 2, doc.NewFragment(lead.WithContent(heading.Content())))
+		}
+		return n.WithContent(content)
+	})
 }
 
 // blank reports whether f has no leaf and no text but collapsible whitespace.
@@ -127,83 +145,6 @@ func inherit(f doc.Fragment, marks doc.MarkSet) doc.Fragment {
 		}
 		return n.WithMarks(all)
 	})
-}
-
-// eachID calls f for each id in content, at any depth.
-func eachID(content doc.Fragment, f func(id string)) {
-	var open doc.MarkSet
-	for _, n := range content.All() {
-		for m := range n.Marks().All() {
-			if id, ok := m.HTMLAttr("id"); ok && !open.Has(m) {
-				f(id)
-			}
-		}
-		if id, ok := n.HTMLAttr("id"); ok {
-			f(id)
-		}
-		if n.Type().Keep() != "" {
-			for _, rest := range strings.Split(n.Source(), " id=")[1:] {
-				id, _, _ := strings.Cut(strings.NewReplacer(`'`, `"`, ">", `"`, " ", `"`).Replace(strings.TrimLeft(rest, `"'`)), `"`)
-				f(id)
-			}
-		}
-		open = n.Marks()
-		eachID(n.Content(), f)
-	}
-}
-
-// withoutID returns attrs with no id, modelled or carried.
-func withoutID(attrs doc.Attrs, carried string) doc.Attrs {
-	if rest := attrs.Object(carried).Without("id"); rest.Len() > 0 {
-		return attrs.Without("id").With(carried, rest)
-	}
-	return attrs.Without("id").Without(carried)
-}
-
-// uniqueIDs returns f without the ids that the document has outside replaced.
-// A node or mark that is nothing without its id goes too.
-func (w *writer) uniqueIDs(f, replaced doc.Fragment) doc.Fragment {
-	has := false
-	if eachID(f, func(string) { has = true }); !has {
-		return f
-	}
-	if w.ids == nil {
-		w.ids = map[string]int{}
-		eachID(w.tx.Doc().Content(), func(id string) { w.ids[id]++ })
-	}
-	eachID(replaced, func(id string) { w.ids[id]-- })
-	taken := func(id string, ok bool) bool {
-		if ok && w.ids[id] > 0 {
-			w.noteRemoved("id")
-			return true
-		}
-		if ok {
-			w.ids[id] = 1
-		}
-		return false
-	}
-	var strip func(doc.Fragment) doc.Fragment
-	strip = func(f doc.Fragment) doc.Fragment {
-		var open doc.MarkSet // the marks of the node before, as written
-		return mapNodes(f, func(n *doc.Node) *doc.Node {
-			marks := n.Marks()
-			for m := range n.Marks().All() {
-				if !open.Has(m) && taken(m.HTMLAttr("id")) {
-					marks = marks.Remove(m)
-					if plain, err := m.Type().New(withoutID(m.Attrs(), m.Type().Spec().Carried)); err == nil {
-						marks = marks.Add(plain)
-					}
-				}
-			}
-			if open = marks; taken(n.HTMLAttr("id")) {
-				if n, _ = n.WithAttrs(withoutID(n.Attrs(), n.Type().Spec().Carried)); n == nil {
-					return nil
-				}
-			}
-			return n.WithMarks(marks).WithContent(strip(n.Content()))
-		})
-	}
-	return strip(f)
 }
 
 // hiddenIn returns the hidden leaves in f, at any depth, that are inline or not.

@@ -62,6 +62,9 @@ type MatchError struct {
 }
 
 func (e *MatchError) Error() string {
+	if len(e.Skipped) > 0 {
+		return fmt.Sprintf("%v: the text occurs only outside editable text, %d times, first in %s", e.Err, len(e.Skipped), e.Skipped[0].Reason)
+	}
 	return fmt.Sprintf("%v: the text occurs %d times", e.Err, e.Count)
 }
 

@@ -129,11 +129,17 @@ func (b *base) edited(t trace) *base {
 	}
 	next := &base{b.Source, b.data, slices.Clip(b.maps), slices.Clone(b.hints)}
 	for _, e := range t {
-		pos := e.before.From
-		for _, back := range slices.Backward(next.maps) {
-			pos = back.Pos(pos, mapping.Before)
+		edges := []int{e.before.From}
+		if e.after.From < e.after.To { // a replacement may turn out to add only at its end
+			edges = append(edges, e.before.To)
 		}
-		next.maps, next.hints = append(next.maps, e.Invert()), append(next.hints, pos)
+		for _, pos := range edges {
+			for _, back := range slices.Backward(next.maps) {
+				pos = back.Pos(pos, mapping.Before)
+			}
+			next.hints = append(next.hints, pos)
+		}
+		next.maps = append(next.maps, e.Invert())
 	}
 	slices.Sort(next.hints)
 	return next

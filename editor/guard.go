@@ -66,6 +66,20 @@ func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
 	return nil
 }
 
+var errAddress = errorf(ErrRefused, "the text is part of a link that shows its own address")
+
+// inAddress reports whether r is a part of the text of a link that shows its own
+// address. Renaming a word there would make the link lie.
+func inAddress(d *doc.Node, r mapping.Range) bool {
+	n := d.NodeAt(r.From)
+	if n == nil || !strings.Contains(n.Text(), ".") || n.Size() <= r.To-r.From {
+		return false
+	}
+	link, ok := n.Marks().OfType(d.Schema().MarkFor(doc.Link))
+	href := link.Attrs().String("href")
+	return ok && strings.Contains(href, ":") && (href == n.Text() || strings.HasSuffix(href, "//"+n.Text()) || href == "mailto:"+n.Text())
+}
+
 // authorMayEdit refuses a step that edits inside locked content. The author may
 // still format such content, or remove it whole.
 func authorMayEdit(d *doc.Node, _ transform.Step, e *effect) error {

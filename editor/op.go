@@ -97,7 +97,7 @@ type OpResult struct {
 // A Skip is an occurrence of an op's text that the op could not change.
 type Skip struct {
 	Op      int    // the op's index
-	Reason  string // "alt-text", "title", "preserved-markup", "locked" or "not-applicable"
+	Reason  string // "alt-text", "title", "preserved-markup", "address", "locked" or "not-applicable"
 	Context string
 }
 

@@ -141,6 +141,10 @@ func setMarks(tr *transform.Transform, from, to int, want doc.MarkSet) error {
 		}
 		return n.Type().IsBlock()
 	})
+	return applyAll(tr, steps)
+}
+
+func applyAll(tr *transform.Transform, steps []transform.Step) error {
 	for _, step := range steps {
 		if err := tr.Step(step); err != nil {
 			return err

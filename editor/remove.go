@@ -50,8 +50,11 @@ func husk(n *doc.Node) bool {
 	switch n.Role() {
 	case doc.ListItem, doc.BulletList, doc.OrderedList, doc.Blockquote, doc.Table:
 		return true
+	case doc.Wrapper: // unless something may refer to it, as to a footnote
+		_, named := n.HTMLAttr("id")
+		return !named && n.Type().Spec().Carried != "" && n.Attrs().String("tag") != "main"
 	}
-	return false
+	return n.Role() == "" && !n.Type().Spec().Isolating && n.Type() != n.Schema().Top()
 }
 
 // alone reports whether s is all that a reader sees in its parent.
@@ -72,12 +75,17 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 		left = hiddenIn(s.content(), false)
 	}
 	for s.from.Depth() > 0 && husk(s.from.Parent()) && alone(s) {
-		siblings := s.from.Parent().Content()
-		i, j := s.indexes()
-		left = siblings.Range(0, i).Append(left).Append(siblings.Range(j, siblings.Len()))
-		if s, err = resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth())); err != nil {
+		outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth()))
+		if err != nil {
 			return err
 		}
+		siblings := s.from.Parent().Content()
+		i, j := s.indexes()
+		rest := siblings.Range(0, i).Append(left).Append(siblings.Range(j, siblings.Len()))
+		if i, j = outer.indexes(); !alone(outer) && !outer.from.Parent().CanReplace(i, j, rest) {
+			break
+		}
+		s, left = outer, rest
 	}
 	parent := s.from.Parent()
 	i, j := s.indexes()

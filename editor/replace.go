@@ -8,10 +8,10 @@ import (
 
 // misfit says that f has no place in parent.
 func misfit(parent *doc.Node, f doc.Fragment) error {
-	what := "nothing"
-	if f.Len() > 0 {
-		what = f.First().Type().Name()
+	if f.Len() == 0 {
+		return errorf(ErrPosition, "%s holds %q, and cannot do without the target", parent.Type().Name(), parent.Type().Spec().Content)
 	}
+	what := f.First().Type().Name()
 	for _, n := range f.All() {
 		if !parent.Type().AllowsMarks(n.Marks()) {
 			what = "formatted text"
@@ -255,6 +255,9 @@ func (w *writer) adapt(s span, f doc.Fragment) (doc.Fragment, error) {
 	case doc.Table:
 		if f.Len() == 1 && first.Role() == doc.Table {
 			f = first.Content()
+			if i, _ := s.indexes(); i > 0 { // in Markdown, rows come only as a table with a header
+				f = f.ReplaceChild(0, w.asBodyRow(f.First()))
+			}
 		}
 		return w.fitRows(s, f)
 	}

@@ -121,6 +121,9 @@ func sectionAt(p *doc.Pos) (mapping.Range, bool) {
 		}
 		siblings := p.Node(depth).Content()
 		for i := min(p.Index(depth), siblings.Len()-1); i >= 0; i-- {
+			if i == p.Index(depth) && depth == p.Depth() && isSection(siblings.At(i)) && leadingLevel(siblings.At(i)) > 0 {
+				return mapping.Range{From: p.Pos(), To: p.Pos() + siblings.At(i).Size()}, true
+			}
 			level := titleLevel(siblings.At(i))
 			if level == 0 {
 				continue
@@ -131,10 +134,20 @@ func sectionAt(p *doc.Pos) (mapping.Range, bool) {
 					break
 				}
 			}
-			return visible(siblings, p.Start(depth), i, j), true
+			r := visible(siblings, p.Start(depth), i, j)
+			if depth > 0 && isSection(p.Node(depth)) && r == visible(siblings, p.Start(depth), 0, siblings.Len()) {
+				r = ancestor(p, depth)
+			}
+			return r, true
 		}
 	}
 	return mapping.Range{}, false
+}
+
+// isSection reports whether n is a wrapper that says it is a section.
+func isSection(n *doc.Node) bool {
+	class, _ := n.HTMLAttr("class")
+	return n.Role() == doc.Wrapper && (n.Attrs().String("tag") == "section" || strings.HasPrefix(class, "sect"))
 }
 
 // leadingLevel returns the level of the heading that n is or, as a wrapper,
@@ -157,6 +170,9 @@ func titleLevel(n *doc.Node) int {
 	level := leadingLevel(n)
 	if class, _ := n.HTMLAttr("class"); level == 0 || n.Role() == doc.Heading || strings.Contains(class, "heading") {
 		return level
+	}
+	if isSection(n) {
+		return 0
 	}
 	blocks := 0
 	for range n.Outline(0) {

@@ -15,6 +15,7 @@ type setting struct {
 	element string     // for the policy
 	roles   []doc.Role // of the nodes that have it, the preferred first
 	valid   func(value any) bool
+	values  string // the valid ones, in words
 }
 
 func settingFor(name string) (setting, bool) {
@@ -30,17 +31,17 @@ func settingFor(name string) (setting, bool) {
 	}
 	image := []doc.Role{doc.Image}
 	s, ok := map[string]setting{
-		"src":      {"img", image, text},
-		"alt":      {"img", image, optional(text)},
-		"title":    {"img", image, optional(text)},
-		"width":    {"img", image, optional(number(1, 1e5))},
-		"height":   {"img", image, optional(number(1, 1e5))},
-		"href":     {"a", nil, text},
-		"align":    {"td", []doc.Role{doc.TableCell, doc.TableHeader, doc.Paragraph, doc.Heading}, oneOf(nil, "left", "center", "right", "justify")},
-		"level":    {"", []doc.Role{doc.Heading}, number(1, 6)},
-		"language": {"", []doc.Role{doc.CodeBlock}, optional(isLanguage)},
-		"start":    {"ol", []doc.Role{doc.OrderedList}, number(0, 1e9-1)},
-		"checked":  {"", []doc.Role{doc.ListItem}, oneOf(nil, true, false)},
+		"src":      {"img", image, text, "text"},
+		"alt":      {"img", image, optional(text), "text or null"},
+		"title":    {"img", image, optional(text), "text or null"},
+		"width":    {"img", image, optional(number(1, 1e5)), "1 to 100000, or null"},
+		"height":   {"img", image, optional(number(1, 1e5)), "1 to 100000, or null"},
+		"href":     {"a", nil, text, "text"},
+		"align":    {"td", []doc.Role{doc.TableCell, doc.TableHeader, doc.Paragraph, doc.Heading}, oneOf(nil, "left", "center", "right", "justify"), "left, center, right, justify or null"},
+		"level":    {"", []doc.Role{doc.Heading}, number(1, 6), "1 to 6"},
+		"language": {"", []doc.Role{doc.CodeBlock}, optional(isLanguage), "one word or null"},
+		"start":    {"ol", []doc.Role{doc.OrderedList}, number(0, 1e9-1), "0 to 999999999"},
+		"checked":  {"", []doc.Role{doc.ListItem}, oneOf(nil, true, false), "true, false or null"},
 	}[name]
 	return s, ok
 }
@@ -62,15 +63,20 @@ func (s *state) allowAttr(element, name, value string) error {
 	return nil
 }
 
-// imagesNamed returns the images whose alt text or address is text, if attrs are an image's.
-func imagesNamed(d *doc.Node, text string, attrs doc.Attrs) (found []place) {
+// forImages reports whether an image has all of attrs.
+func forImages(attrs doc.Attrs) bool {
 	for name := range attrs.All() {
 		if s, _ := settingFor(name); s.element != "img" {
-			return nil
+			return false
 		}
 	}
+	return true
+}
+
+// imagesNamed returns the images that have text as the value of one of attrs.
+func imagesNamed(d *doc.Node, text string, attrs ...string) (found []place) {
 	d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
-		if n.Role() == doc.Image && (n.Attrs().String("alt") == text || n.Attrs().String("src") == text) {
+		if n.Role() == doc.Image && slices.ContainsFunc(attrs, func(name string) bool { return n.Attrs().String(name) == text }) {
 			found = append(found, place{mapping.Range{From: pos, To: pos + n.Size()}, doc.Query{Text: text}.In(text)[0]})
 		}
 		return true
@@ -88,7 +94,7 @@ func (w *writer) set(s span) error {
 			return errorf(ErrArgument, "attrs.%s cannot be set", name)
 		}
 		if !setting.valid(value) {
-			return errorf(ErrArgument, "attrs.%s cannot have that value", name)
+			return errorf(ErrArgument, "attrs.%s must be %s", name, setting.values)
 		}
 		nodes := w.carriers(s, setting.roles)
 		_, toLink := w.op.Attrs.Lookup("href")

@@ -41,6 +41,19 @@ func spanned(table *doc.Node, i int) bool {
 
 var errSpanned = errorf(ErrPosition, "a cell spans rows there; use the table commands, which allow for that")
 
+// asBodyRow returns row with data cells in place of header cells.
+func (w *writer) asBodyRow(row *doc.Node) *doc.Node {
+	kind := w.schema.NodeFor(doc.TableCell)
+	return row.WithContent(mapNodes(row.Content(), func(cell *doc.Node) *doc.Node {
+		if kind != nil && cell.Role() == doc.TableHeader {
+			if data, err := kind.New(cell.Attrs(), cell.Content(), cell.Marks()); err == nil {
+				return data
+			}
+		}
+		return cell
+	}))
+}
+
 // fitRows returns rows for the place of s in a table.
 func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	table := s.from.Parent()

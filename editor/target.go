@@ -26,7 +26,6 @@ func (t Target) query() doc.Query {
 
 // places returns the ranges that t names now, in order and apart.
 func (w *writer) places(t Target) ([]place, error) {
-	d := w.tx.Doc()
 	found := []place{{}}
 	switch {
 	case t.Handle != "":
@@ -47,7 +46,7 @@ func (w *writer) places(t Target) ([]place, error) {
 			continue
 		}
 		var err error
-		if p.Range, err = widen(d, p.Range, t.Scope); err != nil {
+		if p.Range, err = w.widen(p.Range, t.Scope); err != nil {
 			return nil, err
 		}
 		for n := len(apart); n > 0 && within(apart[n-1].Range, p.Range); n-- {
@@ -58,6 +57,25 @@ func (w *writer) places(t Target) ([]place, error) {
 	return apart, nil
 }
 
+// widen is the function of that name, but spares what the current op would
+// remove unasked: the figure around a caption, and the wrapper of a section that
+// gets new content.
+func (w *writer) widen(r mapping.Range, scope Scope) (mapping.Range, error) {
+	d := w.tx.Doc()
+	if scope == ScopeBlock && w.op.removes() {
+		if s, err := resolve(d, r); err == nil && s.flat() && s.from.Parent().Type().IsInline() {
+			return mapping.Range{From: s.from.Start(s.from.Depth()), To: s.from.End(s.from.Depth())}, nil
+		}
+	}
+	r, err := widen(d, r, scope)
+	if scope == ScopeSection && w.op.Kind == Replace && err == nil {
+		if n := d.NodeAt(r.From); isSection(n) && n.Size() == r.To-r.From {
+			return visible(n.Content(), r.From+1, 0, n.Content().Len()), nil
+		}
+	}
+	return r, err
+}
+
 // maxContexts is how many occurrences a [MatchError] shows.
 const maxContexts = 10
 
@@ -65,8 +83,8 @@ const maxContexts = 10
 func (w *writer) matches(t Target) ([]place, error) {
 	d := w.tx.Doc()
 	var found []place
-	if w.op.Kind == Set {
-		found = imagesNamed(d, t.Text, w.op.Attrs)
+	if w.op.Kind == Set && forImages(w.op.Attrs) {
+		found = imagesNamed(d, t.Text, "alt", "src")
 	}
 	if found == nil {
 		for hit := range d.Search(t.query(), 0) {
@@ -75,6 +93,9 @@ func (w *writer) matches(t Target) ([]place, error) {
 				break
 			}
 		}
+	}
+	if found == nil && !t.All {
+		found = imagesNamed(d, t.Text, "src")
 	}
 	failure := &MatchError{Err: ErrAmbiguous, Count: len(found)}
 	switch {

@@ -58,6 +58,17 @@ func (tx *transaction) traced() trace {
 	return tx.trace
 }
 
+// extent returns a range of after, the document that t leads to, that holds all that t touched.
+func (t trace) extent(after *doc.Node) mapping.Range {
+	size := after.Content().Size()
+	from, tail := size, size
+	for i, now := len(t)-1, size; i >= 0; i-- {
+		from, tail = min(from, t[i].after.From), min(tail, now-t[i].after.To)
+		now -= t[i].after.To - t[i].before.To
+	}
+	return mapping.Range{From: from, To: max(size-tail, from)}
+}
+
 func overlap(a, b mapping.Range) bool { return a.From < b.To && b.From < a.To }
 
 func within(inner, outer mapping.Range) bool { return outer.From <= inner.From && inner.To <= outer.To }

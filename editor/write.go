@@ -132,6 +132,7 @@ type writer struct {
 	op      *Op
 	content map[*doc.NodeType]doc.Fragment // parsed for each type of parent
 	first   written
+	marking bool // its command toggles a mark on at some place, so it does at all
 }
 
 // written is the range of what an op wrote, after a number of steps.
@@ -161,7 +162,7 @@ func (w *writer) run() error {
 	if grown := len(places) * len(op.Content.HTML()); len(places) > 1 && grown > w.opts.Limits.DocumentBytes {
 		return fmt.Errorf("%w: %w", ErrRejected, &limit.Error{Name: "document size", Max: w.opts.Limits.DocumentBytes})
 	}
-	w.ids = nil
+	w.ids, w.marking = nil, op.Kind == Command && len(places) > 1 && w.marksSome(places)
 	// Going backwards, an edit rarely moves the places still to come. lowest[i]
 	// is the least position that this op's steps up to i touched.
 	start := len(w.tx.Steps())
@@ -181,7 +182,12 @@ func (w *writer) run() error {
 			continue
 		}
 		before, steps := w.tx.Doc(), len(w.tx.Steps())
-		switch err = w.at(r); {
+		if op.Target.All && op.Kind != Command && op.Kind != Set && inAddress(before, r) {
+			err = errAddress
+		} else if err = w.at(r); err == nil {
+			err = w.keepFirstID(idMarks(before, r), steps)
+		}
+		switch {
 		case err == nil:
 			w.result.Ops[w.index].Count++
 			if op.Kind == Command && changesBlocks(w.tx.Steps()[steps:]) {
@@ -209,6 +215,8 @@ func skipReason(err error) string {
 	switch {
 	case errors.Is(err, ErrLocked):
 		return "locked"
+	case errors.Is(err, errAddress):
+		return "address"
 	case errors.Is(err, ErrPreserved):
 		return "preserved-markup"
 	case errors.Is(err, ErrRefused):

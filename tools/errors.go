@@ -51,7 +51,7 @@ func failureKinds() []failureKind {
 		{AmbiguousMatch, editor.ErrAmbiguous, "The text is there `count` times; `contexts` shows the first ones.", "Give longer text, or occurrence, or all."},
 		{PreservedRegion, editor.ErrPreserved, "The target holds the owner's own markup, such as an embed or a template tag.", "Aim at the text beside it."},
 		{RejectedContent, editor.ErrRejected, "Nothing is left once the content is sanitized, or it is past a limit.", "Send text or ordinary HTML. To remove something, use the delete op."},
-		{InvalidPosition, editor.ErrPosition, "The content has no clean place there.", "Write content of another kind, or use scope block, item or row."},
+		{InvalidPosition, editor.ErrPosition, "The content has no clean place there.", "Change the target, its scope or the content: text goes beside text, blocks beside a block, `<li>` beside an item and `<tr>` beside a row."},
 		{Refused, editor.ErrRefused, "The host, a lock, read-only or source view stops the call, the command does not apply, or the file cannot hold the result.", "Do not repeat the call as it is."},
 	}
 }

@@ -31,6 +31,9 @@ func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
 	case html != "":
 		op.Content = c.Editor.Policy().HTML(html)
 	case markdown != "":
+		if op.Target.Scope == editor.ScopeRow {
+			markdown = asTable(markdown)
+		}
 		op.Content = c.Editor.Policy().Markdown(markdown)
 	}
 	return op, nil
@@ -56,6 +59,16 @@ func (c *Call) Write(ctx context.Context, ops ...editor.Op) (editor.Result, erro
 		return opts.Approvals.Write(ctx, c.id, c.live, req)
 	}
 	return c.live.Write(req)
+}
+
+// asTable makes a table of bare Markdown rows, by giving the first a delimiter row.
+func asTable(rows string) string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(rows), "\n")
+	if second, _, _ := strings.Cut(rest, "\n"); !strings.Contains(first, "|") || strings.Contains(second, "-") && strings.Trim(second, "|:- \r") == "" {
+		return rows
+	}
+	inner := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSpace(first), `\|`, "x"), "|"), "|")
+	return first + "\n" + strings.Repeat("|-", strings.Count(inner, "|")+1) + "|\n" + rest
 }
 
 // written is what every write answers.

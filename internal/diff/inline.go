@@ -12,14 +12,15 @@ import (
 // character, beyond Unicode, that equal nodes share.
 type line struct {
 	chars []rune
+	marks []doc.MarkSet
 	pos   []int // where each character starts, and then the end
 }
 
 func flatten(f doc.Fragment, atoms map[string]rune) line {
-	l := line{make([]rune, 0, f.Size()), make([]int, 0, f.Size()+1)}
+	l := line{make([]rune, 0, f.Size()), make([]doc.MarkSet, 0, f.Size()), make([]int, 0, f.Size()+1)}
 	for pos, n := range f.From(0) {
 		for _, r := range n.Text() {
-			l.chars, l.pos = append(l.chars, r), append(l.pos, pos)
+			l.chars, l.marks, l.pos = append(l.chars, r), append(l.marks, n.Marks()), append(l.pos, pos)
 			pos += utf16.RuneLen(r)
 		}
 		if !n.IsText() {
@@ -27,7 +28,7 @@ func flatten(f doc.Fragment, atoms map[string]rune) line {
 			if atoms[key] == 0 {
 				atoms[key] = unicode.MaxRune + 1 + rune(len(atoms))
 			}
-			l.chars, l.pos = append(l.chars, atoms[key]), append(l.pos, pos)
+			l.chars, l.marks, l.pos = append(l.chars, atoms[key]), append(l.marks, n.Marks()), append(l.pos, pos)
 		}
 	}
 	l.pos = append(l.pos, f.Size())
@@ -91,19 +92,23 @@ func Words(a, b doc.Fragment) []Hunk {
 // Inline is like [Words], but trims each hunk to the characters that differ.
 //
 // An insertion or deletion can often be placed in several ways: " b" after "a",
-// or "b " before "c". hints are sorted positions at which edits are known to have
-// begun, where a begins at start; a hunk moves to one if it can.
+// or "b " before "c". It goes where the text around it keeps its marks, and of
+// those places to one in hints: sorted positions at which edits are known to have
+// been made, where a begins at start.
 func Inline(a, b doc.Fragment, start int, hints []int) []Hunk {
 	x, y, hunks := byWords(a, b)
-	hinted := func(h Hunk) bool {
-		_, ok := slices.BinarySearch(hints, start+x.pos[h.A0])
-		return ok
-	}
 	for i, h := range hunks {
 		hunks[i] = trim(x.chars, y.chars, h)
 	}
+	// remarked is 2 if a character's marks would have to change, which outweighs a hint.
+	remarked := func(i, j int) int {
+		if x.marks[i].Equal(y.marks[j]) {
+			return 0
+		}
+		return 2
+	}
 	for i, h := range hunks {
-		if h.A0 < h.A1 && h.B0 < h.B1 || len(hints) == 0 || hinted(h) {
+		if h.A0 < h.A1 && h.B0 < h.B1 {
 			continue
 		}
 		lo, hi := 0, len(x.chars) // a moved hunk must not meet its neighbours
@@ -113,17 +118,25 @@ func Inline(a, b doc.Fragment, start int, hints []int) []Hunk {
 		if i+1 < len(hunks) {
 			hi = hunks[i+1].A0 - 1
 		}
-		left, right := h, h
-		for left.A0 > lo && x.chars[left.A1-1] == y.chars[left.B1-1] && !hinted(left) {
-			left = Hunk{left.A0 - 1, left.A1 - 1, left.B0 - 1, left.B1 - 1}
+		least := 1
+		consider := func(h Hunk, cost int) {
+			if _, hinted := slices.BinarySearch(hints, start+x.pos[h.A0]); hinted {
+				cost--
+			}
+			if cost < least {
+				hunks[i], least = h, cost
+			}
 		}
-		for right.A1 < hi && x.chars[right.A0] == y.chars[right.B0] && !hinted(right) {
-			right = Hunk{right.A0 + 1, right.A1 + 1, right.B0 + 1, right.B1 + 1}
+		consider(h, 0)
+		for at, cost := h, 0; at.A0 > lo && x.chars[at.A1-1] == y.chars[at.B1-1]; {
+			at = Hunk{at.A0 - 1, at.A1 - 1, at.B0 - 1, at.B1 - 1}
+			cost += remarked(at.A1, at.B1) - remarked(at.A0, at.B0)
+			consider(at, cost)
 		}
-		if hinted(left) {
-			hunks[i] = left
-		} else if hinted(right) {
-			hunks[i] = right
+		for at, cost := h, 0; at.A1 < hi && x.chars[at.A0] == y.chars[at.B0]; {
+			cost += remarked(at.A0, at.B0) - remarked(at.A1, at.B1)
+			at = Hunk{at.A0 + 1, at.A1 + 1, at.B0 + 1, at.B1 + 1}
+			consider(at, cost)
 		}
 	}
 	return translate(hunks, x.pos, y.pos)
