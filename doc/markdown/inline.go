@@ -132,13 +132,22 @@ func (r *inlineReader) mayHaveBareLinks() bool {
 	for i := range r.tokens {
 		switch t := &r.tokens[i]; {
 		case t.kind == literal && inside == 0:
-			if strings.Contains(t.text, "://") || strings.Contains(t.text, "www.") || strings.Contains(t.text, "@") {
+			if looksLikeAddress(t.text) {
 				return true
 			}
 		case t.kind == opener && (inside > 0 || t.link != nil || t.mark.Type().Role() == doc.Code):
 			inside++
 		case t.kind == closer && inside > 0:
 			inside--
+		}
+	}
+	return false
+}
+
+func looksLikeAddress(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c == '@' || c == ':' && strings.HasPrefix(s[i:], "://") || c == '.' && strings.HasSuffix(s[:i], "www") {
+			return true
 		}
 	}
 	return false

@@ -53,8 +53,23 @@ const (
 
 type builder struct {
 	*tree
-	budget *budget
-	inline *inlineReader
+	budget   *budget
+	inline   *inlineReader
+	blocks   slab[block]
+	segments slab[text.Segment]
+	nodes    []*doc.Node
+}
+
+// A slab holds many small slices in few allocations.
+type slab[T any] []T
+
+// add returns a copy of items.
+func (s *slab[T]) add(items ...T) []T {
+	if cap(*s)-len(*s) < len(items) {
+		*s = make([]T, 0, max(len(items), min(2*cap(*s), 256)))
+	}
+	*s = append(*s, items...)
+	return slices.Clip((*s)[len(*s)-len(items):])
 }
 
 // parse reads the document in f.
@@ -76,7 +91,7 @@ func parse(f *file, lim limit.Limits) (_ *tree, err error) {
 	b.findDialect(root)
 	b.inline = newInlineReader(t.dialect, b.budget)
 	b.children(t.root, root, t.root.last, 0, 0)
-	nodes := nodesOf(t.root.kids)
+	nodes := b.nodesOf(t.root.kids)
 	if !slices.ContainsFunc(nodes, func(n *doc.Node) bool { return n.Type().Keep() != doc.Hidden }) {
 		nodes = append(nodes, filled(nil).First())
 	}
@@ -85,12 +100,13 @@ func parse(f *file, lim limit.Limits) (_ *tree, err error) {
 	return t, nil
 }
 
-func nodesOf(blocks []*block) []*doc.Node {
-	nodes := make([]*doc.Node, len(blocks))
-	for i, b := range blocks {
-		nodes[i] = b.node
+// nodesOf returns the nodes of blocks, in a slice that the next call uses again.
+func (b *builder) nodesOf(blocks []*block) []*doc.Node {
+	b.nodes = b.nodes[:0]
+	for _, k := range blocks {
+		b.nodes = append(b.nodes, k.node)
 	}
-	return nodes
+	return b.nodes
 }
 
 // findDialect notes what must be known before any inline content is read.
@@ -161,7 +177,7 @@ func (b *builder) children(parent *block, n ast.Node, bound, depth, quotes int) 
 	b.budget.nest(depth)
 	for c := n.FirstChild(); c != nil; c = n.FirstChild() {
 		b.budget.spend(1, stepsPerNode/2)
-		kid := &block{parent: parent, index: len(parent.kids), start: startOf(c)}
+		kid := &b.blocks.add(block{parent: parent, index: len(parent.kids), start: startOf(c)})[0]
 		kid.first = b.lineAt(kid.start)
 		kid.last = kid.first
 		end := bound
@@ -182,7 +198,7 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 	case *ast.Paragraph:
 		b.paragraph(k, n)
 	case *ast.Heading:
-		k.lines = slices.Clone(n.Source())
+		k.lines = b.segments.add(n.Source()...)
 		if n.HeadingKind == ast.HeadingKindSetext {
 			k.form, k.last = setext, k.first+len(k.lines)
 		}
@@ -204,13 +220,13 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 		for k.last < bound && strings.Count(b.line(k.last+1), ">") > quotes {
 			k.last++
 		}
-		k.node = newNode(doc.Blockquote, filled(nodesOf(k.kids)), optional("callout", readable(trimEnd(k.lead))))
+		k.node = newNode(doc.Blockquote, filled(b.nodesOf(k.kids)), optional("callout", readable(trimEnd(k.lead))))
 	case *ast.List:
 		b.children(k, n, bound, depth, quotes)
 		if !n.IsTight {
 			k.form = loose
 		}
-		if items := filled(nodesOf(k.kids)); n.IsOrdered() {
+		if items := filled(b.nodesOf(k.kids)); n.IsOrdered() {
 			k.node = newNode(doc.OrderedList, items, attr("start", n.Start))
 		} else {
 			k.node = newNode(doc.BulletList, items)
@@ -222,11 +238,11 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 		if k.lead != "" {
 			attrs = append(attrs, attr("checked", k.lead[1] != ' '))
 		}
-		k.node = newNode(doc.ListItem, filled(nodesOf(k.kids)), attrs...)
+		k.node = newNode(doc.ListItem, filled(b.nodesOf(k.kids)), attrs...)
 	case *east.FootnoteDefinition:
 		k.width = 4
 		b.children(k, n, bound, depth+1, quotes)
-		k.node = newNode(footnote, filled(nodesOf(k.kids)), attr("label", readable(b.label(n))))
+		k.node = newNode(footnote, filled(b.nodesOf(k.kids)), attr("label", readable(b.label(n))))
 	case *east.Table:
 		b.table(k, n)
 	}
@@ -234,7 +250,7 @@ func (b *builder) block(k *block, n ast.Node, bound, depth, quotes int) {
 
 // paragraph leaves k without a node if n is only the lead of its container.
 func (b *builder) paragraph(k *block, n *ast.Paragraph) {
-	k.lines = slices.Clone(n.Source())
+	k.lines = b.segments.add(n.Source()...)
 	k.last = b.lineAt(k.lines[len(k.lines)-1].Start)
 	if b.isESM(n) {
 		b.kept(k, sourceBlock, k.lines)
@@ -274,7 +290,7 @@ func (b *builder) kept(k *block, name string, lines []text.Segment) {
 }
 
 func (b *builder) code(k *block, n *ast.CodeBlock, bound int) {
-	k.lines = slices.Clone(n.Value.Segments())
+	k.lines = b.segments.add(n.Value.Segments()...)
 	k.last = k.first + len(k.lines)
 	switch {
 	case n.CodeBlockKind == ast.CodeBlockKindIndented:
@@ -310,7 +326,7 @@ func (b *builder) table(k *block, n *east.Table) {
 			paragraph := newNode(doc.Paragraph, b.inline.content(b.join(cell.Source()), inCell))
 			node := newNode(role, doc.NewFragment(paragraph), optional("align", align))
 			if len(cell.Source()) > 0 { // or else a short row only implies it
-				row.kids = append(row.kids, &block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: slices.Clone(cell.Source()), first: row.first})
+				row.kids = append(row.kids, &b.blocks.add(block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: b.segments.add(cell.Source()...), first: row.first})[0])
 			}
 			cells = append(cells, node)
 		}
@@ -324,7 +340,7 @@ func (b *builder) table(k *block, n *east.Table) {
 			body.RemoveChild(row)
 		}
 	}
-	k.node = newNode(doc.Table, doc.NewFragment(nodesOf(k.kids)...))
+	k.node = newNode(doc.Table, doc.NewFragment(b.nodesOf(k.kids)...))
 }
 
 // walk calls visit for b and the blocks in it, down to the rows of tables.
