@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
@@ -19,7 +18,6 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/limit"
-	"golang.org/x/net/html/charset"
 )
 
 const jsonFormat editor.Format = "json"
@@ -150,31 +148,11 @@ func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {
 		}
 		return htmldoc.Parse(c.schema, htmldoc.Render(source.Doc()), c.limits)
 	}
-	text, err := decodeHTML(data)
+	text, err := htmldoc.Decode(data)
 	if err != nil {
 		return nil, nil, err
 	}
 	return htmldoc.Parse(cmp.Or(c.schema, schemas.Page()), text, c.limits)
-}
-
-var xmlDeclaration = regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
-
-// decodeHTML returns a page's text, going by its byte order mark or its declared
-// encoding unless it is UTF-8.
-func decodeHTML(data []byte) (string, error) {
-	const escape = 0x1b // ISO-2022-JP is valid UTF-8 too
-	if !utf8.Valid(data) || bytes.Contains(data, []byte{escape, '$'}) {
-		contentType := ""
-		if m := xmlDeclaration.FindSubmatch(data); m != nil {
-			contentType = "text/html; charset=" + string(m[1])
-		}
-		enc, _, _ := charset.DetermineEncoding(data, contentType)
-		var err error
-		if data, err = enc.NewDecoder().Bytes(data); err != nil {
-			return "", err
-		}
-	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), nil
 }
 
 // parseJSON reads a document in the first schema that accepts it. If none does,

@@ -24,6 +24,10 @@ func Open(data []byte, lim limit.Limits) (*Source, error) {
 	return &Source{file}, nil
 }
 
+// Decode returns the text of an HTML file, in the encoding that [Open] would
+// read it in, less its byte order mark. It is for passing a file to [Parse].
+func Decode(data []byte) (string, error) { return page.Decode(data) }
+
 // Doc returns the document as it was read.
 func (s *Source) Doc() *doc.Node { return s.file.Doc() }
 

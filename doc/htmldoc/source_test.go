@@ -222,9 +222,9 @@ func TestSaveBlocks(t *testing.T) {
 		{"<p>a</p>\n<p>b</p>", "after|b||<p>c</p>", "<p>a</p>\n<p>b</p>\n<p>c</p>"},
 		{"<p>a</p>\n", "after|a||<p>b</p>", "<p>a</p>\n<p>b</p>\n"},
 		{"<p>a</p><p>b</p><p>c</p>\n", "delete|b", "<p>a</p><p>c</p>\n"},
-		{"<div>a<hr>b<h2>c</h2>d</div>", "delete|c", "<div>a<hr>b<p>d</p></div>"},
-		{"<div><p>a<h2>b</h2>c</div>", "delete|b", "<div><p>a</p>c</div>"},
-		{"<section><div>a</section>", "after|a|wrapper|<p>b</p>", "<section><div>a</div><p>b</p></section>"},
+		{"<div>a<hr>b<h2>c</h2>d</div>", "delete|c", "~<div>a<hr>b<p>d</p></div>"},
+		{"<div><p>a<h2>b</h2>c</div>", "delete|b", "~<div><p>a</p>c</div>"},
+		{"<section><div>a</section>", "after|a|wrapper|<p>b</p>", "~<section><div>a</div><p>b</p></section>"},
 		{"<ul>\n\t<li>a\n\t<li>b\n</ul>", "after|a|list_item|<li><p>n</p></li>", "<ul>\n\t<li>a\n\t<li>n</li>\n\t<li>b\n</ul>"},
 		{"<ul><li><p>a</p></li></ul>", "after|a|list_item|<li><p>n</p></li><li>m</li>", "<ul><li><p>a</p></li><li><p>n</p></li><li>m</li></ul>"},
 		{"<UL>\n <li>a</li>\n</UL>", "command|a|orderedList", "<OL>\n <li>a</li>\n</OL>"},
@@ -287,12 +287,16 @@ func TestSaveEncodings(t *testing.T) {
 		return string(b)
 	}
 	const latin, sjis = "<meta charset=iso-8859-1>", `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">`
+	late := "<!--" + strings.Repeat("licence ", 200) + "--><meta charset=koi8-r>"
 	const xml, jis = `<?xml version="1.0" encoding="KOI8-R"?>`, "<meta charset=iso-2022-jp>"
 	for _, c := range []saveCase{
 		{latin + "<p>caf\xe9 noir\x81</p>", "replace|café noir|café crème ☕", latin + "<p>caf\xe9 cr\xe8me &#9749;\x81</p>"},
 		{latin + "<p>x</p>", "replace|x|é", latin + "<p>\xe9</p>"},
 		{"<p>x</p>", "replace|x|é", "<p>é</p>"},
 		{"<p>caf\xe9 x</p>", "replace|x|é", "<p>caf\xe9 \xe9</p>"},
+		{"<p>caf\xe9 x</p>", "replace|x|Ж", "<p>caf\xe9 &#1046;</p>"},
+		{latin + "<p>café x</p>", "replace|café|thé", latin + "<p>thé x</p>"},
+		{late + "<p>\xc4\xc1</p>", "replace|да|нет", late + "<p>\xce\xc5\xd4</p>"},
 		{xml + "<p>\xc4\xc1</p>", "replace|да|нет", xml + "<p>\xce\xc5\xd4</p>"},
 		{sjis + "<p>\x87\x90\xff \x93\xfa\x96\x7b</p>", "replace|日|本é", sjis + "<p>\x87\x90\xff \x96\x7b&#233;\x96\x7b</p>"},
 		{jis + "<p>\x1b$BF|K\\\x1b(B</p>", "replace|日|a", jis + "<p>a\x1b$BK\\\x1b(B</p>"},
@@ -300,6 +304,10 @@ func TestSaveEncodings(t *testing.T) {
 		{wide("<p>😀 a</p>", 1), "replace|😀|é", wide("<p>é a</p>", 1)},
 	} {
 		checkSave(t, c)
+		text, err := htmldoc.Decode([]byte(c.src))
+		if find := strings.Split(c.edits, "|")[1]; err != nil || !strings.Contains(text, find) || !strings.HasPrefix(text, "<") {
+			t.Errorf("Decode(%q) = %q, %v; want a page with %q", c.src, text, err, find)
+		}
 	}
 }
 

@@ -31,6 +31,9 @@ func (w *writer) align(b *block, n *doc.Node) (slots []slot, removed []*block) {
 			continue
 		}
 		s := slot{node: nodes[pair.B]}
+		if isBare(s.node) && s.node.Content().Len() == 0 && (pair.A < 0 || !b.kids[pair.A].node.Equal(s.node)) {
+			continue // it is only a place to write, which has no markup
+		}
 		if s.stays = pair.A >= 0 && w.belong(b.kids[pair.A], s.node); s.stays {
 			s.from = b.kids[pair.A]
 		} else {

@@ -131,10 +131,10 @@ func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
 			case lastBare < 0 || together:
 			case classic:
 				s.blank = true
-			case s.stays && !slots[lastBare].stays:
-				slots[lastBare].tagless = false
+			case s.from != nil && slots[lastBare].from == nil, s.stays && !slots[lastBare].stays:
+				w.giveTags(&slots[lastBare], s)
 			default:
-				s.tagless = false
+				w.giveTags(s, &slots[lastBare])
 			}
 		}
 		if lastBare, together = -1, true; s.tagless && s.node.Role() == doc.Paragraph {
@@ -152,7 +152,14 @@ func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
 		}
 		asBefore := s.stays && (next == nil || next.follows && next.from.tagless() == next.tagless)
 		s.close = wide || !asBefore && !closesItself(s.node, next)
+		w.tagged = w.tagged || s.close
 	}
+}
+
+// giveTags puts a p around bare text that would run into other bare text. That
+// is part of the edit only if the text is new, or was split from the other.
+func (w *writer) giveTags(s, other *slot) {
+	s.tagless, w.tagged = false, w.tagged || s.from != nil && s.from != other.from
 }
 
 // goesTagless reports whether slot i would be written with no tags, if its
@@ -173,7 +180,7 @@ func (w *writer) goesTagless(slots []slot, i int, parent *doc.Node, old, model *
 	}
 	tight := parent.Role() != "" && !holdsParagraphs[nodeName(parent)]
 	if isBare(s.node) {
-		return s.stays || tight || old == nil || s.from != nil && s.from.parent == old
+		return s.stays || tight || old == nil || s.from != nil && (s.from.parent == old || !isLifted(s))
 	}
 	// A paragraph that was written with tags drops them where that is the habit.
 	for _, j := range [...]int{i - 1, i + 1} {
@@ -192,6 +199,13 @@ func (w *writer) goesTagless(slots []slot, i int, parent *doc.Node, old, model *
 		return s.node.Content().Len() == 0
 	}
 	return slices.ContainsFunc(model.kids[:min(len(model.kids), 2)], func(b *block) bool { return isBare(b.node) })
+}
+
+// isLifted reports whether s was the text of an item or a quote, whose tags made
+// it a paragraph, or else a part of some text that was split.
+func isLifted(s slot) bool {
+	role := s.from.parent.node.Role()
+	return role == doc.ListItem || role == doc.Blockquote || s.from.node != s.node
 }
 
 // closesItself reports whether n needs no end tag before next, which is nil at

@@ -3,6 +3,7 @@
 package page
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,23 +15,37 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-var xmlEncoding = regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
+var (
+	xmlEncoding = regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
+	metaCharset = regexp.MustCompile(`(?i)<meta\s[^>]*charset[^>]*>|<body|</head`)
+)
+
+// prologue returns the part of data that tells its encoding. The library looks
+// at 1,024 bytes, but a browser heeds a declaration anywhere in the head.
+func prologue(data []byte) []byte {
+	const window, reach = 1 << 10, 16 << 10
+	if at := metaCharset.FindIndex(data[:min(len(data), reach)]); at != nil && at[1] > window && data[at[1]-1] == '>' && !bytes.HasPrefix(data, []byte(bom)) {
+		return data[at[0]:at[1]]
+	}
+	return data[:min(len(data), window)]
+}
 
 // decode returns the text of a file, with its byte order mark, and its codec.
 func decode(data []byte) (string, codec, error) {
-	head := data[:min(len(data), 1024)]
-	if utf8.Valid(data) {
-		if !isASCII(data) {
-			return string(data), nil, nil
-		}
+	valid := utf8.Valid(data)
+	if valid && !isASCII(data) {
+		return string(data), nil, nil
+	}
+	head := prologue(data)
+	if valid {
 		// Only a declaration makes ASCII a legacy encoding. Where there is none,
 		// a character in front makes the library answer UTF-8.
 		head = append([]byte("é"), head...)
 	}
-	enc, name, certain := charset.DetermineEncoding(head, "")
+	_, name, certain := charset.DetermineEncoding(head, "")
 	if m := xmlEncoding.FindSubmatch(data[:min(len(data), 256)]); m != nil && !certain {
 		if e, n := charset.Lookup(string(m[1])); e != nil && !strings.HasPrefix(n, "utf-16") {
-			enc, name = e, n
+			name = n
 		}
 	}
 	switch name {
@@ -39,6 +54,7 @@ func decode(data []byte) (string, codec, error) {
 	case "replacement":
 		return "", nil, errors.New("the page declares a character encoding that browsers refuse: convert it to UTF-8")
 	}
+	enc, _ := charset.Lookup(name) // whose encoder writes references
 	text, err := enc.NewDecoder().Bytes(data)
 	if err != nil {
 		return "", nil, fmt.Errorf("reading %s: %w", name, err)

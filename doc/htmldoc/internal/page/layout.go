@@ -55,6 +55,9 @@ func (s *Source) separator(b *block, side int) string {
 	before, after := lead(s.src, b.open.from), trail(s.src, b.close.to)
 	startsLine := newlines(before) > 0 || s.atStart(b.open.from)
 	gap, found := "", false
+	if startsLine && b.sibling(side) == nil && isBlockMarker(b.node, side) {
+		return strings.Repeat(s.newline(b.close.to), 2) + before[lineStart(before):]
+	}
 	for _, side := range [...]int{side, -side} {
 		space := before
 		if side > 0 {
@@ -81,6 +84,15 @@ func (s *Source) separator(b *block, side int) string {
 	}
 	lineEnd := gap[firstBreak(gap) : strings.IndexByte(gap, '\n')+1]
 	return strings.Repeat(lineEnd, min(newlines(gap), 2)) + indent
+}
+
+// isBlockMarker reports whether n is the comment that ends a WordPress block
+// (side 1) or starts one (side -1). Such blocks have a blank line between them.
+func isBlockMarker(n *doc.Node, side int) bool {
+	if side > 0 {
+		return strings.HasPrefix(n.Source(), "<!-- /wp:")
+	}
+	return strings.HasPrefix(n.Source(), "<!-- wp:")
 }
 
 // withLines returns the span to delete so that the blocks from first to last

@@ -41,6 +41,12 @@ func Open(s *doc.Schema, data []byte, lim limit.Limits) (*Source, error) {
 	return source, nil
 }
 
+// Decode returns the text of a file as Open reads it, with no byte order mark.
+func Decode(data []byte) (string, error) {
+	src, _, err := decode(data)
+	return strings.TrimPrefix(src, bom), err
+}
+
 // Doc returns the document as it was read.
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
@@ -66,7 +72,7 @@ func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, 
 	var wrong mismatches
 	for attempt := range maxAttempts {
 		var p patches
-		w.uses = map[*block]int{}
+		w.uses, w.tagged = map[*block]int{}, false
 		w.children(&p, s.root, cur)
 		pieces, widened := s.defuse(p.apply(span{0, len(s.src)}))
 		data, recoded, err := s.encode(pieces)
@@ -77,7 +83,7 @@ func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, 
 		case err != nil:
 			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
 		case len(wrong.nodes) == 0:
-			return data, attempt > 0 || widened || recoded, nil
+			return data, attempt > 0 || w.tagged || widened || recoded, nil
 		case attempt == 0 && w.spellOut(p):
 		case !w.widen(wrong):
 			return nil, false, wrong.err()

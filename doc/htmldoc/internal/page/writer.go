@@ -21,6 +21,7 @@ type writer struct {
 	wide     map[*doc.Node]bool // write a textblock afresh, or give tags to a container's children
 
 	uses    map[*block]int // how often a block has been copied
+	tagged  bool           // old blocks were given tags only to keep them apart
 	origins *origins
 	live    map[attr]span // attributes that hold template tags
 }
