@@ -27,12 +27,20 @@ func (r Range) Follow(m Map) (Range, bool) {
 		}
 	}
 	// Where two spans touch, a Result tells only of the first, so go by the spans.
-	now, alive := Range{m.Pos(r.From, After), m.Pos(r.To, Before)}, true
+	now := r
 	for _, s := range m.spans {
 		end := s.Start + s.OldSize
-		alive = alive && !(s.Start <= r.From && r.From < end) && !(s.Start < r.To && r.To <= end)
+		if s.Start <= r.From && r.From < end || s.Start < r.To && r.To <= end {
+			return Range{m.Pos(r.From, After), m.Pos(r.To, Before)}, false
+		}
+		if end <= r.From {
+			now.From += s.NewSize - s.OldSize
+		}
+		if end < r.To {
+			now.To += s.NewSize - s.OldSize
+		}
 	}
-	return now, alive && now.From < now.To
+	return now, now.From < now.To
 }
 
 // A Handle names a range in a [Table]. It is random and encodes nothing.

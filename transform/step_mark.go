@@ -13,7 +13,9 @@ type AddMarkStep struct {
 }
 
 // Apply implements [Step].
-func (s AddMarkStep) Apply(d *doc.Node) (*doc.Node, error) {
+func (s AddMarkStep) Apply(d *doc.Node) (*doc.Node, error) { return applyMarks(d, s) }
+
+func (s AddMarkStep) mark(d *doc.Node) (*doc.Node, error) {
 	if err := checkMarkRange(d, s.From, s.To, s.Mark); err != nil {
 		return nil, err
 	}
@@ -57,7 +59,9 @@ type RemoveMarkStep struct {
 }
 
 // Apply implements [Step].
-func (s RemoveMarkStep) Apply(d *doc.Node) (*doc.Node, error) {
+func (s RemoveMarkStep) Apply(d *doc.Node) (*doc.Node, error) { return applyMarks(d, s) }
+
+func (s RemoveMarkStep) mark(d *doc.Node) (*doc.Node, error) {
 	if err := checkMarkRange(d, s.From, s.To, s.Mark); err != nil {
 		return nil, err
 	}
@@ -108,15 +112,14 @@ func (s MarkSetStep) check() error {
 }
 
 // Apply implements [Step].
-func (s MarkSetStep) Apply(d *doc.Node) (*doc.Node, error) {
+func (s MarkSetStep) Apply(d *doc.Node) (*doc.Node, error) { return applyMarks(d, s) }
+
+func (s MarkSetStep) mark(d *doc.Node) (*doc.Node, error) {
 	err := s.check()
 	for i := 0; err == nil && i < len(s.Steps); i++ {
-		d, err = s.Steps[i].Apply(d)
+		d, err = s.Steps[i].(marker).mark(d)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return d, nil
+	return d, err
 }
 
 // Invert implements [Step].
@@ -161,6 +164,24 @@ func (MarkSetStep) Merge(Step) (Step, bool) { return nil, false }
 
 // StepMap implements [Step]. It moves nothing.
 func (MarkSetStep) StepMap() mapping.Map { return mapping.Map{} }
+
+// A marker changes marks, whether or not the result is valid.
+type marker interface {
+	mark(*doc.Node) (*doc.Node, error)
+}
+
+// applyMarks applies m unless that makes d invalid. Marks split and join text
+// nodes, which a content expression can count.
+func applyMarks[M marker](d *doc.Node, m M) (*doc.Node, error) {
+	after, err := m.mark(d)
+	if err == nil && d.Valid() && !after.Valid() {
+		err = after.Check()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return after, nil
+}
 
 func checkMark(d *doc.Node, m doc.Mark) error {
 	if m.Type() == nil || m.Type().Schema() != d.Schema() {
