@@ -68,7 +68,12 @@ func parse(args []string, stderr io.Writer) (c config, err error) {
 		flags.PrintDefaults()
 	}
 	flags.BoolVar(&c.browser, "browser", false, "build stet's browser build, and run the cases on it in Chromium")
-	flags.StringVar(&c.url, "url", "", "run the cases in Chromium on the page at `URL`, which has a driver")
+	flags.Func("url", "run the cases in Chromium on the page at `URL`, which has a driver", func(url string) error {
+		if c.url = url; url == "" { // as from an unset variable, which must not test the Go engine
+			return errors.New("it needs a URL")
+		}
+		return nil
+	})
 	flags.StringVar(&c.profile, "profile", "", "run only this `profile` of the embedded suite: core or extended")
 	flags.StringVar(&c.junit, "junit", "", "also write the report to `FILE` as JUnit XML")
 	for {

@@ -7,7 +7,6 @@ package webmcp
 import (
 	"bytes"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,9 +18,6 @@ import (
 
 	"github.com/stet-engine/stet/tools/webmcp/internal/shrink"
 )
-
-//go:embed js/*.js
-var module embed.FS
 
 const importPath = "github.com/stet-engine/stet/tools/webmcp"
 
@@ -49,8 +45,7 @@ func Build(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	scripts, _ := fs.Sub(module, "js")
-	return errors.Join(copyScripts(dir, scripts, "*.js"), copyScripts(dir, os.DirFS(filepath.Join(root, "lib", "wasm")), "wasm_exec.js"))
+	return errors.Join(copyScripts(dir, os.DirFS(filepath.Join(source, "js")), "*.js"), copyScripts(dir, os.DirFS(filepath.Join(root, "lib", "wasm")), "wasm_exec.js"))
 }
 
 func compile(ctx context.Context, source, file string) error {

@@ -12,6 +12,10 @@ function predicate(policy = "") {
   throw new Error(`unknown policy ${policy}`);
 }
 
+let stet;
+let answers;
+const editors = new Map();
+
 const actions = {
   edit: (editor, { from, to, text }) => editor.edit(from, to, text),
   steps: (editor, { steps }) => editor.apply(steps),
@@ -24,10 +28,27 @@ const actions = {
   "source-edit": (editor, { html }) => editor.setSource(html),
   "source-close": (editor) => editor.closeSource(),
   unmount: (editor) => editor.close(),
+
+  answer: (_, step) => answers.push(step),
+  revoke: (_, { tool }) => stet.revoke(tool),
+  comment: (editor, { text, body }) => editor.comment(text, "owner", body),
+  resolve: (editor, { thread }) => editor.resolve(thread),
+  accept: (editor, { proposal, changes }) => editor.proposals().then(() => editor.accept(proposal, changes)),
+  reject: (editor, { proposal, changes }) => editor.proposals().then(() => editor.reject(proposal, changes)),
+  revert: (editor, { run }) => editor.revert(run),
 };
 
-let stet;
-const editors = new Map();
+function author(action) {
+  if (!Object.hasOwn(actions, action.author)) throw unsupported(`the author step ${action.author}`);
+  return actions[action.author](editorCalled(action.id), action);
+}
+
+// Gives the next answer that the case has listed.
+async function approve() {
+  const { answer, meanwhile = [] } = answers.shift() ?? { answer: "deny" };
+  for (const action of meanwhile) await author(action);
+  return answer;
+}
 
 function editorCalled(id) {
   if (!editors.has(id)) throw new Error(`no editor has the id ${id}`);
@@ -36,9 +57,10 @@ function editorCalled(id) {
 
 globalThis.stetConformance = {
   async start({ policy, options }) {
-    const { max_chars: maxChars, ...unknown } = options ?? {};
+    const { max_chars: maxChars, approvals, comments, proposals, runs, ...unknown } = options ?? {};
     for (const name in unknown) throw unsupported(`the option ${name}`);
-    stet = await install({ allow: predicate(policy), maxChars });
+    answers = [];
+    stet = await install({ allow: predicate(policy), approve: approvals ? approve : undefined, maxChars, comments, proposals, runs });
   },
 
   async mount({ readonly, ...spec }) {
@@ -46,10 +68,7 @@ globalThis.stetConformance = {
     editors.set(editor.id, editor);
   },
 
-  author(action) {
-    if (!Object.hasOwn(actions, action.author)) throw unsupported(`the author step ${action.author}`);
-    return actions[action.author](editorCalled(action.id), action);
-  },
+  author,
 
   snapshot: (view, id) => editorCalled(id)[view](),
 

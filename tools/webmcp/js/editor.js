@@ -26,7 +26,7 @@
  * @property {{number: number, diff: Hunk[], conflict: string}[]} changes One with a conflict cannot be accepted.
  */
 
-/** A document that the agent can reach. Threads and proposals need those options. */
+/** A document that the agent can reach. Threads, proposals and runs need those options. */
 export class Editor {
   #session;
   #closed = false;
@@ -78,14 +78,15 @@ export class Editor {
   }
 
   /**
-   * Starts a thread on a range.
-   * @param {{from: number, to: number}} range
+   * Starts a thread on a range, or on text that occurs once.
+   * @param {{from: number, to: number} | string} target
    * @param {string} author
    * @param {string} body
    * @returns {Promise<Thread>}
    */
-  comment({ from, to }, author, body) {
-    return this.request("comment", { from, to, author, body });
+  comment(target, author, body) {
+    const place = typeof target === "string" ? { text: target } : { from: target.from, to: target.to };
+    return this.request("comment", { ...place, author, body });
   }
 
   /**
@@ -136,6 +137,20 @@ export class Editor {
    */
   reject(proposal, changes) {
     return this.request("reject", { proposal, changes });
+  }
+
+  /** @returns {Promise<{id: number, via: string[], time: string, writes: number, reverted: boolean}[]>} The agent's runs, the latest first. */
+  runs() {
+    return this.request("runs");
+  }
+
+  /**
+   * Takes back a run and keeps later edits, or rejects if they are to the same text.
+   * @param {number} run
+   * @returns {Promise<void>}
+   */
+  revert(run) {
+    return this.request("revert", { run });
   }
 
   /** Takes the editor from the agent. */

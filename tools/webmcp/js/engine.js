@@ -21,17 +21,20 @@
 const instances = new Map();
 
 /**
- * Opens a channel to a new session of the engine at url. Sessions share one
- * instance of the engine, and nothing else.
- * @param {URL} url
+ * Opens a channel to a new session of the engine. Sessions share one instance of
+ * the engine, and nothing else.
+ * @param {string | URL | undefined} wasm Where it is, if not beside this file.
  * @param {Host} host
  * @returns {Promise<Channel>}
  */
-export async function connect(url, host) {
+export async function connect(wasm, host) {
+  // Bundlers know this form, and take both files along.
+  const url = wasm ? new URL(wasm, globalThis.location.href) : new URL("./stet.wasm", import.meta.url);
+  const glue = wasm ? new URL("wasm_exec.js", url) : new URL("./wasm_exec.js", import.meta.url);
   const forget = () => void instances.delete(url.href);
   let instance = instances.get(url.href);
   if (!instance) {
-    instances.set(url.href, (instance = start(url)));
+    instances.set(url.href, (instance = start(url, glue.href)));
     instance.then(({ ended }) => ended.add(forget), forget);
   }
   const { connect, ended } = await instance;
@@ -65,11 +68,11 @@ function encode(value) {
 
 /**
  * @param {URL} url
+ * @param {string} glue The script with which Go's toolchain runs it.
  * @returns {Promise<Instance>}
  */
-async function start(url) {
+async function start(url, glue) {
   const global = /** @type {any} */ (globalThis);
-  const glue = new URL("wasm_exec.js", url).href;
   const [response] = await Promise.all([fetch(url), import(/* @vite-ignore */ /* webpackIgnore: true */ glue)]);
   if (!response.ok) throw new Error(`stet: ${url} answered ${response.status}`);
   const go = new global.Go();

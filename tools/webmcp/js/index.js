@@ -3,3 +3,7 @@
 export * from "./stet.js";
 export { attach, writeOf } from "./view.js";
 export { Editor, Headless } from "./editor.js";
+
+/** @typedef {import("./editor.js").Hunk} Hunk */
+/** @typedef {import("./editor.js").Proposal} Proposal */
+/** @typedef {import("./editor.js").Thread} Thread */

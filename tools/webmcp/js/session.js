@@ -44,16 +44,15 @@ export class Session {
   }
 
   /** @param {Options} options */
-  async start({ wasm, prefix, maxChars, comments, proposals, author }) {
-    const url = wasm ? new URL(wasm, globalThis.location.href) : new URL("stet.wasm", import.meta.url);
-    this.send = await connect(url, (method, params) => this.#answer(method, params));
+  async start({ wasm, prefix, maxChars, comments, proposals, runs, author }) {
+    this.send = await connect(wasm, (method, params) => this.#answer(method, params));
     const stop = () => {
       for (const view of this.views.values()) view.close();
       this.send("close").catch(() => {});
     };
     if (this.signal.aborted) return stop();
     this.signal.addEventListener("abort", stop);
-    this.catalog = await this.send("start", { prefix, maxChars, comments, proposals, author, approvals: this.#approve !== undefined });
+    this.catalog = await this.send("start", { prefix, maxChars, comments, proposals, runs, author, approvals: this.#approve !== undefined });
   }
 
   close() {
@@ -130,6 +129,8 @@ export class Session {
         return this.#asks.get(params.id)?.abort();
       case "pause":
         return new Promise((resolve) => setTimeout(resolve, params.ms)).then(() => this.inStep(() => null));
+      case "offer":
+        return this.views.get(params.id)?.answer(method, params) ?? "The editor was closed. List the editors again.";
       default:
         return this.views.get(params.id)?.answer(method, params) ?? null;
     }

@@ -36,6 +36,7 @@ import { Session } from "./session.js";
  * @property {(ask: Ask, context: {signal: AbortSignal}) => Answer | Promise<Answer>} [approve] Makes each write wait for its answer. The signal aborts if the ask ends first.
  * @property {boolean} [comments] Adds the tools for comment threads.
  * @property {boolean} [proposals] Sends the agent's writes to a draft, which it submits to the owner.
+ * @property {boolean} [runs] Logs the agent's runs, so that one can be reverted. The last two options do too.
  * @property {string} [author] The name on the agent's comments and proposals.
  * @property {(call: {tool: string, input: unknown, result: Envelope}) => void} [onCall] Sees each call once it has its result.
  * @property {string | URL} [wasm] Where stet.wasm is, with wasm_exec.js beside it. By default, beside this module.

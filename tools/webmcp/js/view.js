@@ -153,6 +153,7 @@ class Attached extends Editor {
       this.#live = false;
       this.#session.views.delete(this.id);
       attached.delete(this.#view);
+      this.#onDecided(); // the engine can no longer say so
       queueMicrotask(this.#undo); // the view may be in the middle of an update
     }
     await Promise.all([super.close(), this.#session.viewsChanged()]);
@@ -288,7 +289,7 @@ class Attached extends Editor {
     if (latest) this.#next.delete(before.doc);
     // Plugins may have added to it, or taken it all back.
     if (doc === tr.doc || (latest && plugins === before.plugins && !doc.eq(before.doc))) {
-      this.#known.doc = tr.doc;
+      this.#known = { ...this.#known, doc: tr.doc, status: "" };
       this.#event = event;
       this.#afterAgent = writeOf(tr)?.agent === true;
       return "";

@@ -62,13 +62,13 @@ func (s *Session) grants(method, tool string) (any, error) {
 	return each(grants, func(g review.Grant) any { return g.Tool }), err
 }
 
-// A reviewAction is what the owner does to a thread or a proposal.
+// A reviewAction is what the owner does to a thread, a proposal or a run.
 type reviewAction struct {
-	ID               string
-	From, To         int
-	Author, Body     string
-	Thread, Proposal int
-	Changes          []int // nil for all
+	ID                    string
+	From, To              int
+	Text, Author, Body    string
+	Thread, Proposal, Run int
+	Changes               []int // nil for all
 }
 
 func (s *Session) review(method string, a reviewAction) (any, error) {
@@ -77,7 +77,7 @@ func (s *Session) review(method string, a reviewAction) (any, error) {
 		return nil, err
 	}
 	if m.review == nil {
-		return nil, fmt.Errorf("%s needs the option comments or proposals", method)
+		return nil, fmt.Errorf("%s needs the option comments, proposals or runs", method)
 	}
 	var t review.Thread
 	switch d := m.review; method {
@@ -92,10 +92,18 @@ func (s *Session) review(method string, a reviewAction) (any, error) {
 		return nil, m.decide(a, d.Accept)
 	case "reject":
 		return nil, m.decide(a, d.Reject)
+	case "runs":
+		all, err := d.Runs()
+		return each(all, func(r review.Run) any { return r }), err
+	case "revert":
+		return nil, d.Revert(a.Run)
 	case "comment":
-		var h editor.Handle
-		if h, err = m.Handle(mapping.Range{From: a.From, To: a.To}, m.Revision()); err == nil {
-			t, err = d.Comment(editor.Target{Handle: h}, a.Author, a.Body)
+		target := editor.Target{Text: a.Text}
+		if a.Text == "" {
+			target.Handle, err = m.Handle(mapping.Range{From: a.From, To: a.To}, m.Revision())
+		}
+		if err == nil {
+			t, err = d.Comment(target, a.Author, a.Body)
 		}
 	case "reply":
 		t, err = d.Reply(a.Thread, a.Author, a.Body)

@@ -46,7 +46,7 @@ type Session struct {
 	// and the gate can only say no.
 	refusal atomic.Pointer[string]
 
-	desk      *review.Desk      // nil without comments and proposals
+	desk      *review.Desk      // nil without comments, proposals and runs
 	approvals *review.Approvals // nil if writes do not wait
 
 	mu      sync.Mutex
@@ -82,7 +82,7 @@ func (s *Session) Handle(method string, params []byte) (result []byte, err error
 		value, err = with(params, s.follow)
 	case "grants", "revoke":
 		value, err = with(params, func(p struct{ Tool string }) (any, error) { return s.grants(method, p.Tool) })
-	case "threads", "comment", "reply", "resolve", "reopen", "proposals", "accept", "reject":
+	case "threads", "comment", "reply", "resolve", "reopen", "proposals", "accept", "reject", "runs", "revert":
 		value, err = with(params, func(p reviewAction) (any, error) { return s.review(method, p) })
 	case "close":
 		s.end()
@@ -109,7 +109,7 @@ type startParams struct {
 	MaxChars int
 	Author   string
 
-	Approvals, Comments, Proposals bool
+	Approvals, Comments, Proposals, Runs bool
 }
 
 func (s *Session) start(p startParams) (any, error) {
@@ -118,7 +118,7 @@ func (s *Session) start(p startParams) (any, error) {
 	if p.Approvals {
 		s.approvals = review.NewApprovals(s.approve, nil)
 	}
-	if p.Comments || p.Proposals {
+	if p.Comments || p.Proposals || p.Runs {
 		s.desk = review.New(review.Memory(), review.Options{})
 	}
 	opts.Approvals, opts.Review = s.approvals, s.desk

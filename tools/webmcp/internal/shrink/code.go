@@ -1,7 +1,6 @@
 package shrink
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 )
@@ -18,13 +17,14 @@ const (
 	opCall      = 0x10
 	opLocalGet  = 0x20
 	opLocalSet  = 0x21
+	opLocalTee  = 0x22
 	opLoad      = 0x28 // the first of the loads
 	opStore     = 0x36 // the first of the stores, which follow them
 	opLastStore = 0x3e
 	opI32Const  = 0x41
 	opI64Const  = 0x42
 
-	typeI64  = 0x7e
+	typeI32  = 0x7f
 	noResult = 0x40 // the type of a block
 )
 
@@ -43,21 +43,37 @@ type block struct {
 	depth      int // as encoded
 }
 
-// function rewrites the body of a function that has params parameters. push is
-// the index of the function [pushBody].
-func function(body []byte, params, push int) []byte {
-	r, free := reader{rest: body}, params
+// A function is an entry of the code section.
+type function struct {
+	index, typ int
+	locals     []byte
+	code       []byte
+	shape      []byte // the opcodes of code
+}
+
+// read sets the locals and the code of f.
+func (f *function) read(body []byte) {
+	r := reader{rest: body}
 	for n := r.uint(); n > 0 && !r.bad; n-- {
-		free += r.uint()
+		r.uint()
 		r.byte()
 	}
-	locals := body[:len(body)-len(r.rest)]
+	f.locals, f.code = slices.Clip(body[:len(body)-len(r.rest)]), r.rest
+}
+
+// rewrite replaces the instructions of f, and reports whether it could read them.
+func (f *function) rewrite(change func([]instr) []instr) bool {
+	r := reader{rest: f.code}
 	code := decode(&r)
 	if r.bad {
-		return body
+		return false
 	}
-	locals, _ = appendEntry(locals, []byte{1, typeI64})
-	return encode(locals, sharePushes(foldOffsets(simplifyJumps(code)), free, push))
+	code = change(code)
+	f.code, f.shape = encode(code), make([]byte, len(code))
+	for i, in := range code {
+		f.shape[i] = in.op
+	}
+	return true
 }
 
 // op returns an instruction that has one number.
@@ -65,11 +81,12 @@ func op(code byte, arg int) instr {
 	if code == opI32Const || code == opI64Const {
 		return instr{op: code, arg: arg, raw: appendInt([]byte{code}, arg)}
 	}
-	return instr{op: code, arg: arg, raw: binary.AppendUvarint([]byte{code}, uint64(arg))}
+	return instr{op: code, arg: arg, raw: appendUint([]byte{code}, arg)}
 }
 
 // decode reads instructions. One that Go does not use makes r bad.
 func decode(r *reader) (code []instr) {
+	code = make([]instr, 0, len(r.rest)/2)
 	open := []*block{{start: -1}}
 	for len(open) > 0 && !r.bad {
 		from := r.rest
@@ -119,7 +136,7 @@ func decode(r *reader) (code []instr) {
 	return code
 }
 
-func encode(out []byte, code []instr) []byte {
+func encode(code []instr) (out []byte) {
 	depth := 0
 	for _, in := range code {
 		switch in.op {
@@ -134,10 +151,10 @@ func encode(out []byte, code []instr) []byte {
 			continue
 		}
 		if out = append(out, in.op); in.op == opBrTable {
-			out = binary.AppendUvarint(out, uint64(len(in.targets)-1))
+			out = appendUint(out, len(in.targets)-1)
 		}
 		for _, b := range in.targets {
-			out = binary.AppendUvarint(out, uint64(depth-b.depth))
+			out = appendUint(out, depth-b.depth)
 		}
 	}
 	return out

@@ -25,15 +25,15 @@ func data(section []byte) []byte {
 		memory = append(memory, make([]byte, max(offset+len(data)-len(memory), 0))...)
 		copy(memory[offset:], data)
 	}
-	stripLines(memory)
+	strip(memory)
 	var out []byte
-	n := uint64(0)
+	n := 0
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; n++ {
 		data, after, _ := bytes.Cut(rest, make([]byte, minGap))
 		out = appendVector(append(appendInt(append(out, 0, opI32Const), len(memory)-len(rest)), opEnd), data)
 		rest = bytes.TrimLeft(after, "\x00")
 	}
-	return append(binary.AppendUvarint(nil, n), out...)
+	return append(appendUint(nil, n), out...)
 }
 
 // The layout of the runtime's table of functions, as in runtime/symtab.go. Its
@@ -44,16 +44,22 @@ const (
 
 	// Offsets in the record of a function, whose fields have four bytes each.
 	funcName, funcSP, funcFile, funcLine, funcTableCount, funcUnit, funcStartLine, funcTables = 4, 16, 20, 24, 28, 32, 36, 44
+	funcDataCount                                                                             = 43 // one byte; the data follow the tables
+
+	// Indexes among a function's tables, and among its data.
+	unsafePoints, liveArgs = 0, 3
+	argInfo, liveArgInfo   = 5, 6
 )
 
 // anonymous is the name of each stripped function. To report a method call on a
 // nil pointer, the runtime needs one of this form.
 const anonymous = "?.(*?).?"
 
-// stripLines clears what only a stack trace reads: the file and line of each
-// instruction, and the names of functions. Those of runtime and reflect stay,
-// because the runtime looks for some of them.
-func stripLines(memory []byte) {
+// strip clears what only a stack trace reads: files, lines, the layout of
+// arguments, and the names of functions. Those of runtime and reflect stay,
+// because the runtime looks for some of them. It also clears the points at which a
+// signal must not preempt a goroutine, since WebAssembly has no signals.
+func strip(memory []byte) {
 	at := bytes.Index(memory, []byte(tableMagic))
 	if at < 0 || bytes.Count(memory, []byte(tableMagic)) > 1 || at+tableSize > len(memory) {
 		return
@@ -75,8 +81,15 @@ func stripLines(memory []byte) {
 	for i := range count {
 		f := funcs[field(funcs, 8*i+4):]
 		keep(field(f, funcSP))
-		for k := range field(f, funcTableCount) {
+		tables := field(f, funcTableCount)
+		for k := range tables {
+			if k == unsafePoints || k == liveArgs {
+				clear(f[funcTables+4*k:][:4])
+			}
 			keep(field(f, funcTables+4*k))
+		}
+		for k := argInfo; k <= liveArgInfo && k < int(f[funcDataCount]); k++ {
+			copy(f[funcTables+4*(tables+k):], "\xff\xff\xff\xff")
 		}
 		for _, offset := range [...]int{funcFile, funcLine, funcUnit, funcStartLine} {
 			clear(f[offset : offset+4])

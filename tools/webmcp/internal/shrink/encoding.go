@@ -45,7 +45,7 @@ func (r *reader) int() int {
 func (r *reader) vector() []byte { return r.take(r.uint()) }
 
 func appendVector(out, b []byte) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(b))), b...)
+	return append(appendUint(out, len(b)), b...)
 }
 
 func appendInt(out []byte, v int) []byte {
@@ -59,5 +59,7 @@ func appendInt(out []byte, v int) []byte {
 func appendEntry(section, entry []byte) ([]byte, int) {
 	r := reader{rest: section}
 	n := r.uint()
-	return append(append(binary.AppendUvarint(nil, uint64(n+1)), r.rest...), entry...), n
+	return append(append(appendUint(nil, n+1), r.rest...), entry...), n
 }
+
+func appendUint(out []byte, v int) []byte { return binary.AppendUvarint(out, uint64(v)) }

@@ -41,7 +41,7 @@ func dispatch(code []instr) (loop *block, table []*block) {
 	for i >= 0 && code[i].op == opBlock && plain(code, code[i].block, opBlock) {
 		i--
 	}
-	// With no loop around it, the branch is reached only through this one.
+	// If it is the first loop, no other leads back to the branch.
 	if i < 0 || i != slices.IndexFunc(code, func(in instr) bool { return in.op == opLoop }) || !plain(code, code[i].block, opLoop) {
 		return nil, nil
 	}
@@ -50,7 +50,7 @@ func dispatch(code []instr) (loop *block, table []*block) {
 
 func simplifyJumps(code []instr) []instr {
 	loop, table := dispatch(code)
-	var out []instr
+	out := make([]instr, 0, len(code))
 	for i := 0; i < len(code); i++ {
 		in := code[i]
 		if starts(code[i:], opI32Const, opLocalSet, opBr) && code[i+1].arg == 0 && code[i+2].targets[0] == loop && in.arg >= 0 && in.arg < len(table) {

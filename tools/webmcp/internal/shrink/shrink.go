@@ -1,14 +1,14 @@
-// Package shrink makes the WebAssembly that Go's linker writes about a quarter
+// Package shrink makes the WebAssembly that Go's linker writes about a fifth
 // smaller once it is compressed, with no other tool than Go.
 //
 // The program does what it did, except that its stack traces have no names and no
-// lines. What does not have the expected shape is left as it is.
+// lines.
 package shrink
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
+	"slices"
 )
 
 const header = "\x00asm\x01\x00\x00\x00"
@@ -18,6 +18,8 @@ const (
 	typeSection     = 1
 	importSection   = 2
 	functionSection = 3
+	exportSection   = 7
+	elementSection  = 9
 	codeSection     = 10
 	dataSection     = 11
 )
@@ -25,7 +27,11 @@ const (
 // ErrMalformed reports input that is not a Go program in WebAssembly.
 var ErrMalformed = errors.New("not a Go program in WebAssembly")
 
-// Module returns wasm, smaller. That must be the output of Go's linker.
+// goFunction is the type of a function that was written in Go, i32 to i32. The
+// linker makes it the first.
+const goFunction = "\x60\x01\x7f\x01\x7f"
+
+// Module returns wasm, smaller. That must be what Go's linker writes with -s.
 func Module(wasm []byte) ([]byte, error) {
 	type section struct {
 		id   byte
@@ -39,26 +45,50 @@ func Module(wasm []byte) ([]byte, error) {
 		s := &section{r.byte(), r.vector()}
 		all, byID[s.id] = append(all, s), s
 	}
-	types, imports, funcs, code, memory := byID[typeSection], byID[importSection], byID[functionSection], byID[codeSection], byID[dataSection]
-	if r.bad || types == nil || imports == nil || funcs == nil || code == nil || memory == nil {
+	for _, id := range [...]byte{typeSection, importSection, functionSection, exportSection, elementSection, codeSection, dataSection} {
+		if r.bad || byID[id] == nil {
+			return nil, ErrMalformed
+		}
+	}
+	types := byID[typeSection]
+	imports := (&reader{rest: byID[importSection].body}).uint() // Go imports only functions
+	funcs, ok := readFunctions(imports, byID[functionSection].body, byID[codeSection].body)
+	if !ok || len(types.body) == 0 || !bytes.HasPrefix(types.body[1:], []byte(goFunction)) {
 		return nil, ErrMalformed
 	}
 
-	params := paramCounts(types.body, funcs.body)
-	push := (&reader{rest: imports.body}).uint() + len(params) // Go imports only functions
-	r = reader{rest: code.body}
-	code.body = binary.AppendUvarint(nil, uint64(r.uint()))
-	for _, n := range params {
-		code.body = appendVector(code.body, function(r.vector(), n, push))
+	push := &function{index: imports + len(funcs)}
+	push.read([]byte(pushBody))
+	types.body, push.typ = appendEntry(types.body, []byte(pushType))
+	for _, f := range funcs {
+		ok = ok && f.rewrite(func(code []instr) []instr {
+			if f.typ != 0 {
+				return code
+			}
+			return f.sharePushes(foldOffsets(simplifyJumps(code)), push.index)
+		})
 	}
-	if r.bad || len(r.rest) > 0 {
+	// Functions of one shape, such as the instances of a generic one, go side by
+	// side, where the compressor can see that.
+	slices.SortStableFunc(funcs, func(f, g *function) int { return bytes.Compare(f.shape, g.shape) })
+	funcs = slices.Insert(funcs, 0, push)
+
+	moved := map[int]int{}
+	for i, f := range funcs {
+		moved[f.index] = imports + i
+	}
+	renumber := func(index int) int {
+		if index < imports {
+			return index
+		}
+		return moved[index]
+	}
+	byID[functionSection].body, byID[codeSection].body = writeFunctions(funcs, renumber)
+	exports, elements := byID[exportSection], byID[elementSection]
+	if !ok || !renumberExports(&exports.body, renumber) || !renumberElements(&elements.body, renumber) {
 		return nil, ErrMalformed
 	}
-	var typ int
-	types.body, typ = appendEntry(types.body, []byte(pushType))
-	funcs.body, _ = appendEntry(funcs.body, binary.AppendUvarint(nil, uint64(typ)))
-	code.body, _ = appendEntry(code.body, appendVector(nil, []byte(pushBody)))
-	memory.body = data(memory.body)
+	byID[dataSection].body = data(byID[dataSection].body)
 
 	out := []byte(header)
 	for _, s := range all {
@@ -67,18 +97,60 @@ func Module(wasm []byte) ([]byte, error) {
 	return out, nil
 }
 
-// paramCounts returns how many parameters each function has.
-func paramCounts(types, funcs []byte) (counts []int) {
-	byType := map[int]int{}
-	r := reader{rest: types}
-	for i, n := 0, r.uint(); i < n && !r.bad; i++ {
-		r.byte()
-		byType[i] = len(r.vector())
-		r.vector()
+func readFunctions(first int, types, bodies []byte) (funcs []*function, ok bool) {
+	t, b := reader{rest: types}, reader{rest: bodies}
+	n := t.uint()
+	if b.uint() != n {
+		return nil, false
 	}
-	r = reader{rest: funcs}
-	for n := r.uint(); n > 0 && !r.bad; n-- {
-		counts = append(counts, byType[r.uint()])
+	for i := range n {
+		f := &function{index: first + i, typ: t.uint()}
+		if f.read(b.vector()); b.bad || len(f.locals) == 0 {
+			return nil, false
+		}
+		funcs = append(funcs, f)
 	}
-	return counts
+	return funcs, !t.bad
+}
+
+func writeFunctions(funcs []*function, renumber func(int) int) (types, bodies []byte) {
+	types, bodies = appendUint(nil, len(funcs)), appendUint(nil, len(funcs))
+	for _, f := range funcs {
+		f.rewrite(func(code []instr) []instr {
+			for i, in := range code {
+				if in.op == opCall {
+					code[i] = op(opCall, renumber(in.arg))
+				}
+			}
+			return code
+		})
+		types, bodies = appendUint(types, f.typ), appendVector(bodies, slices.Concat(f.locals, f.code))
+	}
+	return types, bodies
+}
+
+func renumberExports(section *[]byte, renumber func(int) int) (ok bool) {
+	r := reader{rest: *section}
+	n := r.uint()
+	*section = appendUint(nil, n)
+	for ; n > 0 && !r.bad; n-- {
+		name, kind, index := r.vector(), r.byte(), r.uint()
+		if kind == 0 {
+			index = renumber(index)
+		}
+		*section = appendUint(append(appendVector(*section, name), kind), index)
+	}
+	return !r.bad
+}
+
+// renumberElements rewrites the table through which Go makes indirect calls. A
+// function's place in it, which is part of its addresses, stays.
+func renumberElements(section *[]byte, renumber func(int) int) (ok bool) {
+	r := reader{rest: *section}
+	segments, flags, constant, _, last, n := r.uint(), r.uint(), r.byte(), r.int(), r.byte(), r.uint()
+	*section = slices.Clone((*section)[:len(*section)-len(r.rest)])
+	for ; n > 0 && !r.bad; n-- {
+		*section = appendUint(*section, renumber(r.uint()))
+	}
+	return !r.bad && segments == 1 && flags == 0 && constant == opI32Const && last == opEnd
 }

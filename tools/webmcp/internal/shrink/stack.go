@@ -1,6 +1,9 @@
 package shrink
 
-import "encoding/binary"
+import (
+	"bytes"
+	"slices"
+)
 
 // Go keeps its stack in memory, with the stack pointer in global 0 and a copy in
 // local 1. These are the instructions around a call, as the compiler writes them:
@@ -12,31 +15,39 @@ const (
 	afterCall     = "\x23\x00\x21\x01"                             // read sp again
 )
 
-// push(sp i32, base i64, n i32) i32 does the same for the address base+n.
+// push(sp, high, low i32) i32 does the same for the address high<<16 + low.
 const (
-	pushType = "\x60\x03\x7f\x7e\x7f\x01\x7f"
-	pushBody = "\x00" + "\x20\x00\x41\x08\x6b\x22\x00\x24\x00\x20\x00" + "\x20\x01\x20\x02\xad\x7c" + afterAddress + "\x0b"
+	pushType = "\x60\x03\x7f\x7f\x7f\x01\x7f"
+	pushBody = "\x00" + "\x20\x00\x41\x08\x6b\x22\x00\x24\x00\x20\x00" + "\x20\x01\xad\x42\x10\x86\x20\x02\xad\x7c" + afterAddress + "\x0b"
 )
 
-// sharePushes has push store the return address of each call. A function's
-// addresses differ only in their low 16 bits, so the rest goes into the free local
-// once, and calls read alike in all functions.
-func sharePushes(code []instr, free, push int) []instr {
-	var out []instr
+// sharePushes has push store the return address of each call in f, whose one
+// parameter is local 0. Its addresses differ only in their low 16 bits, so the
+// rest goes into a new local once, and calls read alike in all functions.
+func (f *function) sharePushes(code []instr, push int) []instr {
+	const high = 2 // the new local
+	rest, ok := bytes.CutPrefix(f.locals[1:], []byte{1, typeI32})
+	if !ok || f.locals[0] >= 0x80 {
+		return code
+	}
+	out := make([]instr, 0, len(code))
 	base := 0
 	for i := 0; i < len(code); i++ {
-		address, call, ok := callAt(code[i:])
-		if !ok || base != 0 && address&^0xffff != base {
-			out = append(out, code[i])
-			continue
+		in := code[i]
+		if address, call, ok := callAt(code[i:]); ok && (base == 0 || address>>16 == base) {
+			base, i = address>>16, i+call
+			out = append(out, op(opLocalGet, 1), op(opLocalGet, high), op(opI32Const, address&0xffff), op(opCall, push))
+			in = code[i]
+		} else if in.op >= opLocalGet && in.op <= opLocalTee && in.arg >= high {
+			in = op(in.op, in.arg+1)
 		}
-		base, i = address&^0xffff, i+call
-		out = append(out, op(opLocalGet, 1), op(opLocalGet, free), op(opI32Const, address-base), op(opCall, push), code[i])
+		out = append(out, in)
 	}
 	if base == 0 {
 		return code
 	}
-	return append([]instr{op(opI64Const, base), op(opLocalSet, free)}, out...)
+	f.locals = append([]byte{f.locals[0], 2, typeI32}, rest...)
+	return slices.Insert(out, 0, op(opI32Const, base), op(opLocalSet, high))
 }
 
 // callAt returns the return address of the call that code starts with, and the
@@ -58,7 +69,7 @@ func callAt(code []instr) (address, call int, ok bool) {
 // with the offset k.
 func foldOffsets(code []instr) []instr {
 	const extend, add, wrap = 0xad, 0x7c, 0xa7
-	var out []instr
+	out := make([]instr, 0, len(code))
 	for i := 0; i < len(code); i++ {
 		out = append(out, code[i])
 		if !starts(code[i:], opLocalGet, extend, opI64Const, add, wrap) || code[i].arg != 1 || code[i+2].arg < 0 {
@@ -68,7 +79,7 @@ func foldOffsets(code []instr) []instr {
 		if n, ok := accessAt(rest); ok {
 			access := rest[n]
 			access.arg += code[i+2].arg
-			access.raw = binary.AppendUvarint(access.raw[:2:2], uint64(access.arg))
+			access.raw = appendUint(access.raw[:2:2], access.arg)
 			out, i = append(append(out, rest[:n]...), access), i+5+n
 		}
 	}

@@ -1,0 +1,101 @@
+package webmcp_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stet-engine/stet/tools/webmcp"
+)
+
+func TestSize(t *testing.T) {
+	dir := t.TempDir()
+	if err := webmcp.Build(t.Context(), dir); err != nil {
+		t.Fatal(err)
+	}
+	wasm, err := os.ReadFile(filepath.Join(dir, "stet.wasm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	w.Write(wasm)
+	w.Close()
+	t.Logf("stet.wasm has %d bytes, and %d gzipped", len(wasm), packed.Len())
+	if packed.Len() > 2_500_000 {
+		t.Error("that is more than 2.5 MB")
+	}
+}
+
+// TestModule runs each scenario that the scripts in testdata export.
+func TestModule(t *testing.T) {
+	p := open(t, "/blank")
+	for _, script := range []string{"lifecycle", "view"} {
+		load := fmt.Sprintf(`import("/%s.js")`, script)
+		names := run(p, chromedp.Evaluate[[]string](load+".then(Object.keys)", chromedp.EvalAwaitPromise))
+		if len(names) == 0 {
+			t.Errorf("%s.js has no scenarios", script)
+		}
+		for _, name := range names {
+			t.Run(script+"/"+name, func(t *testing.T) {
+				page{t, p.tab}.script(fmt.Sprintf("await h.run((await %s).%s)", load, name))
+			})
+		}
+	}
+}
+
+func TestKeys(t *testing.T) {
+	p := open(t, "/blank")
+	shows := func(html string) { t.Helper(); p.script(fmt.Sprintf("await post.shows(%q)", html)) }
+	p.script(`globalThis.post = await h.setUp("<p>Returns take 30 days.</p><p>Ask Acme.</p>");
+		globalThis.handles = [await h.find("30 days"), await h.find("Acme")];
+		post.view.focus()`)
+	p.do(chromedp.KeyEvent("Free! "))
+	p.script(`h.equal(await h.replace(handles[0], "<b>60 days</b>"), "ok");
+		await h.sleep(700);
+		h.equal(await h.replace(handles[1], "us"), "ok")`)
+	const written = "<p>Free! Returns take <strong>60 days</strong>.</p><p>Ask us.</p>"
+	shows(written)
+
+	p.do(ctrl("z"))
+	shows("<p>Free! Returns take 30 days.</p><p>Ask Acme.</p>")
+	p.do(ctrl("y"))
+	shows(written)
+
+	// Typing that touches a write, at once, is still an event of its own.
+	p.do(chromedp.KeyEvent(kb.Home))
+	p.script(`await h.until(() => post.view.state.selection.head === 1);
+		h.equal(await h.rename("Free!", "Easy!"), "ok")`)
+	p.do(chromedp.KeyEvent("So "))
+	shows("<p>So Easy! Returns take <strong>60 days</strong>.</p><p>Ask us.</p>")
+	p.do(ctrl("z"))
+	p.script(`h.equal(post.view.state.doc.textContent.includes("Easy! Returns"), true)`)
+}
+
+func TestComposition(t *testing.T) {
+	p := open(t, "/blank")
+	p.script(`globalThis.post = await h.setUp("<p>red</p><p>green</p>"); post.view.focus()`)
+	compose := func(text string) {
+		t.Helper()
+		if _, err := chromedp.Call(p.tab, input.ImeSetComposition, input.ImeSetCompositionParams{Text: text, SelectionStart: 1, SelectionEnd: 1}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	compose("k")
+	p.script(`h.equal([post.view.composing, await h.rename("red", "blue"), await h.rename("green", "gold")], [true, "refused", "ok"])`)
+	compose("か")
+	if _, err := chromedp.Call(p.tab, input.InsertText, input.InsertTextParams{Text: "火"}); err != nil {
+		t.Fatal(err)
+	}
+	p.script(`await h.until(() => !post.view.composing);
+		await post.shows("<p>火red</p><p>gold</p>");
+		post.undo();
+		await post.shows("<p>kred</p><p>gold</p>");
+		h.equal(await h.rename("red", "blue"), "ok")`)
+}
