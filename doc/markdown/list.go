@@ -68,6 +68,9 @@ func (w *writer) list(c child, before []child, next child) {
 	// New items are spaced like the first two, and their content like the whole list.
 	items := w.push(frame{node: c.Node, base: b, tight: tight || b != nil && len(b.kids) > 1 && b.kids[1].first == b.kids[0].last+1})
 	defer w.pop()
+	seen := map[*block]bool{}
+	renumber := own && w.renumbers(c, items)
+	w.respelled = w.respelled || renumber
 	for i, item := range items {
 		if i > 0 {
 			w.seam(items[i-1], item)
@@ -79,12 +82,14 @@ func (w *writer) list(c child, before []child, next child) {
 		if i == 0 {
 			number = c.Attrs().Int("start")
 		}
-		stays := own && item.stays
+		// An item keeps its number when it moves within its list.
+		stays := own && item.base != nil && item.base.parent == b && (item.stays || !seen[item.base])
+		seen[item.base] = true
 		if stays {
 			m = w.markerOf(item.base)
 			m.indent = max(0, m.indent-shift)
 		}
-		if old, _ := strconv.Atoi(m.digits); c.Role() == doc.OrderedList && (!stays || i == 0 && old != number) {
+		if old, _ := strconv.Atoi(m.digits); c.Role() == doc.OrderedList && (!stays || (i == 0 || renumber) && old != number) {
 			// The first item has to carry the list's number.
 			w.respelled = w.respelled || stays && w.top().intact && number == b.node.Attrs().Int("start")
 			m = m.numbered(number)
@@ -92,6 +97,20 @@ func (w *writer) list(c child, before []child, next child) {
 		w.item(item, m, own && !dedented, tight)
 	}
 	w.lastItem = m
+}
+
+// renumbers reports whether the list c gets all its numbers anew. An old item
+// that comes to be first has to take the list's number, and if the items counted
+// up one by one, they then still do.
+func (w *writer) renumbers(c child, items []child) bool {
+	b, start := c.base, c.Attrs().Int("start")
+	if first := items[0].base; c.Role() != doc.OrderedList || start != b.node.Attrs().Int("start") || first == nil || first.parent != b || first.index == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(b.kids, func(item *block) bool {
+		number, _ := strconv.Atoi(w.markerOf(item).digits)
+		return number != start+item.index
+	})
 }
 
 // numbered returns m with another number, padded as its own is.

@@ -66,7 +66,8 @@ func (s *speller) escapeBrackets() {
 }
 
 // escapeActive escapes what other programs would run, even where stet reads it
-// as text: the start of an HTML tag, a template tag or an MDX expression.
+// as text: the start of an HTML tag, a template tag, an MDX expression or an
+// Obsidian comment.
 func (s *speller) escapeActive() (changed bool, err error) {
 	for i := range s.pieces {
 		p := &s.pieces[i]
@@ -106,6 +107,10 @@ func (s *speller) escapeActive() (changed bool, err error) {
 		case p.text == "{" && s.reader.mdx, p.text == bom:
 			if p.isText() && !p.char.old() {
 				changed = s.raise(p, backslashed) || changed
+			}
+		case last == '%' && next == '%' && wasNext != '%' && s.habits.obsidian:
+			if after := &s.pieces[s.pieceAt(p.end())]; after.isText() {
+				changed = s.raise(after, backslashed) || changed
 			}
 		case p.text == "<" && p.isText() && opensTag(next) && !opensTag(wasNext):
 			changed = s.raise(p, backslashed) || changed

@@ -161,7 +161,7 @@ func (w *writer) table(c child) {
 	from := columnSources(header, rows[0].Node, len(l.aligns))
 	if b != nil && w.linesUp(b, dashes) {
 		for _, i := range from {
-			if l.widths = append(l.widths, 0); i >= 0 {
+			if l.widths = append(l.widths, len("---")+2*len(dashes.padding())); i >= 0 {
 				l.widths[len(l.widths)-1] = len(dashes.slots[i])
 			}
 		}

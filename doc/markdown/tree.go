@@ -188,6 +188,9 @@ func (b *builder) children(parent *block, n ast.Node, bound, depth, quotes int) 
 			parent.kids = append(parent.kids, kid)
 		}
 		parent.last = max(parent.last, kid.last)
+		if kid.form == afterLead && n.Kind() == ast.KindBlockquote && len(kid.lines) > 1 {
+			parent.kids = append(parent.kids, b.splitTitle(kid))
+		}
 		n.RemoveChild(c) // so that its memory can be used again
 	}
 }
@@ -281,6 +284,18 @@ func (b *builder) paragraph(k *block, n *ast.Paragraph) {
 		k.start = k.lines[0].Start
 	}
 	k.node = newNode(doc.Paragraph, b.inline.content(b.join(k.lines), inProse))
+}
+
+// splitTitle cuts the first paragraph of a callout down to the marker's line,
+// which is the title, and returns the rest.
+func (b *builder) splitTitle(title *block) *block {
+	body := &block{parent: title.parent, index: 1, lines: title.lines[1:], start: title.lines[1].Start, first: title.first + 1, last: title.last}
+	title.lines, title.last = title.lines[:1], title.first
+	title.lines[0] = title.lines[0].TrimRightSpace(util.StringToReadOnlyBytes(b.text))
+	for _, k := range []*block{title, body} {
+		k.node = newNode(doc.Paragraph, b.inline.content(b.join(k.lines), inProse))
+	}
+	return body
 }
 
 func (b *builder) kept(k *block, name string, lines []text.Segment) {

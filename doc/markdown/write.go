@@ -153,7 +153,7 @@ func (w *writer) container(f frame, lead string) {
 			w.newLine("")
 		}
 	case lead == "":
-	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isItem || titled && (kids[0].base == b.kids[0] || len(kids) == 1)):
+	case len(kids) > 0 && kids[0].Role() == doc.Paragraph && (isItem || titled && (kids[0].base == b.kids[0] || len(kids) == 1 && kids[0].base == nil)):
 		if w.lead = lead + " "; titled {
 			w.lead = lead + b.lead[len(trimEnd(b.lead)):]
 		}
@@ -215,6 +215,9 @@ func (w *writer) copies(c child, first bool) bool {
 func (w *writer) block(c child, before []child, next child) {
 	if b := c.base; b != nil && b.parent.node.Attrs().String("callout") != "" && !w.matching.used[b.parent] && w.top().base != b.parent {
 		w.respelled = true // the callout's marker goes with its quote
+	}
+	if w.inPlace(c.base) && c.base.index > 0 && w.dedents(c) && w.indent(c.base) > 0 {
+		w.respelled = true // it comes to follow the marker, so all its lines shift
 	}
 	if c.Role() == doc.HorizontalRule {
 		w.rule(c)
@@ -280,6 +283,7 @@ func (w *writer) seam(x, y child) {
 	if w.runTogether(x, y) {
 		w.newLine(w.separator())
 		w.newLine("")
+		w.respelled = true
 	}
 }
 
