@@ -25,7 +25,7 @@ type declaration struct {
 }
 
 func (d declaration) compile() entry {
-	return compile(Definition{d.name, d.title, d.description, d.annotations, d.input, d.run, true})
+	return compile(Definition{d.name, d.title, d.description, d.annotations, d.input, d.run, d.annotations.Consequential})
 }
 
 // definitions is the one place where the built-in tools are described. The

@@ -33,7 +33,7 @@ func withReview(entries []entry, opts Options) []entry {
 	}
 	for _, d := range more {
 		e := d.compile()
-		e.aside = true
+		e.aside, e.UsesWrite = true, false
 		entries = append(entries, e)
 	}
 	return entries

@@ -97,7 +97,10 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 			before = e.Bytes()
 		}
 	})()
-	set := tools.New(tools.Options{})
+	if !dryRun {
+		con.logRuns(name, e)
+	}
+	set := tools.New(tools.Options{}).As("stet edit")
 	reply := set.Call(ctx, tools.DefaultPrefix+"edit", doc.AppendValue(nil, request.With("id", set.Add(e))))
 	var shown editReply
 	if err := json.Unmarshal(reply.JSON, &shown); err != nil {

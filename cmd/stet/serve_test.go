@@ -238,7 +238,7 @@ func TestKillNeverLeavesAPartialFile(t *testing.T) {
 	serveStdio(t, dir, "--write")
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		left, _ := os.ReadDir(dir)
-		if len(left) == 1 {
+		if len(left) == 2 { // the file, and .stet
 			break
 		}
 		if time.Now().After(deadline) {

@@ -25,7 +25,7 @@ Example:
 			if err != nil {
 				return err
 			}
-			con.printf("%s\n%s", tools.New(serving{write: true}.toolOptions(nothing)).Skill(), shellSkill)
+			con.printf("%s\n%s", tools.New(serving{write: true, comments: true}.toolOptions(con, nothing)).Skill(), shellSkill)
 			return nil
 		}),
 	}

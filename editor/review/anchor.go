@@ -147,6 +147,9 @@ func (f *flat) occurrences(a *anchor) iter.Seq[occurrence] {
 			at += i
 			before, after := f.text[:at], f.text[at+len(a.Quote):]
 			l, r := 0, 0
+			if strings.HasSuffix(before, a.Before) && strings.HasPrefix(after, a.After) { // quick, where text repeats
+				l, r = len(a.Before), len(a.After)
+			}
 			for l < min(len(before), len(a.Before)) && before[len(before)-1-l] == a.Before[len(a.Before)-1-l] {
 				l++
 			}

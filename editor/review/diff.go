@@ -173,6 +173,9 @@ func (v *viewer) where(e edit) string {
 		if depth == 0 || depth == p.Depth() || name != "block" || p.Node(depth).Content().Len() > 1 {
 			path = append(path, fmt.Sprint(name, " ", p.Index(depth)+1))
 		}
+		if name == "row" && depth < p.Depth() { // a cell says little alone
+			path[len(path)-1] += fmt.Sprintf(" (%q)", p.Node(depth+1).Content().Summary(60))
+		}
 	}
 	for i := len(v.starts) - 1; i >= 0; i-- {
 		if v.starts[i]+v.headings[i].Size() <= e.from {
@@ -186,6 +189,11 @@ func (v *viewer) where(e edit) string {
 // around returns some text from each side of e.
 func (v *viewer) around(e edit) (before, after string) {
 	const shown = 72
+	if rows := e.parent.Content(); e.parent.Role() == doc.Table {
+		i, _ := rows.Find(e.from - e.start)
+		j := i + e.old.Len()
+		return rows.Range(max(i-1, 0), i).Summary(shown), rows.Range(j, min(j+1, rows.Len())).Summary(shown)
+	}
 	v.doc.Walk(max(e.from-4*shown, 0), min(e.to()+4*shown, v.doc.Content().Size()), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if !n.Type().InlineContent() {
 			return true

@@ -57,6 +57,19 @@ func (k *Desk) draft(at place, agent string) *Draft {
 	return draft
 }
 
+// Unsubmitted returns, sorted, the stored ids of the documents that agents have
+// drafts of, for a host to tell the owner when it stops.
+func (k *Desk) Unsubmitted() []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var ids []string
+	for _, draft := range k.drafts {
+		ids = append(ids, draft.id)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 func (k *Desk) dropDrafts(which func(*Draft) bool) { k.drafts = slices.DeleteFunc(k.drafts, which) }
 
 // Editor returns the draft as its agent reads it. Writes should go

@@ -5,7 +5,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -124,7 +123,8 @@ func (f folder) read(name string) (data []byte, err error) {
 
 func (f folder) write(name string, data []byte) error {
 	return f.with(true, name, func(root *os.Root) error {
-		temp := rand.Text() + ".tmp"
+		temp := name + ".tmp" // the caller holds a lock, so one that is there is from a crash
+		_ = root.Remove(temp)
 		file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err

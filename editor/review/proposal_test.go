@@ -179,6 +179,12 @@ func TestDiff(t *testing.T) {
 	if got, want := p.Changes[1].Diff.Lines(), "@@ block 4, under \"Terms\"\n  Last.\n+ "+long+"\\u202e\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	d = open(t, review.Memory(), "a.md", "| Plan | Price |\n|---|---|\n| Basic | 5 |\n")
+	p = propose(t, d, replace(text("5"), "6"), insertAfter(editor.Target{Text: "6", Scope: editor.ScopeRow}, "<tr><td>Pro</td><td>9</td></tr>"))
+	if got, want := append(p.Changes[0].Diff, p.Changes[1].Diff...).Lines(),
+		"@@ block 1, row 2 (\"Basic 5\"), cell 2\n- 5\n+ 6\n@@ block 1, row 3\n  Basic 5\n+ <tr><td>Pro</td><td>9</td></tr>\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 	if got, want := review.Printable("a\x1b[2J\r\u009b\n"), `a\x1b[2J\r\u009b`+"\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -63,6 +63,8 @@ func authorized(r *http.Request, token string) bool {
 // ServeListener serves [Server.Handler] on l, at every path. Once ctx is done it
 // closes l and returns nil.
 func (s *Server) ServeListener(ctx context.Context, l net.Listener, token string) error {
+	ctx, stop := serving(ctx)
+	defer stop()
 	server := &http.Server{
 		Handler:           s.Handler(token),
 		BaseContext:       func(net.Listener) context.Context { return ctx }, // ends open streams

@@ -3,7 +3,7 @@
 // protocol.
 //
 // A tool's envelope is both the text and the structured content of its result,
-// and a failure sets isError.
+// and a failure sets isError. [Approver] puts a write to the client's user first.
 package mcp
 
 import (
@@ -39,10 +39,11 @@ type Options struct {
 // an agent of its own: see [tools.Set.As]. Over HTTP the newest protocol has no
 // connections, and an agent is a client's name, version and [AgentHeader].
 type Server struct {
-	set  *tools.Set
-	opts Options
-	sdk  *sdk.Server
-	salt string // keeps the names of agents from repeating in another run
+	set   *tools.Set
+	opts  Options
+	sdk   *sdk.Server
+	salt  string // keeps the names of agents from repeating in another run
+	trips trips
 }
 
 // NewServer returns a server of the tools in set.
@@ -70,11 +71,6 @@ func publish(t tools.Tool) *sdk.Tool {
 			DestructiveHint: new(!hints.ReadOnly), OpenWorldHint: new(false)},
 		Meta: sdk.Meta{"untrustedContentHint": hints.UntrustedContent, "consequentialHint": hints.Consequential},
 	}
-}
-
-// call handles every call of a tool.
-func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	return result(s.set.As(s.agent(ctx, req)).Call(ctx, req.Params.Name, req.Params.Arguments)), nil
 }
 
 func result(reply tools.Reply) *sdk.CallToolResult {

@@ -19,6 +19,8 @@ const drainTime = 5 * time.Second
 // standard input and output. It returns nil once in ends or ctx is done. Calls
 // that arrived before the end of in have a few seconds to be answered.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx, stop := serving(ctx)
+	defer stop()
 	transport := &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}, MaxLineLength: s.opts.MaxMessageBytes}
 	err := s.sdk.Run(context.WithValue(ctx, streamKey{}, rand.Text()), draining{transport})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {

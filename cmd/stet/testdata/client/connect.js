@@ -37,6 +37,13 @@ export async function connect(capabilities = {}, prepare = () => {}) {
   return client
 }
 
+const { ElicitRequestSchema } = await import('@modelcontextprotocol/sdk/types.js')
+
+// onQuestion makes respond answer each form that the server sends.
+export function onQuestion(client, respond) {
+  client.setRequestHandler(era === 'new' ? 'elicitation/create' : ElicitRequestSchema, (request) => respond(request.params))
+}
+
 // call returns a tool's envelope, after checking that the result's forms agree.
 export async function call(client, tool, args) {
   const result = await client.callTool({ name: `openleaf_${tool}`, arguments: args })

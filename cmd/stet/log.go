@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stet-engine/stet/editor/review"
+)
+
+func logCommand() command {
+	return command{
+		name:    "log",
+		args:    "FILE [flags]",
+		summary: "List agents' runs on a file, the latest first",
+		help: `A run is an agent's writes with no edit by you in between, or changes that you
+accepted together. 'stet serve' logs them in the served folder's .stet, and
+'stet edit' does once that exists. 'stet revert' takes one back.`,
+		setup: func(flags *flag.FlagSet) action {
+			diffs := flags.Bool("diff", false, "show what each run changed, word by word")
+			asJSON := flags.Bool("json", false, "print each run as a line of JSON")
+			limits := limitFlag(flags)
+			return func(_ context.Context, con *console, args []string) error {
+				name, err := oneFile(args)
+				if err != nil {
+					return err
+				}
+				file, err := con.openReviewed(name, *limits)
+				if err != nil {
+					return err
+				}
+				return con.explain(name, printLog(con, file, *diffs, *asJSON))
+			}
+		},
+	}
+}
+
+func printLog(con *console, file reviewed, diffs, asJSON bool) error {
+	runs, err := file.Runs()
+	if err == nil && len(runs) == 0 {
+		con.notef("%s: no run is logged", file.name)
+	}
+	for _, run := range runs {
+		var diff review.Diff
+		if diffs {
+			if diff, err = file.RunDiff(run.ID); err != nil {
+				return err
+			}
+		}
+		if asJSON {
+			if err := con.printJSON(struct {
+				review.Run
+				Diff review.Diff `json:"diff,omitempty"`
+			}{run, diff}); err != nil {
+				return err
+			}
+			continue
+		}
+		con.paint(bold, fmt.Sprint("run ", run.ID))
+		con.printf("  %s  %s  %s by %s", run.Time.Local().Format(time.DateTime), label(run.Agent), count(run.Writes, "write", "writes"), label(strings.Join(run.Via, ", ")))
+		if run.Reverted {
+			con.printf("  (reverted)")
+		}
+		con.printf("\n")
+		con.printWords(diff)
+	}
+	return err
+}
+
+func revertCommand() command {
+	return command{
+		name:    "revert",
+		args:    "FILE [RUN] [flags]",
+		summary: "Take back an agent's run, and keep all later edits",
+		help: `RUN is a number from 'stet log'; without it, the latest run not yet reverted.
+It prints the change as a unified diff. If what the run wrote was edited since,
+it lists the conflicts and changes nothing.`,
+		setup: func(flags *flag.FlagSet) action {
+			dryRun := flags.Bool("dry-run", false, "print the diff, and leave the file alone")
+			limits := limitFlag(flags)
+			return func(_ context.Context, con *console, args []string) error {
+				name, err := oneFile(args[:min(len(args), 1)])
+				if err = cmp.Or(err, atMost(2, args)); err != nil {
+					return err
+				}
+				run := 0
+				if len(args) == 2 {
+					if run, err = strconv.Atoi(args[1]); err != nil || run < 1 {
+						return usagef("RUN is a number from 'stet log', not %q", args[1])
+					}
+				}
+				file, err := con.openReviewed(name, *limits)
+				if err != nil {
+					return err
+				}
+				return con.explain(name, revert(con, file, run, *dryRun))
+			}
+		},
+	}
+}
+
+// revert takes back a run, or with 0 the latest that stands.
+func revert(con *console, file reviewed, run int, dryRun bool) error {
+	runs, err := file.Runs()
+	if err != nil {
+		return err
+	}
+	if run == 0 {
+		i := slices.IndexFunc(runs, func(r review.Run) bool { return !r.Reverted })
+		if i < 0 {
+			return errors.New("the log has no run to revert")
+		}
+		run = runs[i].ID
+	}
+	e, did := file.Editor(), "reverted"
+	before := e.Bytes()
+	if dryRun {
+		e, err = file.Reverted(run)
+		did = "would revert"
+	} else {
+		err = file.Revert(run)
+	}
+	if err != nil {
+		return err
+	}
+	if err := con.printDiff(file.name, before, e.Bytes()); err != nil {
+		return err
+	}
+	if slices.Equal(before, e.Bytes()) {
+		con.notef("%s: nothing of run %d is left in the file", file.name, run)
+	} else {
+		con.notef("%s: %s run %d", file.name, did, run)
+	}
+	return nil
+}
