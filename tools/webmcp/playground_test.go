@@ -78,6 +78,7 @@ func TestPlayground(t *testing.T) {
 	p.sees("#proposals .tag", "submitted")
 	p.click("Accept")
 	p.sees("#paper strong", "Zed|60 days")
+	p.sees("#proposals button", "Accept|Reject")
 	p.click("Reject")
 	p.sees("#proposals *", "")
 	p.sees("#problem:not([hidden])", "")

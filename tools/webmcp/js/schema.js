@@ -16,6 +16,18 @@ export function specOf(schema) {
   return { nodes: Object.values(schema.nodes).map(entry), marks: Object.values(schema.marks).map(entry), topNode: schema.topNodeType.name };
 }
 
+/**
+ * Returns, by the name of each type, the element that it is parsed from whatever its
+ * attributes are. That spells a type whose name means nothing to the engine.
+ * @param {Schema} schema
+ */
+export function elementsOf({ nodes, marks }) {
+  return Object.fromEntries([...Object.values(nodes), ...Object.values(marks)].map(({ name, spec }) => {
+    const rule = spec.parseDOM?.find(({ tag = "", getAttrs }) => /^(?!(div|span|p)$)[a-z]+$/.test(tag) && !getAttrs);
+    return [name, rule?.tag];
+  }));
+}
+
 /** @param {NodeType | MarkType} type */
 function entry({ name, spec }) {
   const attrs = Object.entries(spec.attrs ?? {}).map(([name, attr]) => [name, attribute(attr)]);

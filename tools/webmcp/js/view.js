@@ -10,7 +10,7 @@ import { closeHistory } from "prosemirror-history";
 import { NodeSelection, Plugin, TextSelection } from "prosemirror-state";
 import { Mapping, Step } from "prosemirror-transform";
 import { Editor } from "./editor.js";
-import { specOf } from "./schema.js";
+import { elementsOf, specOf } from "./schema.js";
 import { installed } from "./stet.js";
 
 /** @import { Node } from "prosemirror-model" */
@@ -75,7 +75,8 @@ export async function attach(view, { stet, ...options } = {}) {
  */
 async function connect(session, view, options) {
   const { state } = view;
-  const params = { ...options, view: true, readOnly: true, schema: options.schema ?? specOf(state.schema), doc: state.doc.toJSON() };
+  const schema = options.schema ? {} : { schema: specOf(state.schema), elements: elementsOf(state.schema) };
+  const params = { ...options, ...schema, view: true, readOnly: true, doc: state.doc.toJSON() };
   const editor = new Attached(session, await session.request("open", params), view, state);
   if (view.isDestroyed || session.signal.aborted) return editor.close().then(() => null);
   try {

@@ -215,16 +215,17 @@ export async function theViewsOwnSchema() {
       attrs: { contenteditable: { default: "false" }, note: { default: undefined } },
       parseDOM: [{ tag: "aside" }],
       toDOM: () => ["aside", 0],
-      stet: { html: [{ tag: "aside" }] },
+      stet: { html: [{ tag: "section" }] },
     }),
-    marks: { bold: schema.spec.marks.get("strong") },
+    marks: { bold: schema.spec.marks.get("strong"), marker: { parseDOM: [{ tag: "mark" }], toDOM: () => ["mark", 0] } },
   });
-  const { view, type, editor } = await setUp("<p>red</p><aside>locked</aside>", { schema: own });
+  const { view, type, editor } = await setUp("<p><mark>red</mark></p><aside>locked</aside>", { schema: own });
   const { nodes, marks } = await call("get_capabilities");
-  equal([nodes.includes("notice"), nodes.includes("blockquote"), marks], [true, false, ["bold"]]);
+  equal([nodes.includes("notice"), nodes.includes("blockquote"), marks], [true, false, ["bold", "marker"]]);
   type("still ", 6); // the view is the authority
   equal([await rename("locked", "open"), await rename("red", "<b>blue</b>")], ["refused", "ok"]);
-  equal([view.state.doc.toString(), await editor.html()], ['doc(paragraph(bold("blue")), notice("still locked"))', "<p><strong>blue</strong></p><aside>still locked</aside>"]);
+  equal(view.state.doc.toString(), 'doc(paragraph(bold(marker("blue"))), notice("still locked"))');
+  equal(await editor.html(), "<p><strong><mark>blue</mark></strong></p><section>still locked</section>");
 }
 
 export async function notEditable() {

@@ -42,7 +42,8 @@ type openParams struct {
 	View                     bool
 
 	File, Source, HTML string
-	Schema, Doc        json.RawMessage // a schema is a spec or a built-in's name
+	Schema, Doc        json.RawMessage   // a schema is a spec or a built-in's name
+	Elements           map[string]string // by type, for a spec's types that have no role and no rules
 }
 
 func (s *Session) open(p openParams) (_ any, err error) {
@@ -92,12 +93,37 @@ func (p openParams) editor(opts editor.Options) (*editor.Editor, error) {
 func (p openParams) schema() (*doc.Schema, error) {
 	name := "page"
 	if p.Schema != nil && json.Unmarshal(p.Schema, &name) != nil {
-		return doc.ParseSchema(p.Schema)
+		schema, err := doc.ParseSchema(p.Schema)
+		if err != nil || len(p.Elements) == 0 {
+			return schema, err
+		}
+		return withElements(schema, p.Elements)
 	}
 	if schema, ok := schemas.ByName(name); ok {
 		return schema, nil
 	}
 	return nil, fmt.Errorf("no schema is called %q: use one of %s", name, strings.Join(schemas.Names(), ", "))
+}
+
+func withElements(s *doc.Schema, elements map[string]string) (*doc.Schema, error) {
+	rules := func(name string, role doc.Role, own []doc.HTMLRule) []doc.HTMLRule {
+		if role != "" || len(own) > 0 || elements[name] == "" {
+			return own
+		}
+		return []doc.HTMLRule{{Tag: elements[name]}}
+	}
+	spec := doc.Spec{TopNode: s.Top().Name()}
+	for _, t := range s.Nodes() {
+		n := *t.Spec()
+		n.HTML = rules(n.Name, n.Role, n.HTML)
+		spec.Nodes = append(spec.Nodes, n)
+	}
+	for _, t := range s.Marks() {
+		m := *t.Spec()
+		m.HTML = rules(m.Name, m.Role, m.HTML)
+		spec.Marks = append(spec.Marks, m)
+	}
+	return doc.NewSchema(spec)
 }
 
 // An action is what the page does to an editor, or asks of it.

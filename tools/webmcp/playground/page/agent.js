@@ -45,7 +45,7 @@ function showForm() {
   const [main, more] = [h("div", {}), h("details", {}, h("summary", {}, "More arguments"))];
   for (const [name, schema] of Object.entries(properties)) {
     const value = /** @type {Record<string, string>} */ (values)[name];
-    const input = Object.assign(control(schema), { name, value: value ?? "", title: schema.description ?? "" });
+    const input = Object.assign(control(schema), { name, value: value ?? "", title: schema.description ?? "", ariaRequired: String(required.includes(name)) });
     const shown = name !== "id" && (value !== undefined || required.includes(name) || ["handle", "text"].includes(name));
     (shown ? main : more).append(h("label", {}, h("span", {}, name), input));
   }
@@ -99,14 +99,16 @@ export function showResult({ tool, result }) {
   if (found.length === 0) return;
   const wasRead = stet.tools.find(({ name }) => name === tool)?.annotations.readOnlyHint;
   handles = [...new Set(wasRead ? found : [...handles, ...found])];
-  choose(found[0] ?? "");
+  choose(found[0] ?? "", "[name=handle][aria-required=true]");
 }
 
-/** @param {string} handle */
-function choose(handle) {
+/**
+ * @param {string} handle
+ * @param {string} field Selects the input that gets it.
+ */
+function choose(handle, field) {
   chosen = handle;
-  const input = fields.querySelector("input[name=handle]");
-  if (input instanceof HTMLInputElement && (input.value || !fields.querySelector("[name=text], details [name=handle]"))) input.value = handle;
+  fields.querySelectorAll(field).forEach((input) => Object.assign(input, { value: handle }));
 }
 
 /**
@@ -117,8 +119,7 @@ export function showHandles(texts, onChoose) {
   byId("handles").replaceChildren(...handles.map((handle, i) => {
     const text = texts[i] ?? null;
     const chip = button(text === null ? "not in the document" : text || "(no text)", () => {
-      choose(handle);
-      fields.querySelectorAll("input[name=handle]").forEach((input) => Object.assign(input, { value: handle }));
+      choose(handle, "[name=handle]");
       onChoose();
     }, text === null ? "chip stale" : "chip");
     return Object.assign(chip, { title: handle, ariaPressed: String(handle === chosen) });
