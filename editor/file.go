@@ -200,7 +200,11 @@ func (s *state) store(tx *transaction) (stored, error) {
 		b = s.stored.base.edited(tx.traced())
 	} else if b.Source == nil {
 		var err error
-		if b, err = s.file.parse(b.data); err != nil {
+		// Inverse steps can put two marks of one type back in the other order.
+		if b, err = s.file.parse(b.data); err == nil {
+			err = patch(tx.Transform, b.Doc())
+		}
+		if err != nil {
 			return stored{}, err
 		}
 	}
