@@ -89,12 +89,42 @@ func (q Query) searcher() *searcher {
 	if q.Text == "" || !utf8.ValidString(q.Text) {
 		return nil
 	}
-	return &searcher{Query: q, coarse: string(appendCoarse(nil, q.Text)), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
+	coarse := string(appendCoarse(nil, q.Text))
+	return &searcher{Query: q, coarse: coarse, pivot: rarest(coarse), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
+}
+
+// rarest returns the index of the byte of s that prose is likely to have least of.
+func rarest(s string) int {
+	const byFrequency = " etaoinsrhldcumfpgwyb.,vk"
+	index, best := 0, -1
+	for i := range len(s) {
+		rank := strings.IndexByte(byFrequency, s[i])
+		if rank < 0 && s[i] < 0xC0 { // the first byte of a longer character is shared by its whole script
+			rank = len(byFrequency)
+		}
+		if rank > best {
+			index, best = i, rank
+		}
+	}
+	return index
+}
+
+// mayMatch reports whether filter contains the query's coarse form. It looks
+// from the pivot on, since [strings.Index] skips fastest to a rare first byte.
+func (s *searcher) mayMatch(filter string) bool {
+	for at := s.pivot; at <= len(filter); at++ {
+		i := strings.Index(filter[at:], s.coarse[s.pivot:])
+		if at += i; i < 0 || strings.HasSuffix(filter[:at], s.coarse[:s.pivot]) {
+			return i >= 0
+		}
+	}
+	return false
 }
 
 type searcher struct {
 	Query
 	coarse string
+	pivot  int // the rarest byte of coarse
 	folded []byte
 	from   int
 	yield  func(Hit) bool
@@ -106,7 +136,7 @@ const maxFilterSize = 1 << 16
 
 // searchFilter returns the coarse form of all the text in t, made on first use.
 // A search skips t unless that contains the query's coarse form, so most of a
-// document is passed over at the speed of [strings.Contains].
+// document is passed over at the speed of [strings.Index].
 func (t *tree) searchFilter() string {
 	if cached := t.wide.filter.Load(); cached != nil {
 		return *cached
@@ -159,7 +189,7 @@ func (s *searcher) tree(t *tree, start int, filter bool) bool {
 		return true
 	}
 	if filter && t.wide != nil && t.size <= maxFilterSize {
-		if !strings.Contains(t.searchFilter(), s.coarse) {
+		if !s.mayMatch(t.searchFilter()) {
 			return true
 		}
 		filter = false
