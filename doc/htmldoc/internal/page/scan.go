@@ -61,7 +61,7 @@ func (s *scanner) scan() (start int, err error) {
 		n := frontMatterLen(s.src[start:])
 		start, s.templated, s.closed = start+n, n > 0, closedShortcodes(s.src)
 	}
-	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*9/4+4, 1<<20))
+	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*11/4+4, len(s.src)/4+4))
 	s.classes = map[string]*class{}
 	budget := htmlx.NewBudget(s.lim)
 	// A template tag can hide markup from the tokenizer, which then starts again after it.

@@ -98,6 +98,9 @@ func reference(s string, inAttr bool) (text string, width int) {
 
 // decodeText returns what s reads as. It shares the memory of s if they are the same.
 func decodeText(s string, mode textMode) string {
+	if readsAsSpelled(s) {
+		return s
+	}
 	var b strings.Builder
 	done := 0
 	for i := 0; i < len(s); {
@@ -122,6 +125,17 @@ func decodeText(s string, mode textMode) string {
 	}
 	b.WriteString(s[done:])
 	return b.String()
+}
+
+// readsAsSpelled reports whether s has no reference, no whitespace but single
+// spaces, and no invalid byte. Most text is so, and these searches are vectorized.
+func readsAsSpelled(s string) bool {
+	for _, c := range []byte("\n&\t\r\f\x00") {
+		if strings.IndexByte(s, c) >= 0 {
+			return false
+		}
+	}
+	return !strings.Contains(s, "  ") && utf8.ValidString(s)
 }
 
 // units returns the number of positions that text takes in a document.
