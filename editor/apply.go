@@ -24,7 +24,10 @@ type Change struct {
 	Origin        Origin
 	Steps         []transform.Step
 	Before, After *doc.Node
-	Revision      int // of After
+	// BeforeBytes and AfterBytes, which nobody may change, are the file's content,
+	// or nil if the editor has no file.
+	BeforeBytes, AfterBytes []byte
+	Revision                int // of After
 	// Event numbers the undo event. The writes of an agent's run share one.
 	Event int
 }
@@ -34,7 +37,7 @@ type transaction struct {
 	*transform.Transform
 	origin Origin
 	trace  trace
-	base   *base    // to save into from now on, if not the current one
+	back   stored   // for an undo or redo of a file, how its result was stored
 	spent  []Handle // to make stale
 }
 
@@ -78,7 +81,7 @@ func (s *state) apply(origin Origin, edit func(*transform.Transform) error) erro
 
 // commit is the one path by which the document changes.
 func (s *state) commit(tx *transaction) error {
-	if !tx.Changed() && tx.base == nil {
+	if !tx.Changed() && tx.back.base == nil {
 		return nil
 	}
 	next, err := s.store(tx)
@@ -90,7 +93,7 @@ func (s *state) commit(tx *transaction) error {
 
 // commitStored finishes commit, given the form in which the result is stored.
 func (s *state) commitStored(tx *transaction, next stored) error {
-	change := Change{tx.origin, slices.Clip(tx.Steps()), s.doc, tx.Doc(), s.revision + 1, s.history.eventFor(tx.origin)}
+	change := Change{tx.origin, slices.Clip(tx.Steps()), s.doc, tx.Doc(), s.stored.data, next.data, s.revision + 1, s.history.eventFor(tx.origin)}
 	if filter := s.opts.Filter; filter != nil {
 		err := guarded(func() error {
 			if !filter(change) {

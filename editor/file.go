@@ -178,16 +178,25 @@ func (s *state) settle() {
 	}
 }
 
-// forHistory returns the least that can save d, which is stored as s, to the
-// same bytes again, and about how much memory that keeps.
-func (s stored) forHistory(d *doc.Node) (*base, int) {
-	switch {
-	case s.base == nil:
-		return nil, 0
-	case s.base.Doc() == d:
-		return &base{data: s.base.data}, len(s.base.data)
+// forHistory returns s, which stores d, without a source that its bytes can give again.
+func (s stored) forHistory(d *doc.Node) stored {
+	if s.base != nil && s.base.Doc() == d {
+		s.base = &base{data: s.data}
 	}
-	return s.base, 8 * len(s.base.data)
+	return stored{base: s.base, data: s.data}
+}
+
+// restore returns the form in which the result of an undo or redo was stored.
+// Saving it again could spell it otherwise, since its nodes are only equal.
+func (s *state) restore(tx *transaction) (stored, error) {
+	if tx.back.base.Source != nil {
+		return tx.back, nil
+	}
+	b, err := s.file.parse(tx.back.data)
+	if err == nil { // inverse steps can put two marks of one type back in the other order
+		err = patch(tx.Transform, b.Doc())
+	}
+	return stored{base: b, data: tx.back.data}, err
 }
 
 // store returns the result of tx in the file's form, or refuses tx if it has none.
@@ -195,19 +204,10 @@ func (s *state) store(tx *transaction) (stored, error) {
 	if s.file == nil {
 		return stored{}, nil
 	}
-	b := tx.base
-	if b == nil {
-		b = s.stored.base.edited(tx.traced())
-	} else if b.Source == nil {
-		var err error
-		// Inverse steps can put two marks of one type back in the other order.
-		if b, err = s.file.parse(b.data); err == nil {
-			err = patch(tx.Transform, b.Doc())
-		}
-		if err != nil {
-			return stored{}, err
-		}
+	if tx.back.base != nil {
+		return s.restore(tx)
 	}
+	b := s.stored.base.edited(tx.traced())
 	data, respelled, err := b.Source.Save(tx.Doc(), b.hints)
 	if err == nil {
 		err = limit.Check("document size", len(data), s.file.limits.DocumentBytes)

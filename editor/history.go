@@ -38,7 +38,7 @@ type stack struct {
 
 type event struct {
 	inverses []transform.Step // in the order of their steps
-	base     *base            // that the file was saved into before the event
+	before   stored           // the file before the event
 	cost     int
 }
 
@@ -72,11 +72,11 @@ func (h *history) record(tx *transaction, old stored) {
 	}
 	cost := 0
 	if !h.joins(tx.origin) {
-		b, size := old.forHistory(tx.Before())
-		if n := len(to.events); b != nil && (b.Source == nil || n == 0 || to.events[n-1].base.Source != b.Source) {
-			cost = size
+		old, cost = old.forHistory(tx.Before()), len(old.data)
+		if n := len(to.events); old.base != nil && old.base.Source != nil && (n == 0 || to.events[n-1].before.base.Source != old.base.Source) {
+			cost += 8 * len(old.base.data)
 		}
-		to.events = append(to.events, event{base: b})
+		to.events = append(to.events, event{before: old})
 		h.events++
 	}
 	for _, e := range tx.traced() {
@@ -106,7 +106,7 @@ func (s *state) revert(from *stack, origin Origin) error {
 		return ErrNoHistory
 	}
 	top, tx := from.events[len(from.events)-1], s.begin(origin)
-	tx.base = top.base
+	tx.back = top.before
 	for _, step := range slices.Backward(top.inverses) {
 		if err := tx.Step(step); err != nil {
 			return err
