@@ -257,6 +257,9 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 		r.slots = append(r.slots, slot)
 	}
 	line := r.join()
+	if b != nil && !header && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (old.lead == "" || isBlank(old.trail)) {
+		line = r.lead + r.slots[0] + r.trail // a lone cell in the body needs no pipe that it lacked
+	}
 	if s := (speller{writer: w}); r.lead == "" && s.blockStart(line, header) >= 0 {
 		line = "|" + pad + line
 	}
