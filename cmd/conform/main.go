@@ -1,3 +1,5 @@
+//go:build !wasm
+
 // Command conform runs conformance cases against stet's Go engine, against its
 // browser build, or against anybody's page.
 package main

@@ -1,3 +1,5 @@
+//go:build !wasm
+
 // Package browser runs conformance cases against a web page in Chromium.
 //
 // Tools are found and called through the browser's own WebMCP. The rest of a case

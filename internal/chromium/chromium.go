@@ -1,3 +1,5 @@
+//go:build !wasm
+
 // Package chromium starts a headless Chromium that has WebMCP.
 package chromium
 
