@@ -21,7 +21,7 @@ func commonBlocks() []parser.Option {
 		parser.WithBlockParsers(
 			util.Prioritized[parser.BlockParser](underlines{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized[parser.BlockParser](lists{parser.NewListParser()}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
@@ -61,6 +61,21 @@ func (u underlines) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast
 		}
 	}
 	return u.BlockParser.Open(parent, r, pc)
+}
+
+// lists keeps a list open for a line that is indented into its last item. After
+// an empty item and a blank line, goldmark ends every list around that item too.
+type lists struct{ parser.BlockParser }
+
+func (l lists) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
+	state := l.BlockParser.Continue(node, r, pc)
+	if item, ok := node.LastChild().(*ast.ListItem); ok && state == parser.Close && item.HasChildren() {
+		line, _ := r.PeekLine()
+		if indent, _ := util.IndentWidth(line, r.LineOffset()); indent >= item.Offset() {
+			return parser.Continue | parser.HasChildren
+		}
+	}
+	return state
 }
 
 // tableSize returns the size of the table that ends a paragraph's lines, or zeros.

@@ -29,7 +29,7 @@ type escape uint8
 const (
 	unescaped escape = iota
 	backslashed
-	referenced // for a hard break, as <br>
+	referenced // for a hard break, as <br>; for another leaf, on one line
 )
 
 func (c *char) old() bool { return c.from >= 0 }
@@ -146,8 +146,10 @@ func carryOver(chars, old []char, hunks []diff.Hunk) {
 		for ; newPos < h.B1; j++ {
 			c := &chars[j]
 			if len(replaced) > 0 {
-				c.inherit(replaced[0].spans, false)
+				c.inherit(replaced[0].spans, true)
 				c.inherit(replaced[len(replaced)-1].spans, false)
+			} else if i > 0 && i < len(old) && slices.Equal(old[i-1].spans, old[i].spans) {
+				c.inherit(old[i].spans, true)
 			}
 			c.complete(chars[:j])
 			for c.node != nil && c.node.Role() == doc.Image && c.link == nil && len(images) > 0 {

@@ -95,8 +95,12 @@ func (s *speller) mendLine(start int) bool {
 	}
 	i := s.pieceAt(start)
 	switch p := &s.pieces[i]; {
-	case p.start < start:
-		return false // inside a leaf
+	case p.start < start: // inside a leaf, which goes on one line if it is new
+		if p.char == nil || p.char.old() || p.char.escape != unescaped {
+			return false
+		}
+		p.char.escape = referenced
+		return true
 	case start > 0 && p.from > 0 && s.was[p.from-1] == '\n' && s.blockStart(s.was[p.from:], false) == at &&
 		s.pieces[s.pieceAt(start-1)].from >= 0 && s.care == exact:
 		return false // its indentation or its number keeps it in the paragraph, as before

@@ -235,7 +235,7 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	}
 	from := columnSources(b, c.Node, columns)
 	// Cells that a short row only implied need not be written now either.
-	for b != nil && !header && len(b.kids) < b.node.Content().Len() && len(from) > 1 &&
+	for b != nil && (!header || b.index == 0) && len(b.kids) < b.node.Content().Len() && len(from) > 1 &&
 		cellContent(c.Node, len(from)-1).Len() == 0 && (from[len(from)-1] < 0 || from[len(from)-1] >= len(b.kids)) {
 		from = from[:len(from)-1]
 	}
@@ -257,8 +257,8 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 		r.slots = append(r.slots, slot)
 	}
 	line := r.join()
-	if b != nil && !header && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (old.lead == "" || isBlank(old.trail)) {
-		line = r.lead + r.slots[0] + r.trail // a lone cell in the body needs no pipe that it lacked
+	if b != nil && (!header || b.index == 0) && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (old.lead == "" || isBlank(old.trail)) {
+		line = r.lead + r.slots[0] + r.trail // a lone cell needs no pipe that it lacked
 	}
 	if s := (speller{writer: w}); r.lead == "" && s.blockStart(line, header) >= 0 {
 		line = "|" + pad + line

@@ -177,11 +177,7 @@ func (w *writer) container(f frame, lead string) {
 		}
 		w.block(kid, kids[:i], next)
 	}
-	switch {
-	case len(kids) > 0 || w.top().started || b == w.root:
-	case w.care > exact && isItem && len(w.frames) > 3: // goldmark ends every open list at a blank line after an empty item
-		w.newLine(w.separator())
-	default:
+	if len(kids) == 0 && !w.top().started && b != w.root {
 		w.newLine("")
 	}
 	if hadKids && len(kids) > 0 {
@@ -312,7 +308,7 @@ func (w *writer) touches(x, y child, known, neighbours bool) bool {
 		return known || w.top().tight
 	case w.care > exact || !known && !w.top().tight && !(is(x.Node, linkDefinition) && is(y.Node, linkDefinition)):
 		return false
-	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && !isList(y.Node):
+	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && (!isList(y.Node) || y.unchanged()):
 		return true
 	case is(x.Node, htmlBlock), x.Role() == doc.Blockquote && y.Role() == doc.Blockquote:
 		return false
