@@ -15,9 +15,9 @@ import (
 func (s *speller) arrange() {
 	s.pieces = slices.Grow(s.pieces[:0], len(s.chars)+8)
 	var open, opening []*span
-	shut := func(depth int) {
+	shut := func(depth, i int) {
 		for ; len(open) > depth; open = open[:len(open)-1] {
-			s.addCloser(open[len(open)-1])
+			s.addCloser(open[len(open)-1], i)
 		}
 	}
 	for i := range s.chars {
@@ -38,7 +38,7 @@ func (s *speller) arrange() {
 			(!opens || open[depth].role() != doc.Code) {
 			depth++
 		}
-		shut(depth)
+		shut(depth, i)
 		opening = opening[:0]
 		for _, span := range c.spans {
 			if !slices.Contains(open, span) && !slices.Contains(opening, span) {
@@ -57,9 +57,9 @@ func (s *speller) arrange() {
 		for _, span := range opening {
 			open, s.pieces = append(open, span), append(s.pieces, piece{span: span, opens: true})
 		}
-		s.addChar(c)
+		s.addChar(i)
 	}
-	shut(0)
+	shut(0, len(s.chars))
 }
 
 // repels reports whether c cannot stand just inside a delimiter of emphasis.
@@ -73,20 +73,35 @@ func repels(c *char) bool {
 	return (unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)) && !strings.HasPrefix(c.raw, "&")
 }
 
-// addChar adds c, and moves white space out of the start of emphasis.
-func (s *speller) addChar(c *char) {
-	at := len(s.pieces)
+// cutBefore reports whether text was deleted or written just before char i.
+func (s *speller) cutBefore(i int) bool {
+	from, to := 0, len(s.was)
+	if i > 0 {
+		from = s.chars[i-1].from + len(s.chars[i-1].raw)
+	}
+	if i < len(s.chars) {
+		to = s.chars[i].from
+	}
+	return from < 0 || from > to || strings.ContainsFunc(s.was[from:to], isWord)
+}
+
+// addChar adds char i, and moves white space out of the start of emphasis.
+func (s *speller) addChar(i int) {
+	at, c := len(s.pieces), &s.chars[i]
 	for repels(c) && at > 0 && s.pieces[at-1].opens && s.pieces[at-1].span.isEmphasis() {
 		at--
+		s.widened = s.widened || c.old() && s.pieces[at].span.old() && s.cutBefore(i)
 	}
 	s.pieces = slices.Insert(s.pieces, at, piece{char: c})
 }
 
-// addCloser ends span before any white space at its end, or drops it if it is empty.
-func (s *speller) addCloser(span *span) {
+// addCloser ends span, which lasts up to char i, before any white space at its
+// end, or drops it if it is empty.
+func (s *speller) addCloser(span *span, i int) {
 	at := len(s.pieces)
 	for span.isEmphasis() && repels(s.pieces[at-1].char) {
 		at--
+		s.widened = s.widened || s.pieces[at].char.old() && span.old() && s.cutBefore(i)
 	}
 	if s.pieces[at-1].opens && s.pieces[at-1].span == span {
 		s.pieces = slices.Delete(s.pieces, at-1, at)

@@ -86,7 +86,7 @@ func (w *writer) prose(c child, first bool) {
 // endLike ends the last line written with trailing spaces and the line end of an old line.
 func (w *writer) endLike(line int, trailing string) {
 	for _, end := range []byte("\n\r") {
-		if n := len(w.out) - 1; w.out[n] == end {
+		if n := len(w.out) - 1; n >= 0 && w.out[n] == end {
 			w.out = w.out[:n]
 		}
 	}

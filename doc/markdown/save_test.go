@@ -234,7 +234,8 @@ func TestSaveText(t *testing.T) {
 		{"last line after a break", "a\\\nb", replace("b", ""), "a"},
 		{"paragraph emptied", "a\n\nb\n\nc", replace("b", ""), "a\n\nc"},
 		{"emphasis emptied", "a **b** c", replace("b", ""), "a  c"},
-		{"space at the edge of emphasis", "a **b c** d", replace("c", ""), "a **b**  d"},
+		{"space at the edge of emphasis", "a **b c** d", replace("c", ""), "!!a **b**  d"},
+		{"space at the start of emphasis", "a **b c** d", replace("b", ""), "!!a  **c** d"},
 		{"emphasis brought together", "**a** x __b__", replace(" x ", ""), "**ab**"},
 		{"backtick in code", "`a`", replace("a", "`<b>"), "`` `<b> ``"},
 		{"backtick after code", "`a` b `c`", replace(" b", "`"), "`a`\\` `c`"},
@@ -368,6 +369,8 @@ func TestSaveRefuses(t *testing.T) {
 		{"template tag in a code span", "{{ a }} `x`", replace("x", "{% b %}"), "site generator"},
 		{"inside a tag in code", "{% a %}\n\n    {{ x }}", replace("x", "secret"), "site generator"},
 		{"inside a shortcode in code", "---\nk: v\n---\n`{{< x >}}`", replace("x", "secret"), "site generator"},
+		{"the end of raw in code", "{% raw %}\n\n    {% x %}\n{% endraw %}", replace("x", "endraw"), "site generator"},
+		{"the end of raw in a code span", "a {% raw %}`{% x %}`{% endraw %}", replace("x", "endraw"), "site generator"},
 		{"indented MDX", "<Tabs>\n\n    x", replace("x", "{a}"), "MDX"},
 		{"heading level", "# a", set("heading", "a", "level", 7), `heading "a"`},
 		{"into an unclosed comment", "a\n\n<!-- b", func(tr *transform.Transform) error {

@@ -83,10 +83,8 @@ func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) err
 		s.was += s.join(b.lines)
 		before, old = oldChars(before, s.was, start, s.reader.read(s.was[start:], s.place)), old.Append(b.inline())
 	}
-	for _, n := range content.All() {
-		if _, code := markFor(n.Marks(), doc.Code); code && len(from) > 0 && s.altersTag(s.was, n.Text(), from[0].start) {
-			return errActiveCode
-		}
+	if len(from) > 0 && s.altersInlineTag(content, from[0].start) {
+		return errActiveCode
 	}
 	content, suffix := withoutSuffix(content)
 	old, oldSuffix := withoutSuffix(old)
@@ -288,7 +286,7 @@ func (s *speller) charText(i int) string {
 		return "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
 	case s.place == inCell:
 		return strings.NewReplacer("\n", " ", `\|`, `\|`, "|", `\|`).Replace(c.node.Source())
-	case s.place == inLine:
+	case s.place == inLine || c.escape != unescaped:
 		return strings.ReplaceAll(c.node.Source(), "\n", " ")
 	default:
 		return c.node.Source()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/stet-engine/stet/doc"
 )
 
 // Site generators run template tags before they read Markdown, so also in code,
@@ -38,15 +40,37 @@ func (t *tree) liquidEdges() []int {
 	return edges
 }
 
-// altersTag reports whether code has a live tag that old, which is at an offset
-// in the file, does not.
-func (w *writer) altersTag(old, code string, offset int) bool {
+// runsLiquid reports whether Liquid runs the tags at an offset in the file.
+func (w *writer) runsLiquid(offset int) bool {
+	return sort.SearchInts(w.habits.liquid, offset+1)%2 == 1
+}
+
+// altersInlineTag is altersTag for the code spans of a block at an offset.
+func (s *speller) altersInlineTag(content doc.Fragment, offset int) bool {
+	liquid, ends := s.runsLiquid(offset), 0
+	for _, n := range content.All() {
+		if m := rawTag.FindStringSubmatch(n.Source()); m != nil && s.habits.liquid != nil {
+			liquid = m[1] != ""
+		}
+		if _, code := markFor(n.Marks(), doc.Code); code && s.altersTag(s.was, n.Text(), liquid) {
+			return true
+		}
+		ends += strings.Count(n.Text()+n.Source(), "endraw")
+	}
+	return s.habits.liquid != nil && ends > strings.Count(s.was, "endraw") && strings.Contains(s.was, "{%")
+}
+
+// altersTag reports whether code has a live tag that old does not. Where Liquid
+// runs no tags, the one that makes it run them again is still live.
+func (w *writer) altersTag(old, code string, liquid bool) bool {
 	if !w.templated || w.mdx || !strings.Contains(code, "{") {
 		return false
 	}
 	tags := shortcode
-	if sort.SearchInts(w.habits.liquid, offset+1)%2 == 1 {
+	if liquid {
 		tags = liquidTag
+	} else if w.habits.liquid != nil && strings.Count(code, "endraw") > strings.Count(old, "endraw") {
+		return true
 	}
 	had := map[string]bool{}
 	for _, tag := range tags.FindAllString(old, -1) {
@@ -62,7 +86,7 @@ func (w *writer) checkCode(old, lines []string, offset int, indented bool) error
 	switch {
 	case w.mdx && indented && (more("{") || more("<")):
 		return errActiveMDX
-	case w.templated && !w.mdx && (more("{{") || more("{%")), w.altersTag(was, now, offset):
+	case w.templated && !w.mdx && (more("{{") || more("{%")), w.altersTag(was, now, w.runsLiquid(offset)):
 		return errActiveCode
 	}
 	return nil
