@@ -70,7 +70,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 	case "caption", "colgroup", "col": // those of a table are in its attributes
 		r.dropWrapper(el, f)
 	case "pre":
-		r.knownIf(r.written || !contains(el, isMedia), el, f)
+		r.knownIf(r.written || !r.keepsMedia(el), el, f)
 	case "img":
 		_, ok := lookup(el, "src")
 		r.knownIf(ok, el, f)
@@ -108,6 +108,20 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 func hasClass(el *html.Node, class string) bool {
 	v := attrOf(el, "class")
 	return strings.Contains(v, class) && slices.Contains(words(v), class)
+}
+
+// keepsMedia reports whether el still holds a medium once it is disarmed.
+func (r *openLeafReader) keepsMedia(el *html.Node) bool {
+	if !contains(el, isMedia) {
+		return false
+	}
+	r.disarmChildren(el)
+	for c := range el.ChildNodes() {
+		if c.Type == html.ElementNode && (isMedia(c) || r.keepsMedia(c)) {
+			return true
+		}
+	}
+	return false
 }
 
 func isMedia(el *html.Node) bool {

@@ -13,7 +13,10 @@ import (
 // were neighbours in the source keep the whitespace that they had. New ones are
 // laid out like model, which may be nil.
 func (w *writer) sequence(slots []slot, sep string, model *block, at int) []piece {
-	var out []piece
+	return w.appendSequence(nil, slots, sep, model, at)
+}
+
+func (w *writer) appendSequence(out []piece, slots []slot, sep string, model *block, at int) []piece {
 	for i, s := range slots {
 		if i > 0 {
 			between, prev := markup(sep), slots[i-1].from
@@ -23,25 +26,25 @@ func (w *writer) sequence(slots []slot, sep string, model *block, at int) []piec
 			}
 			out = append(out, between)
 		}
-		out = append(out, w.build(s, model, at)...)
+		out = w.build(out, s, model, at)
 	}
 	return out
 }
 
-// build returns the block for a slot.
-func (w *writer) build(s slot, model *block, at int) []piece {
+// build appends the block for a slot.
+func (w *writer) build(out []piece, s slot, model *block, at int) []piece {
 	n := s.node
 	if b := s.from; b != nil {
 		// A container that gave up most of its children is cheaper to write anew.
 		if b.node == n || len(b.kids) == 0 || len(b.kids) <= 2*n.Content().Len()+maxCopies {
 			var p patches
 			w.update(&p, s)
-			return p.apply(b.whole())
+			return append(out, p.apply(b.whole())...)
 		}
 		model = b
 	}
 	if n.Type().IsLeaf() {
-		return w.leaf(n, at)
+		return append(out, w.leaf(n, at)...)
 	}
 	if model != nil && !compatible(model.node, n) {
 		model = nil
@@ -55,7 +58,7 @@ func (w *writer) build(s slot, model *block, at int) []piece {
 		open, end = w.startTag(t, at), []piece{endTag(t.name)}
 	}
 	if !n.Type().InlineContent() {
-		return slices.Concat(open, w.buildChildren(n, model, at), end)
+		return append(w.buildChildren(append(out, open...), n, model, at), end...)
 	}
 	content = w.freshInline(n, at)
 	if n.Role() == doc.CodeBlock {
@@ -65,10 +68,10 @@ func (w *writer) build(s slot, model *block, at int) []piece {
 			open = append(open, markup(w.newline(at)))
 		}
 	}
-	return slices.Concat(open, content, end)
+	return append(append(append(out, open...), content...), end...)
 }
 
-func (w *writer) buildChildren(n *doc.Node, model *block, at int) []piece {
+func (w *writer) buildChildren(out []piece, n *doc.Node, model *block, at int) []piece {
 	slots := make([]slot, n.Content().Len())
 	for i, c := range n.Content().All() {
 		slots[i] = slot{node: c, from: w.origin(c)}
@@ -82,20 +85,22 @@ func (w *writer) buildChildren(n *doc.Node, model *block, at int) []piece {
 	}
 	if n.Role() != doc.Table {
 		l := w.layoutOf(model)
-		return slices.Concat([]piece{markup(l.first)}, w.sequence(slots, l.between, inner, at), []piece{markup(l.last)})
+		return append(w.appendSequence(append(out, markup(l.first)), slots, l.between, inner, at), markup(l.last))
 	}
-	var out []piece
 	names := sectionNames(n)
 	for from := 0; from < len(slots); {
 		to := from + 1
 		for to < len(slots) && names[to] == names[from] {
 			to++
 		}
-		rows := w.sequence(slots[from:to], "", nil, at)
-		if name := names[from]; name != "" {
-			rows = slices.Concat([]piece{markup("<" + name + ">")}, rows, []piece{endTag(name)})
+		name := names[from]
+		if name != "" {
+			out = append(out, markup("<"+name+">"))
 		}
-		out, from = append(out, rows...), to
+		if out = w.appendSequence(out, slots[from:to], "", nil, at); name != "" {
+			out = append(out, endTag(name))
+		}
+		from = to
 	}
 	return out
 }

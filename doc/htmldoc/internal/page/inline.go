@@ -207,7 +207,9 @@ func (m *merger) write(first int, content doc.Fragment) {
 			for e := around(i); e >= 0; e = m.parents[e] {
 				switch mark := m.line.elements[e].mark; {
 				case hasAlike(n.Marks(), mark):
-					score += 4 * reach
+					if !m.repeats(e) {
+						score += 4 * reach
+					}
 				case successor(n.Marks(), mark).Type() == nil:
 					score -= 6 * reach
 				}
@@ -231,6 +233,16 @@ func (m *merger) write(first int, content doc.Fragment) {
 		m.steps = append(m.steps, s)
 	}
 	m.steps = append(m.steps, between[at:]...)
+}
+
+// repeats reports whether element e adds nothing to the marks of those around it.
+func (m *merger) repeats(e int) bool {
+	for outer := m.parents[e]; outer >= 0; outer = m.parents[outer] {
+		if alike(m.line.elements[outer].mark, m.line.elements[e].mark) {
+			return true
+		}
+	}
+	return false
 }
 
 // successor returns the mark of marks that is old with other attributes, as a

@@ -21,6 +21,8 @@ type loader struct {
 	attrs map[attrsKey]doc.Attrs   // shared among nodes with the same start tag
 	marks map[markKey]*markedStack // likewise among marks
 	run   inlineRun
+
+	markWork int64 // see weighMarks
 }
 
 // maxShared bounds the tags that a loader remembers. Those that repeat come early.
@@ -107,7 +109,7 @@ func (l *loader) keptBlock(i int, keep doc.Keep) *block {
 	if keep == doc.Hidden {
 		typ = l.hiddenBlock
 	}
-	return l.kept(typ, l.items[i].whole(), l.items[i].whole().in(l.src))
+	return l.kept(typ, l.items[i].whole(), l.contained(i))
 }
 
 func (l *loader) container(typ *doc.NodeType, attrs doc.Attrs, at tags, kids []*block) *block {

@@ -2,10 +2,12 @@ package page
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/limit"
 )
 
 // An inlineMode says how inline content is read.
@@ -56,6 +58,7 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 	if r.space >= 0 && !mode.edges {
 		r.parts[r.space] = part{event: event{span: r.parts[r.space].span, kind: deadEvent}}
 	}
+	l.weighMarks()
 	for i := 0; i < len(r.parts); i++ {
 		switch p := &r.parts[i]; {
 		case p.leaf != nil:
@@ -77,6 +80,29 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 		}
 	}
 	return content, ln
+}
+
+// Writing a node compares each of its marks with each that is open. These bound
+// the sum of that work, in content with more marks than is usual.
+const (
+	usualMarks      = 8
+	freeMarkWork    = 4 << 20
+	markWorkPerByte = 2
+)
+
+// weighMarks charges for the marks of the parts that have been gathered.
+func (l *loader) weighMarks() {
+	if len(l.run.elements) <= usualMarks {
+		return
+	}
+	for _, p := range l.run.parts {
+		if n := int64(p.marks.Len() - usualMarks); n > 0 {
+			l.markWork += n * n
+		}
+	}
+	if most := freeMarkWork + markWorkPerByte*len(l.src); l.markWork > int64(most) && l.err == nil {
+		l.err = &limit.Error{Name: "nested formatting", Max: most}
+	}
 }
 
 // join returns the text of part i and of those after it with the same marks,
@@ -134,6 +160,32 @@ func (r *inlineRun) whitespace(src string, at span, marks doc.MarkSet) {
 	}
 }
 
+// text adds a text token. Whitespace that a character reference spells collapses
+// like any other.
+func (r *inlineRun) text(src string, at span, marks doc.MarkSet) {
+	words := func(to int) {
+		if s := (span{at.from, to}); !s.empty() {
+			r.add(textEvent, s, decodeText(s.in(src), r.textMode()), nil, marks)
+			r.shown()
+		}
+	}
+	if raw := at.in(src); !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
+		for i := at.from; i < at.to; {
+			text, width := nextChar(src[i:at.to], flowText)
+			if text == " " {
+				words(i)
+				r.whitespace(src, span{i, i + width}, marks)
+				at.from = i + width
+			}
+			i += width
+		}
+	}
+	words(at.to)
+}
+
+// spelledSpace matches at least every reference to whitespace.
+var spelledSpace = regexp.MustCompile(`&(#0*(9|1[023]|32)|#[xX]0*([9aAcCdD]|20)|Tab;|NewLine;)`)
+
 func (r *inlineRun) textMode() textMode {
 	if r.pre {
 		return preText
@@ -148,8 +200,7 @@ func (l *loader) inlineItem(i int, marks doc.MarkSet) {
 		r.whitespace(l.src, it.open, marks)
 		return
 	case textToken:
-		r.add(textEvent, it.open, decodeText(it.open.in(l.src), r.textMode()), nil, marks)
-		r.shown()
+		r.text(l.src, it.open, marks)
 		return
 	}
 	keep := l.keep(i)
@@ -171,7 +222,7 @@ func (l *loader) inlineItem(i int, marks doc.MarkSet) {
 			}
 			r.shown()
 		}
-		r.add(leafEvent, it.whole(), "", l.keptNode(typ, it.whole().in(l.src)), marks)
+		r.add(leafEvent, it.whole(), "", l.keptNode(typ, l.contained(i)), marks)
 	case it.name == "br" && r.code:
 		r.add(charEvent, it.open, "\n", nil, marks)
 	case it.name == "br":

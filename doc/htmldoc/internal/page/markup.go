@@ -288,9 +288,11 @@ func alike(a, b doc.Mark) bool {
 		return false
 	case a.Equal(b):
 		return true
+	case a.Type().Role() == "":
+		return false
 	}
 	x, y := markTag(a), markTag(b)
-	if _, simple := markRoles[x.name]; simple && a.Type().Role() != "" {
+	if _, simple := markRoles[x.name]; simple {
 		if x.name = y.name; len(x.attrs) == 0 || len(y.attrs) == 0 {
 			return true
 		}

@@ -38,7 +38,7 @@ func (r *renderer) blocks(f doc.Fragment, top bool) {
 	}
 	afterBare, afterPinned := false, false
 	for _, n := range f.All() {
-		bare, pinned := isBare(n) && (top || !afterBare), n.Type().Keep() == doc.Pinned
+		bare, pinned := isBare(n) && (top && n.Content().Len() > 0 || !top && !afterBare), n.Type().Keep() == doc.Pinned
 		if bare && (afterBare || afterPinned) || pinned && afterBare && !afterPinned {
 			r.buf = append(r.buf, lineEnd...)
 		}
@@ -147,13 +147,23 @@ func (r *renderer) inline(f doc.Fragment) {
 		for kept < len(r.open) && marks.Has(r.open[kept]) {
 			kept++
 		}
-		r.closeMarks(kept)
+		block := -1 // the mark of a block that starts here, and goes outside all others
+		for j := range marks.Len() {
+			if m := marks.At(j); m.Type().Role() == "" && isBlockMark(m) && !slices.ContainsFunc(r.open[:kept], m.Equal) {
+				block, kept = j, 0
+			}
+		}
+		if r.closeMarks(kept); block >= 0 {
+			r.open, kept = append(r.open, marks.At(block)), 1
+			r.buf = markTag(marks.At(block)).appendStart(r.buf)
+		}
 		for j := range marks.Len() {
 			if m := marks.At(j); !slices.ContainsFunc(r.open[:kept], m.Equal) {
 				r.open = append(r.open, m)
 			}
 		}
 		if opened := r.open[kept:]; len(opened) > 1 {
+			nestedLast(opened)
 			longestFirst(opened, func(m doc.Mark, ahead int) bool {
 				next := f.At(i + ahead)
 				return next != nil && next.Marks().Has(m)
@@ -164,7 +174,7 @@ func (r *renderer) inline(f doc.Fragment) {
 		}
 		switch {
 		case n.IsText():
-			r.buf = htmlx.AppendText(r.buf, n.Text())
+			r.buf = appendLines(r.buf, n.Text(), htmlx.AppendText)
 		case isKept(n):
 			r.buf = append(r.buf, n.Source()...)
 		default:
@@ -172,6 +182,32 @@ func (r *renderer) inline(f doc.Fragment) {
 		}
 	}
 	r.closeMarks(0)
+}
+
+// nestedLast moves to the end the marks that are generic only because they lay
+// inside one that excludes them, as a sup in a sub does.
+func nestedLast(marks []doc.Mark) {
+	if marks[len(marks)-1].Type().Role() == "" {
+		return // generic marks sort before all but links
+	}
+	var nested []doc.Mark
+	rest := slices.DeleteFunc(marks, func(m doc.Mark) bool {
+		if m.Type().Role() == "" {
+			if name, _ := markFor(markTag(m), false); name != m.Type().Name() {
+				nested = append(nested, m)
+				return true
+			}
+		}
+		return false
+	})
+	copy(marks[len(rest):], nested)
+}
+
+// isBlockMark reports whether m is a div or p inside a heading or a code block.
+// Such an element must not be cut in two.
+func isBlockMark(m doc.Mark) bool {
+	tag := m.Attrs().String("tag")
+	return tag == "div" || tag == "p"
 }
 
 func (r *renderer) closeMarks(keep int) {

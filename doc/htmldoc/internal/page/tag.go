@@ -50,9 +50,21 @@ func (t tag) appendStart(dst []byte) []byte {
 	dst = append(append(dst, '<'), t.name...)
 	for _, a := range t.attrs {
 		dst = append(append(append(dst, ' '), a.name...), `="`...)
-		dst = append(htmlx.AppendAttr(dst, a.value), '"')
+		dst = append(appendLines(dst, a.value, htmlx.AppendAttr), '"')
 	}
 	return append(dst, '>')
+}
+
+// appendLines appends s by escape, with a reference for each carriage return,
+// which a parser would take for a line end.
+func appendLines(dst []byte, s string, escape func([]byte, string) []byte) []byte {
+	for {
+		line, rest, found := strings.Cut(s, "\r")
+		if dst = escape(dst, line); !found {
+			return dst
+		}
+		dst, s = append(dst, "&#13;"...), rest
+	}
 }
 
 func appendEnd(dst []byte, name string) []byte {

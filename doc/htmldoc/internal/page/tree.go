@@ -16,13 +16,14 @@ import (
 // stored in document order, each followed by its descendants.
 type item struct {
 	*class
-	open   span  // the start tag, or all of a text or comment; empty if implied
-	close  span  // the end tag; empty if implied
-	token  int32 // the start tag that has its attributes, or -1
-	next   int32 // the item after its descendants
-	blocks int32 // how many of its descendants are blocks
-	kind   tokenKind
-	apart  bool // it is a block, or holds one
+	open    span  // the start tag, or all of a text or comment; empty if implied
+	close   span  // the end tag; empty if implied
+	token   int32 // the start tag that has its attributes, or -1
+	next    int32 // the item after its descendants
+	blocks  int32 // how many of its descendants are blocks
+	kind    tokenKind
+	apart   bool // it is a block, or holds one
+	unended bool // it needs an end tag, and has none
 }
 
 func (it *item) whole() span { return span{it.open.from, it.close.to} }
@@ -36,6 +37,8 @@ type tree struct {
 	items []item
 	head  span // all before the body
 	page  bool // the source is a whole page
+
+	repaired bool // the parser has moved content or cloned tags, or a preserved element has no end
 
 	cursor  int      // the first token that the walk has not passed
 	end     int      // the end of the body's tokens
@@ -182,6 +185,7 @@ func (t *tree) place(n *html.Node) {
 // jumps where the parser has moved content out of a table.
 func (t *tree) advance(i int) {
 	from := i
+	t.repaired = t.repaired || i < t.cursor
 	for from > t.cursor && t.passable(from-1) {
 		from--
 	}
@@ -228,6 +232,8 @@ func (t *tree) findStart(twin int) int {
 func (t *tree) findEnd(c *class) int {
 	for i := t.cursor; i < min(t.end, t.cursor+maxStray) && t.passable(i); i++ {
 		switch k := &t.tokens[i]; {
+		case k.seen && k.placed && c.name == "colgroup":
+			return -1 // content that was moved out of the table has ended it
 		case k.kind != endToken || k.seen:
 		case k.name == c.name, headingLevel(c.name) > 0 && headingLevel(k.name) > 0:
 			return i
@@ -254,6 +260,7 @@ func (t *tree) walk(n *html.Node, parent int) {
 		it.class = t.classOf(n.Data)
 	} else if it.class = t.tokens[start].class; it.formatting {
 		start = t.findStart(start)
+		t.repaired = t.repaired || start < 0
 	}
 	if start >= 0 {
 		it.open = t.take(start)
@@ -287,6 +294,8 @@ func (t *tree) walk(n *html.Node, parent int) {
 		it.open = span{from, from}
 	}
 	if it.close.empty() {
+		it.unended = start >= 0 && !whole
+		t.repaired = t.repaired || it.unended && it.keep != ""
 		for c := self + 1; c < len(t.items); c = int(t.items[c].next) {
 			last = max(last, t.items[c].close.to)
 		}
@@ -314,6 +323,53 @@ func (t *tree) children(i int) []int {
 		list = append(list, c)
 	}
 	return list
+}
+
+// contained returns the source of item i with any end that it leaves out, so that
+// it neither swallows nor formats what is written after it.
+func (t *tree) contained(i int) string {
+	var open []string // formatting inside it, which the end of an element does not end
+	for _, it := range t.items[i+1 : t.items[i].next] {
+		if it.formatting && (it.unended || !it.open.empty() && !it.close.empty()) {
+			open = append(open, it.name)
+		}
+		if it.formatting && !it.close.empty() {
+			for k, name := range slices.Backward(open) {
+				if name == it.name {
+					open = slices.Delete(open, k, k+1)
+					break
+				}
+			}
+		}
+	}
+	end := []byte(t.missingEnd(i))
+	for _, name := range slices.Backward(open) {
+		end = appendEnd(end, name)
+	}
+	return t.items[i].whole().in(t.src) + string(end)
+}
+
+// missingEnd returns what would end item i and all that is open at its end, formatting aside.
+func (t *tree) missingEnd(i int) (end string) {
+	it := &t.items[i]
+	switch raw := it.open.in(t.src); {
+	case it.kind == startToken && it.close.empty():
+		if inner := t.children(i); len(inner) > 0 {
+			end = t.missingEnd(inner[len(inner)-1])
+		}
+		if it.unended && !it.formatting {
+			end += "</" + it.name + ">"
+		}
+		return end
+	case it.kind != commentToken || it.open.to < len(t.src):
+	case strings.HasPrefix(raw, "<!--"):
+		if !strings.HasSuffix(raw, "-->") && !strings.HasSuffix(raw[len("<!--"):], "--!>") {
+			return "-->"
+		}
+	case !strings.HasSuffix(raw, ">"):
+		return ">"
+	}
+	return ""
 }
 
 // rawTag returns the start tag of item i as it is spelled, or "".
