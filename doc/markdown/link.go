@@ -85,7 +85,9 @@ func (s *speller) title(title string, quote byte) string {
 
 // alt spells an image's alt text.
 func (s *speller) alt(alt string) string {
-	alt = strings.Map(plainSpace, alt)
+	for alt = strings.Map(plainSpace, alt); strings.Contains(alt, "  "); { // a run reads as one
+		alt = strings.ReplaceAll(alt, "  ", " ")
+	}
 	tokens := s.reader.read(alt, inCell)
 	if textRun(tokens) == len(tokens) && balanced(alt, '[', ']') && !strings.HasPrefix(alt, "[") && !strings.HasPrefix(alt, "^") {
 		return s.quote(alt, "`<$")

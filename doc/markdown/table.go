@@ -260,7 +260,11 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	if b != nil && (!header || b.index == 0) && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (old.lead == "" || isBlank(old.trail)) {
 		line = r.lead + r.slots[0] + r.trail // a lone cell needs no pipe that it lacked
 	}
-	if s := (speller{writer: w}); r.lead == "" && s.blockStart(line, header) >= 0 {
+	// What could not start a block in this place before cannot now.
+	s := speller{writer: w}
+	at := s.blockStart(line, header)
+	asBefore := b != nil && w.care == exact && header == (b.index == 0) && at == s.blockStart(w.text[b.start:w.end(b.first)], header)
+	if r.lead == "" && at >= 0 && !asBefore {
 		line = "|" + pad + line
 	}
 	if b == nil {
