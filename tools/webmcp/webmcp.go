@@ -58,7 +58,9 @@ func compile(ctx context.Context, source, file string) error {
 	if err == nil {
 		wasm, err = shrink.Module(wasm)
 	}
-	if err != nil {
+	if errors.Is(err, shrink.ErrRelease) {
+		return nil // the linker's output is larger, and as good
+	} else if err != nil {
 		return err
 	}
 	return os.WriteFile(file, wasm, 0o666)

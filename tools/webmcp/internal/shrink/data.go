@@ -36,8 +36,8 @@ func data(section []byte) []byte {
 	return append(appendUint(nil, n), out...)
 }
 
-// The layout of the runtime's table of functions, as in runtime/symtab.go. Its
-// first bytes change whenever the layout does.
+// The layout of the runtime's table of functions, as in runtime/symtab.go. The
+// layout can change while its first bytes stay.
 const (
 	tableMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
 	tableSize  = 72 // of the header

@@ -2,12 +2,15 @@
 // smaller once it is compressed, with no other tool than Go.
 //
 // The program does what it did, except that its stack traces have no names and no
-// lines.
+// lines. That rests on how one release of Go lays out its code and its tables, so
+// the output of any other is refused.
 package shrink
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"go/version"
 	"slices"
 )
 
@@ -15,23 +18,44 @@ const header = "\x00asm\x01\x00\x00\x00"
 
 // The ids of sections.
 const (
+	customSection   = 0
 	typeSection     = 1
 	importSection   = 2
 	functionSection = 3
+	tableSection    = 4
+	memorySection   = 5
+	globalSection   = 6
 	exportSection   = 7
 	elementSection  = 9
 	codeSection     = 10
 	dataSection     = 11
 )
 
-// ErrMalformed reports input that is not a Go program in WebAssembly.
-var ErrMalformed = errors.New("not a Go program in WebAssembly")
+// sections are those that the linker writes, in order. Any other might name a
+// function by its index, which changes here.
+var sections = []byte{
+	typeSection, importSection, functionSection, tableSection, memorySection, globalSection,
+	exportSection, elementSection, codeSection, dataSection, customSection,
+}
+
+// release is the Go release whose output this package knows. Before naming another,
+// compare data.go with its runtime/symtab.go and internal/abi/symtab.go, and jump.go
+// and stack.go with its cmd/internal/obj/wasm.
+const release = "go1.26"
+
+var (
+	// ErrMalformed reports input that is not what Go's linker writes.
+	ErrMalformed = errors.New("not a Go program in WebAssembly")
+	// ErrRelease reports a program that another release of Go compiled.
+	ErrRelease = errors.New("only the output of " + release + " can be shrunk")
+)
 
 // goFunction is the type of a function that was written in Go, i32 to i32. The
 // linker makes it the first.
 const goFunction = "\x60\x01\x7f\x01\x7f"
 
-// Module returns wasm, smaller. That must be what Go's linker writes with -s.
+// Module returns wasm, smaller. That must be what Go's linker writes with -s and
+// no build ID, and is left as it is. The result cannot be shrunk again.
 func Module(wasm []byte) ([]byte, error) {
 	type section struct {
 		id   byte
@@ -45,10 +69,13 @@ func Module(wasm []byte) ([]byte, error) {
 		s := &section{r.byte(), r.vector()}
 		all, byID[s.id] = append(all, s), s
 	}
-	for _, id := range [...]byte{typeSection, importSection, functionSection, exportSection, elementSection, codeSection, dataSection} {
-		if r.bad || byID[id] == nil {
-			return nil, ErrMalformed
-		}
+	if r.bad || byID[customSection] == nil {
+		return nil, ErrMalformed
+	}
+	if v := compiler(byID[customSection].body); v != "" && version.Lang(v) != release {
+		return nil, fmt.Errorf("%w, not that of %s", ErrRelease, v)
+	} else if v == "" || !slices.EqualFunc(all, sections, func(s *section, id byte) bool { return s.id == id }) {
+		return nil, ErrMalformed
 	}
 	types := byID[typeSection]
 	imports := (&reader{rest: byID[importSection].body}).uint() // Go imports only functions
@@ -91,10 +118,16 @@ func Module(wasm []byte) ([]byte, error) {
 	byID[dataSection].body = data(byID[dataSection].body)
 
 	out := []byte(header)
-	for _, s := range all {
+	for _, s := range all[:len(all)-1] { // the last says that it is as Go wrote it
 		out = appendVector(append(out, s.id), s.body)
 	}
 	return out, nil
+}
+
+// compiler returns the version of Go that a "producers" section names, or "".
+func compiler(section []byte) string {
+	rest, ok := bytes.CutPrefix(section, []byte("\x09producers\x02\x08language\x01\x02Go"))
+	return string((&reader{rest, !ok}).vector())
 }
 
 func readFunctions(first int, types, bodies []byte) (funcs []*function, ok bool) {

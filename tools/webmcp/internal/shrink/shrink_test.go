@@ -36,14 +36,20 @@ func gzipped(data []byte) int {
 
 func TestModule(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "program.wasm")
-	output(t, "go", "build", "-trimpath", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w", "-o", file, "./testdata/program")
+	output(t, "go", "build", "-trimpath", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w -buildid=", "-o", file, "./testdata/program")
 	before, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	after, err := Module(bytes.Clone(before))
-	if err != nil {
+	input := bytes.Clone(before)
+	after, err := Module(input)
+	if errors.Is(err, ErrRelease) {
+		testenv.Missing(t, "%v", err)
+	} else if err != nil {
 		t.Fatal(err)
+	}
+	if !bytes.Equal(input, before) {
+		t.Error("the input was changed")
 	}
 	if a, b := gzipped(after), gzipped(before); a > b*9/10 {
 		t.Errorf("gzipped, %d bytes became %d", b, a)
@@ -56,12 +62,23 @@ func TestModule(t *testing.T) {
 			t.Errorf("the first %d bytes gave the error %v", n, err)
 		}
 	}
+	for _, other := range []string{"go1.25", "go1.27", "devel "} {
+		if _, err := Module(bytes.ReplaceAll(before, []byte(release), []byte(other))); !errors.Is(err, ErrRelease) {
+			t.Errorf("the output of %q gave the error %v", other, err)
+		}
+	}
+	const startSection = "\x08\x01\x00"
+	for name, wasm := range map[string][]byte{"a shrunk module": after, "a start section": append(input, startSection...)} {
+		if _, err := Module(wasm); !errors.Is(err, ErrMalformed) {
+			t.Errorf("%s gave the error %v", name, err)
+		}
+	}
 
 	if err := os.WriteFile(file, after, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	runner := filepath.Join(output(t, "go", "env", "GOROOT"), "lib", "wasm", "wasm_exec_node.js")
-	if got, want := output(t, testenv.Program(t, "node"), runner, file), "2000\n385\ntrue true true\n12"; got != want {
+	if got, want := output(t, testenv.Program(t, "node"), runner, file), "2000\n385\ntrue true true\n12\n42 [second first] true true"; got != want {
 		t.Errorf("the program printed\n%s\nwant\n%s", got, want)
 	}
 }

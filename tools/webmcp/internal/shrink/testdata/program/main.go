@@ -38,6 +38,22 @@ func panics(f func()) (ok bool) {
 	return false
 }
 
+// rescued panics twice below frames that have moved, and yields while it unwinds.
+func rescued() (n int, seen []any) {
+	defer func() { seen = append([]any{recover()}, seen...); n *= 2 }()
+	defer func() {
+		time.Sleep(time.Millisecond)
+		seen = append(seen, recover())
+		grow(300)
+		panic("second")
+	}()
+	for i := range func(yield func(int) bool) { _ = yield(1) && yield(20) } {
+		defer func() { n += i }()
+	}
+	grow(300)
+	panic("first")
+}
+
 var zero int
 
 func main() {
@@ -65,4 +81,8 @@ func main() {
 		return []reflect.Value{reflect.ValueOf(2 * args[0].Interface().(*tree).Count())}
 	})
 	fmt.Println(double.Interface().(func(*tree) int)(grow(3)))
+
+	n, seen := rescued()
+	var none *tree
+	fmt.Println(n, seen, panics(func() { none.left = nil }), panics(func() { map[int]int(nil)[0]++ }))
 }
