@@ -106,7 +106,11 @@ func (n *Node) Cut(from, to int) *Node {
 			panic("doc: Cut at an invalid position")
 		}
 	}
-	return &Node{typ: n.typ, marks: n.marks, text: n.text[i:j], size: int32(to - from)}
+	text := n.text[i:j]
+	if len(text) < len(n.text)/8 { // kept in a history, it would keep the whole text alive
+		text = strings.Clone(text)
+	}
+	return &Node{typ: n.typ, marks: n.marks, text: text, size: int32(to - from)}
 }
 
 // splits reports whether offset falls inside a surrogate pair of n's text.

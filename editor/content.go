@@ -7,7 +7,9 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/limit"
+	"golang.org/x/net/html"
 )
 
 // parsed returns the current op's content, to go in the parent of p. This is the
@@ -36,7 +38,7 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 		}
 		w.noteRemoved(content.Removed()...)
 		w.noteRemoved(removed...)
-		f = w.withoutBlankLeads(f)
+		f = w.tidy(f)
 		if w.content == nil {
 			w.content = map[*doc.NodeType]doc.Fragment{}
 		}
@@ -56,14 +58,18 @@ func (w *writer) noteRemoved(names ...string) {
 	}
 }
 
-// withoutBlankLeads makes a paragraph of each heading that starts a list item in
-// a schema that allows none there, where parsing has put a blank one before it.
-func (w *writer) withoutBlankLeads(f doc.Fragment) doc.Fragment {
+// tidy removes two blanks that parsing leaves. A heading that starts a list item,
+// where the schema allows none, has a blank paragraph before it: it becomes that
+// paragraph. In Markdown, a code block's last line end would be a blank line.
+func (w *writer) tidy(f doc.Fragment) doc.Fragment {
 	return mapNodes(f, func(n *doc.Node) *doc.Node {
+		if last := n.Content().Last(); n.Role() == doc.CodeBlock && w.isMarkdown() && last != nil && strings.HasSuffix(last.Text(), "\n") {
+			return n.Cut(0, n.Content().Size()-1)
+		}
 		if n.Type().IsLeaf() || n.Type().InlineContent() {
 			return n
 		}
-		content := w.withoutBlankLeads(n.Content())
+		content := w.tidy(n.Content())
 		if lead, heading := content.At(0), content.At(1); n.Role() == doc.ListItem && heading != nil && heading.Role() == doc.Heading &&
 			lead.Role() == doc.Paragraph && lead.Content().Len() == 0 && n.Type().Match().Next(heading.Type()) == nil {
 			w.noteRemoved(fmt.Sprint("h", heading.Attrs().Int("level")))
@@ -71,6 +77,16 @@ func (w *writer) withoutBlankLeads(f doc.Fragment) doc.Fragment {
 		}
 		return n.WithContent(content)
 	})
+}
+
+// hasBlockTag reports whether sanitized markup has a block element.
+func hasBlockTag(markup string) bool {
+	for z := html.NewTokenizer(strings.NewReader(markup)); z.Next() != html.ErrorToken; {
+		if name, _ := z.TagName(); htmlx.IsBlock(string(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // blank reports whether f has no leaf and no text but collapsible whitespace.
@@ -157,6 +173,19 @@ func hiddenIn(f doc.Fragment, inline bool) doc.Fragment {
 		return true
 	})
 	return doc.NewFragment(leaves...)
+}
+
+// survivors returns the blocks of old that stay when the current op removes it.
+func (w *writer) survivors(old doc.Fragment) doc.Fragment {
+	var kept doc.Fragment
+	for _, n := range old.All() {
+		if one := doc.NewFragment(n); isFootnote(n) && w.op.Target.Scope == ScopeSection {
+			kept = kept.Append(one)
+		} else {
+			kept = kept.Append(hiddenIn(one, false))
+		}
+	}
+	return kept
 }
 
 // prepend returns blocks with inline leaves at the start of the first textblock

@@ -72,7 +72,7 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 	}
 	var left doc.Fragment
 	if keep {
-		left = hiddenIn(s.content(), false)
+		left = w.survivors(s.content())
 	}
 	for s.from.Depth() > 0 && husk(s.from.Parent()) && alone(s) {
 		outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth()))
@@ -92,7 +92,7 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 	if parent.Role() == doc.Table && (spanned(parent, i) || j < parent.Content().Len() && spanned(parent, j)) {
 		return errSpanned
 	}
-	if parent.Role() == doc.Table && i == 0 && w.isGrid() {
+	if parent.Role() == doc.Table && i == 0 && w.isMarkdown() {
 		return errorf(ErrPosition, "a Markdown table cannot lose its header row")
 	}
 	if alone(s) && (s.from.Depth() == 0 && left.Len() == 0 && j-i == parent.Content().Len() || !parent.CanReplace(i, j, left)) {

@@ -1,6 +1,9 @@
 package editor
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -49,7 +52,22 @@ func (w *writer) putFlat(s span, f doc.Fragment) error {
 
 func isInline(f doc.Fragment) bool { return f.First().Type().IsInline() }
 
+// intoBlock returns the text of the one textblock that scope block has given as
+// s, if the content is bare text, which then keeps the block's type and attributes.
+// Any other span is returned as it is.
+func (w *writer) intoBlock(s span) span {
+	r, block := s.extent(), s.from.NodeAfter()
+	if w.op.Target.Scope != ScopeBlock || block == nil || !block.Type().IsTextblock() || block.Size() != r.To-r.From || hasBlockTag(w.op.Content.HTML()) {
+		return s
+	}
+	if inner, err := resolve(w.tx.Doc(), mapping.Range{From: r.From + 1, To: r.To - 1}); err == nil {
+		return inner
+	}
+	return s
+}
+
 func (w *writer) replace(s span) error {
+	s = w.intoBlock(s)
 	f, err := w.parsed(s.from)
 	if err != nil {
 		return err
@@ -165,7 +183,7 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 			return errorf(ErrPreserved, "the target holds a comment or anchor, and the content has no text to carry it")
 		}
 	}
-	if err := w.putFlat(s, f.Append(hiddenIn(old, false))); err != nil {
+	if err := w.putFlat(s, f.Append(w.survivors(old))); err != nil {
 		return err
 	}
 	w.wrote(s.from.Pos(), f.Size())
@@ -192,7 +210,7 @@ func (w *writer) outward(s span, f doc.Fragment) span {
 }
 
 func (w *writer) insert(s span) error {
-	at, err := w.edge(s, w.op.Target.Scope)
+	at, err := w.edge(w.besideLabel(s), w.op.Target.Scope)
 	if err != nil {
 		return err
 	}
@@ -219,6 +237,24 @@ func (w *writer) insert(s span) error {
 	}
 	w.wrote(at.from.Pos(), f.Size())
 	return nil
+}
+
+// besideLabel returns the wrapper around s, if s is its only block and the current
+// op's content belongs beside it: any block beside a summary or the like, and a
+// term or definition beside another. Any other span is returned as it is.
+func (w *writer) besideLabel(s span) span {
+	parent := s.from.Parent()
+	if parent.Role() != doc.Wrapper || !s.flat() || !alone(s) {
+		return s
+	}
+	tag, content := parent.Attrs().String("tag"), strings.TrimSpace(w.op.Content.HTML())
+	if slices.Contains([]string{"summary", "legend", "label", "button"}, tag) ||
+		(tag == "dt" || tag == "dd") && (strings.HasPrefix(content, "<dt") || strings.HasPrefix(content, "<dd")) {
+		if outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth())); err == nil {
+			return outer
+		}
+	}
+	return s
 }
 
 // edge returns the side of s that the current op's position names. For a

@@ -58,6 +58,10 @@ func ancestor(p *doc.Pos, depth int) mapping.Range {
 
 func hidden(n *doc.Node) bool { return n.Type().Keep() == doc.Hidden }
 
+// isFootnote reports whether n defines a footnote, which belongs with its
+// references rather than with the section that it stands in.
+func isFootnote(n *doc.Node) bool { return n.Role() == doc.Wrapper && n.Type().HasAttr("label") }
+
 // widen returns the range that r names at scope.
 func widen(d *doc.Node, r mapping.Range, scope Scope) (mapping.Range, error) {
 	if scope == "" || scope == ScopeText {
@@ -133,6 +137,9 @@ func sectionAt(p *doc.Pos) (mapping.Range, bool) {
 				if next := leadingLevel(siblings.At(j)); next > 0 && next <= level {
 					break
 				}
+			}
+			for j-1 > max(i, p.Index(depth)) && (hidden(siblings.At(j-1)) || isFootnote(siblings.At(j-1))) {
+				j--
 			}
 			r := visible(siblings, p.Start(depth), i, j)
 			if depth > 0 && isSection(p.Node(depth)) && r == visible(siblings, p.Start(depth), 0, siblings.Len()) {

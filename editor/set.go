@@ -153,7 +153,7 @@ func (w *writer) setNodes(positions []int, name string, value any) error {
 	}
 	if first := d.NodeAt(positions[0]); len(positions) > 1 && first.Role() == doc.Image {
 		return errorf(ErrAmbiguous, "the target holds %d images; name one by its alt text or address", len(positions))
-	} else if isCell(first) && w.isGrid() {
+	} else if isCell(first) && w.isMarkdown() {
 		positions = columns(d, positions)
 	}
 	if n, ok := value.(float64); ok && (name == "width" || name == "height") {

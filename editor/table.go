@@ -9,9 +9,9 @@ func isCell(n *doc.Node) bool {
 	return n != nil && (n.Role() == doc.TableCell || n.Role() == doc.TableHeader)
 }
 
-// isGrid reports whether tables are Markdown's: one header row, and columns that
-// have one alignment each.
-func (s *state) isGrid() bool { return s.schema.Name() == "markdown" }
+// isMarkdown reports whether the document is Markdown, whose tables have one header
+// row, and one alignment for each column.
+func (s *state) isMarkdown() bool { return s.schema.Name() == "markdown" }
 
 // intoCell returns the content of the cell that s is, unless f is cells itself.
 // Any other span is returned as it is.
@@ -61,7 +61,7 @@ func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	if spanned(table, i) || j < table.Content().Len() && spanned(table, j) {
 		return rows, errSpanned
 	}
-	if !w.isGrid() || rows.First().Role() != doc.TableRow {
+	if !w.isMarkdown() || rows.First().Role() != doc.TableRow {
 		return rows, nil
 	}
 	if i == 0 && j == 0 {

@@ -92,7 +92,11 @@ func (c *Call) failure(err error) Reply {
 			break
 		}
 	}
-	f := failure{Error: kind.token, Message: strings.TrimSuffix(doc.Abbreviate(err.Error(), 500), ".") + ". " + c.Set.named(kind.advice)}
+	reason := err.Error()
+	if kind.err != nil { // the token says that much
+		reason = strings.Replace(reason, kind.err.Error()+": ", "", 1)
+	}
+	f := failure{Error: kind.token, Message: strings.TrimSuffix(doc.Abbreviate(reason, 500), ".") + ". " + c.Set.named(kind.advice)}
 	if own != nil {
 		f.Error = own.Token
 	}
