@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -50,6 +51,15 @@ func byTokens(a, b string, end func(string) int) []Hunk {
 // Merge returns base with the changes that both a and b made to it. It reports
 // false if they change the same or adjacent words in different ways.
 func Merge(base, a, b []byte) ([]byte, bool) {
+	if merged, clean := Overlay(base, a, b); clean {
+		return merged, true
+	}
+	return nil, false
+}
+
+// Overlay is like [Merge], but where that fails it still returns a guess, which has
+// the changes that only touch, and lacks one of two that overlap.
+func Overlay(base, a, b []byte) ([]byte, bool) {
 	switch {
 	case bytes.Equal(base, a), bytes.Equal(a, b):
 		return b, true
@@ -66,17 +76,13 @@ func Merge(base, a, b []byte) ([]byte, bool) {
 			edits = append(edits, edit{h.A0, h.A1, side[h.B0:h.B1]})
 		}
 	}
-	slices.SortStableFunc(edits, func(x, y edit) int { return x.from - y.from })
-	var out []byte
-	done := 0
+	slices.SortStableFunc(edits, func(x, y edit) int { return cmp.Or(x.from-y.from, x.to-y.to) })
+	edits = slices.CompactFunc(edits, func(x, y edit) bool { return x.from == y.from && x.to == y.to && bytes.Equal(x.text, y.text) })
+	out, done, clean := []byte{}, 0, true
 	for i, e := range edits {
-		if i > 0 && e.from <= done {
-			if last := edits[i-1]; last.from != e.from || last.to != e.to || !bytes.Equal(last.text, e.text) {
-				return nil, false
-			}
-			continue
+		if clean = clean && (i == 0 || e.from > done); e.from >= done {
+			out, done = append(append(out, base[done:e.from]...), e.text...), e.to
 		}
-		out, done = append(append(out, base[done:e.from]...), e.text...), e.to
 	}
-	return append(out, base[done:]...), true
+	return append(out, base[done:]...), clean
 }
