@@ -2,8 +2,11 @@ package editor
 
 import (
 	"bytes"
+	"encoding/json"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
 )
 
 // A Version is a document at one moment. Bytes, which nobody may change, is its
@@ -48,38 +51,30 @@ func (e *Editor) Rewrite(origin Origin, next func(Version) (Version, error)) err
 	return e.commit(tx)
 }
 
-// OnVersion is like [Editor.OnChange], and also gives f the versions before and
-// after each change.
-func (e *Editor) OnVersion(f func(c Change, before, after Version)) (cancel func()) {
-	// Changes are delivered after the lock is released, when others may have
-	// followed. The filter runs under the lock, so it notes what each starts from.
-	starts := map[int][]byte{}
-	stop := e.OnChange(func(c Change) {
-		e.mu.Lock()
-		before, known := starts[c.Revision-1]
-		delete(starts, c.Revision-1)
-		after := starts[c.Revision]
-		if e.revision == c.Revision {
-			after = e.stored.data
-		}
-		e.mu.Unlock()
-		if known {
-			f(c, Version{c.Before, before}, Version{c.After, after})
-		}
-	})
+// Compact frees the memory of a file's earlier versions, and changes nothing else.
+// The history and the handles keep pieces of those, and a piece shares its memory
+// with all that was parsed with it. A host that keeps a file open through many
+// changes should call it now and then.
+func (e *Editor) Compact() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	filter := e.opts.Filter
-	e.opts.Filter = func(c Change) bool {
-		if starts != nil {
-			starts[e.revision] = e.stored.data
+	for _, event := range e.history.done.events {
+		for i, step := range event.inverses {
+			data, _ := json.Marshal(step) // a piece that cannot be copied stays as it is
+			if own, err := transform.ParseStep(e.schema, data, e.opts.Limits); err == nil {
+				event.inverses[i] = own
+			}
 		}
-		return filter == nil || filter(c)
 	}
-	return func() {
-		stop()
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		starts = nil
+	for _, table := range [...]*mapping.Table[memory]{e.handles.found, e.handles.extra} {
+		for h := range table.Live() {
+			if h.Value.seen == nil {
+				continue
+			}
+			data, _ := h.Value.seen.MarshalJSON()
+			if own, err := e.schema.ParseSlice(data, e.opts.Limits); err == nil && own.Equal(*h.Value.seen) {
+				h.Value.seen = &own
+			}
+		}
 	}
 }

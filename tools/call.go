@@ -34,6 +34,7 @@ type Call struct {
 	live     *editor.Editor   // Editor, never a draft
 	added    bool             // live came from Set.Add, not from the library
 	document *review.Document // nil without Options.Review
+	conflict string           // why an editor that it read is behind its file
 }
 
 // Call runs the named tool. args may be any JSON; what is not an object counts
@@ -50,9 +51,10 @@ func (s *Set) Call(ctx context.Context, name string, args json.RawMessage) (repl
 		return c.failure(err)
 	}
 	return Reply{JSON: joinObjects(struct {
-		OK bool   `json:"ok"`
-		ID string `json:"id,omitempty"`
-	}{true, c.ID}, result, c.staging())}
+		OK       bool   `json:"ok"`
+		ID       string `json:"id,omitempty"`
+		Conflict string `json:"conflict,omitempty"`
+	}{true, c.ID, c.conflict}, result, c.staging())}
 }
 
 // run makes the checks of the contract, in its order, and runs the tool.
@@ -113,7 +115,7 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 // bind makes c a call on the editor called id.
 func (c *Call) bind(id string) (release func(), err error) {
 	c.added = c.Set.Editor(id) != nil
-	if c.live, release, err = c.Set.open(id); err != nil {
+	if c.live, release, err = c.open(id); err != nil {
 		return nil, err
 	}
 	c.ID, c.id, c.document = id, id, c.Set.document(id, c.live)
@@ -133,7 +135,7 @@ func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
 	if err := c.permit(id); err != nil {
 		return nil, nil, err
 	}
-	if e, release, err = c.Set.open(id); err != nil {
+	if e, release, err = c.open(id); err != nil {
 		return nil, nil, err
 	}
 	return c.view(e, c.Set.document(id, e)), release, nil

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -19,6 +20,9 @@ type Library interface {
 	IDs() ([]string, error)
 	// Open returns an editor, which stays the one for id until release is called.
 	// For an id that it does not have, the error matches [fs.ErrNotExist].
+	//
+	// An editor whose unsaved edits no longer fit its file comes together with an
+	// error that matches [editor.ErrConflict]. It can be read, and must be released.
 	Open(id string) (e *editor.Editor, release func(), err error)
 	// Opened returns the editors that are open now.
 	Opened() []*editor.Editor
@@ -131,8 +135,10 @@ func (s *Set) Editor(id string) *editor.Editor {
 	return nil
 }
 
-// open returns the editor called id, up to date with its file.
-func (s *Set) open(id string) (*editor.Editor, func(), error) {
+// open returns the editor called id, up to date with its file. If unsaved edits
+// prevent that, a tool that only reads still gets it, and the reply says why.
+func (c *Call) open(id string) (*editor.Editor, func(), error) {
+	s := c.Set
 	e, release, err := s.Editor(id), func() {}, error(nil)
 	if e == nil {
 		err = fs.ErrNotExist
@@ -141,9 +147,12 @@ func (s *Set) open(id string) (*editor.Editor, func(), error) {
 		}
 	}
 	if err == nil {
-		if err = e.Reload(); err != nil {
-			release()
-		}
+		err = e.Reload()
+	}
+	if e != nil && errors.Is(err, editor.ErrConflict) && c.tool.Annotations.ReadOnly {
+		c.conflict, err = fmt.Sprintf("This is %s with your unsaved edits, not as it is on disk: %v.", quote(id), err), nil
+	} else if e != nil && err != nil {
+		release()
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -95,10 +95,11 @@ func (c *Call) askFirst(ctx context.Context) error {
 	ctx, stop := c.whileAdded(ctx)
 	defer stop()
 	action := fmt.Sprintf("%s: %s", c.tool.Title, doc.AppendValue(nil, c.Args))
-	if err := c.Set.opts.Approvals.Ask(ctx, review.Ask{Tool: c.tool.name, Document: c.id, Action: action}); err != nil || c.live == nil {
-		return err
+	var about []*editor.Editor
+	if c.live != nil {
+		about = append(about, c.live)
 	}
-	return c.live.Reload()
+	return c.Set.opts.Approvals.Ask(ctx, review.Ask{Tool: c.tool.name, Document: c.id, Action: action}, about...)
 }
 
 func proposalTools() []declaration {
@@ -106,6 +107,9 @@ func proposalTools() []declaration {
 		{"submit_proposal", "Submit a proposal",
 			"Hand your draft of a document to its owner, who accepts or rejects each change. Your writes only build that draft, and the document stays as it is until the owner accepts.",
 			Annotations{Consequential: true}, Object(EditorID(), Text("summary", "What the changes are for, as plain text for the owner.")), submitProposal},
+		{"resume_draft", "Resume a draft",
+			"Go on with a draft that was never submitted, as after a restart. openleaf_get_view lists such drafts among the proposals. You then read and write that draft.",
+			Annotations{}, Object(EditorID(), Count("proposal", "The draft's number, from openleaf_get_view.", 1).Needed()), resumeDraft},
 		{"discard_draft", "Discard a draft",
 			"Drop all that you have staged for a document and not yet submitted. You then read the document itself again.",
 			Annotations{}, Object(EditorID()), discardDraft},
@@ -123,8 +127,12 @@ func (c *Call) staging() staging {
 		return staging{}
 	}
 	if draft := c.document.Draft(c.Set.agent); draft != nil {
-		_, n := draft.Staged()
-		return staging{&n, c.Set.named("This is your draft; the document is unchanged. Write more, then call openleaf_submit_proposal, or openleaf_discard_draft.")}
+		_, n, conflicts := draft.Staged()
+		next := "This is your draft; the document is unchanged. Write more, then call openleaf_submit_proposal, or openleaf_discard_draft."
+		if conflicts > 0 {
+			next += fmt.Sprintf(" The owner has since edited the text of %d of the staged changes. Those are conflicts, and your draft shows the owner's text there.", conflicts)
+		}
+		return staging{&n, c.Set.named(next)}
 	}
 	if c.tool.aside || c.tool.Annotations.ReadOnly {
 		return staging{}
@@ -160,6 +168,11 @@ func submitProposal(_ context.Context, c *Call) (any, error) {
 		c.Set.named("The owner now accepts or rejects each change. openleaf_get_view lists the proposal until then. A further write starts a new draft.")}), err
 }
 
+func resumeDraft(_ context.Context, c *Call) (any, error) {
+	err := c.document.Resume(c.Set.agent, c.Set.opts.Author, c.Args.Int("proposal"))
+	return map[string]int{"revision": c.view(c.live, c.document).Revision()}, err
+}
+
 func discardDraft(_ context.Context, c *Call) (any, error) {
 	err := c.document.Discard(c.Set.agent)
 	return joinObjects(map[string]int{"revision": c.live.Revision()}, staging{new(0), "The draft is gone. A further write starts a new one."}), err
@@ -169,13 +182,20 @@ func discardDraft(_ context.Context, c *Call) (any, error) {
 type proposalList struct {
 	Proposals []proposal `json:"proposals,omitzero"`
 	Truncated bool       `json:"proposals_truncated,omitempty"`
+	Unread    string     `json:"proposals_error,omitempty"`
 }
 
-func (c *Call) proposalList() (proposalList, error) {
+// maxStoreError bounds what an overview says of a stored file that cannot be read.
+const maxStoreError = 400
+
+func (c *Call) proposalList() proposalList {
 	if !c.Set.opts.Proposals {
-		return proposalList{}, nil
+		return proposalList{}
 	}
 	all, err := c.document.Proposals()
+	if err != nil {
+		return proposalList{Unread: doc.Abbreviate(err.Error(), maxStoreError)}
+	}
 	list, b := proposalList{Proposals: []proposal{}}, &budget{c.MaxChars() / 8}
 	for i, p := range all {
 		entry := summarizeProposal(p)
@@ -185,5 +205,5 @@ func (c *Call) proposalList() (proposalList, error) {
 		}
 		list.Proposals = append(list.Proposals, entry)
 	}
-	return list, err
+	return list
 }

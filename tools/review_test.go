@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -141,5 +143,40 @@ func TestRemovalEndsAnAsk(t *testing.T) {
 	<-ended
 	if grants, _ := approvals.Grants().List(); a.Error != "refused" || len(grants) > 0 || string(e.Bytes()) != "one two\n" {
 		t.Errorf("got %+v, with the grants %v and the text %q", a, grants, e.Bytes())
+	}
+}
+
+func TestResumeAfterARestart(t *testing.T) {
+	store := review.Memory()
+	start := func() *tools.Set {
+		return tools.New(tools.Options{Review: review.New(store, review.Options{}), Proposals: true}, openEditor(t, "a.md", "one two\n"))
+	}
+	ask(t, start(), "edit", `{"id":"doc","ops":[{"op":"replace","text":"one","html":"1"}]}`)
+	set := start()
+	if reply := set.Call(t.Context(), "openleaf_resume_draft", []byte(`{"id":"doc","proposal":1}`)).String(); !strings.Contains(reply, `"staged":1`) {
+		t.Errorf("resuming gave %s", reply)
+	}
+	if a := ask(t, set, "get_document", `{"id":"doc"}`); a.HTML != "<p>1 two</p>" {
+		t.Errorf("the draft reads %q", a.HTML)
+	}
+}
+
+func TestOverviewOfADamagedStore(t *testing.T) {
+	dir, opts := t.TempDir(), reviewing()
+	opts.Review = review.New(review.Folder(dir), review.Options{})
+	set := tools.New(opts, openEditor(t, "a.md", "# Title\n"))
+	ask(t, set, "add_comment", `{"id":"doc","text":"Title","body":"x"}`)
+	ask(t, set, "edit", `{"id":"doc","ops":[{"op":"insert","text":"Title","position":"after","html":"s"}]}`)
+	for _, kind := range []string{"threads", "proposals"} {
+		files, _ := filepath.Glob(filepath.Join(dir, ".stet", "*."+kind+".json"))
+		if err := os.WriteFile(files[0], []byte("{"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		reply := set.Call(t.Context(), "openleaf_get_view", nil).String()
+		for part, want := range map[string]bool{`"ok":true`: true, `"text":"Titles"`: true, `"` + kind + `_error":`: true, "is damaged": true, `"` + kind + `":`: false} {
+			if strings.Contains(reply, part) != want {
+				t.Errorf("with damaged %s, looking for %s in %s", kind, part, reply)
+			}
+		}
 	}
 }

@@ -122,6 +122,7 @@ func onThread(change func(c *Call, id int) (review.Thread, error)) func(context.
 // threadPage is the part of an overview about threads. It is empty if there are no comments.
 type threadPage struct {
 	Threads []thread `json:"threads,omitzero"`
+	Unread  string   `json:"threads_error,omitempty"`
 	*threadCounts
 	*paged
 }
@@ -136,9 +137,9 @@ func (c *Call) threadPage() (threadPage, error) {
 	}
 	all, err := c.document.Threads()
 	if err != nil {
-		return threadPage{}, err
+		return threadPage{Unread: doc.Abbreviate(err.Error(), maxStoreError)}, nil
 	}
-	page := threadPage{[]thread{}, new(count(all)), &paged{}}
+	page := threadPage{[]thread{}, "", new(count(all)), &paged{}}
 	state, b := cmp.Or(c.Args.String("state"), "all"), &budget{c.MaxChars() / 3}
 	// The cursor is a state and a number, so resolving one page's threads does not
 	// move the next page.

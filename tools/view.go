@@ -56,8 +56,7 @@ func getView(_ context.Context, c *Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	proposals, err := c.proposalList()
-	return joinObjects(view, proposals, threads), err
+	return joinObjects(view, c.proposalList(), threads), nil
 }
 
 func (c *Call) editorView() *editorView {

@@ -80,9 +80,13 @@ func revertCommand() command {
 		summary: "Take back an agent's run, and keep all later edits",
 		help: `RUN is a number from 'stet log'; without it, the latest run not yet reverted.
 It prints the change as a unified diff. If what the run wrote was edited since,
-it lists the conflicts and changes nothing.`,
+it lists the conflicts and changes nothing.
+
+A .stet folder can come with a cloned repository. From a log that is not your own,
+markup that no agent may write, such as a script, is restored only with --trust.`,
 		setup: func(flags *flag.FlagSet) action {
 			dryRun := flags.Bool("dry-run", false, "print the diff, and leave the file alone")
+			trust := flags.Bool("trust", false, "restore any markup, even from someone else's log; read --dry-run first")
 			limits := limitFlag(flags)
 			return func(_ context.Context, con *console, args []string) error {
 				name, err := oneFile(args[:min(len(args), 1)])
@@ -99,14 +103,14 @@ it lists the conflicts and changes nothing.`,
 				if err != nil {
 					return err
 				}
-				return con.explain(name, revert(con, file, run, *dryRun))
+				return con.explain(name, revert(con, file, run, *dryRun, *trust))
 			}
 		},
 	}
 }
 
 // revert takes back a run, or with 0 the latest that stands.
-func revert(con *console, file reviewed, run int, dryRun bool) error {
+func revert(con *console, file reviewed, run int, dryRun, trust bool) error {
 	runs, err := file.Runs()
 	if err != nil {
 		return err
@@ -120,11 +124,17 @@ func revert(con *console, file reviewed, run int, dryRun bool) error {
 	}
 	e, did := file.Editor(), "reverted"
 	before := e.Bytes()
-	if dryRun {
+	switch {
+	case dryRun:
 		e, err = file.Reverted(run)
 		did = "would revert"
-	} else {
+	case trust:
+		err = file.RevertTrusted(run)
+	default:
 		err = file.Revert(run)
+	}
+	if errors.Is(err, review.ErrUntrusted) {
+		return fmt.Errorf("%w; nothing was changed\n--dry-run shows all that it would restore, and --trust allows that", err)
 	}
 	if err != nil {
 		return err

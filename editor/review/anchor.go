@@ -127,17 +127,23 @@ type occurrence struct {
 	likely    bool // enough does, and no word has grown at its edges
 }
 
-func (f *flat) occurrences(a *anchor) iter.Seq[occurrence] {
-	left, right := len(a.Before), len(a.After)
+// nearText returns how much of the text on each side is near the quote.
+func (a *anchor) nearText() (left, right int) {
+	if shape(a.Quote).blocks {
+		return 0, 0
+	}
+	left, right = len(a.Before), len(a.After)
 	if i := strings.LastIndexAny(a.Before, opens+closes); i >= 0 {
 		left -= i
 	}
 	if i := strings.IndexAny(a.After, opens+closes); i >= 0 {
 		right = i + 1
 	}
-	if left, right = min(left, nearContext), min(right, nearContext); strings.HasPrefix(a.Quote, opens) && strings.HasSuffix(a.Quote, closes) {
-		left, right = 0, 0
-	}
+	return min(left, nearContext), min(right, nearContext)
+}
+
+func (f *flat) occurrences(a *anchor) iter.Seq[occurrence] {
+	left, right := a.nearText()
 	return func(yield func(occurrence) bool) {
 		for at := 0; at < len(f.text); at++ {
 			i := strings.Index(f.text[at:], a.Quote)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,6 +67,7 @@ type waiter struct {
 	Ask
 	end        context.CancelCauseFunc
 	mustAnswer bool
+	released   bool // it waits only for its caller to come back
 }
 
 // errReleased ends an ask because another call of its tool was answered with [Always].
@@ -87,9 +89,15 @@ func (a *Approvals) Grants() *Grants { return a.grants }
 func (a *Approvals) Waiting() []Ask {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	asks := make([]Ask, len(a.waiting))
-	for i, w := range a.waiting {
-		asks[i] = w.Ask
+	return a.asks()
+}
+
+func (a *Approvals) asks() []Ask {
+	asks := []Ask{}
+	for _, w := range a.waiting {
+		if !w.released {
+			asks = append(asks, w.Ask)
+		}
 	}
 	return asks
 }
@@ -107,8 +115,10 @@ func (a *Approvals) Cancel(id int) {
 
 type mustAnswerKey struct{}
 
-// MustAnswer returns a context whose asks are not released by another's [Always].
-// It is for a transport that cannot tell whether its caller is still there.
+// MustAnswer returns a context for a transport that cannot tell whether its caller
+// is still there. Once another's [Always] has released an ask in it, that no longer
+// counts as waiting, but its call goes on only when the approver returns an answer.
+// Any answer will do, as long as the grant stands.
 func MustAnswer(ctx context.Context) context.Context {
 	return context.WithValue(ctx, mustAnswerKey{}, true)
 }
@@ -132,10 +142,7 @@ func (a *Approvals) Write(ctx context.Context, document string, e *editor.Editor
 	if len(shown) == 0 {
 		return plan.Result, nil
 	}
-	if err := a.Ask(ctx, Ask{Tool: req.Tool, Document: document, Diff: show(plan.Result.Before, shown)}); err != nil {
-		return editor.Result{}, err
-	}
-	if err := e.Reload(); err != nil {
+	if err := a.Ask(ctx, Ask{Tool: req.Tool, Document: document, Diff: show(plan.Result.Before, shown)}, e); err != nil {
 		return editor.Result{}, err
 	}
 	result, err := plan.Run(func(r editor.Result) error {
@@ -159,10 +166,13 @@ func canceled(ctx context.Context) error {
 
 // Ask returns nil once the owner has allowed ask, or at once if its tool has a
 // grant. Every error matches [editor.ErrRefused].
-func (a *Approvals) Ask(call context.Context, ask Ask) error {
+//
+// The editors that the call is about take in what was saved elsewhere during the
+// wait. If one cannot, as when its file was removed, the answer comes too late.
+func (a *Approvals) Ask(call context.Context, ask Ask, about ...*editor.Editor) error {
 	ctx, end := context.WithCancelCause(call)
 	defer end(nil)
-	w := &waiter{ask, end, call.Value(mustAnswerKey{}) != nil}
+	w := &waiter{Ask: ask, end: end, mustAnswer: call.Value(mustAnswerKey{}) != nil}
 	if wait, err := a.join(ctx, w); !wait {
 		return err
 	}
@@ -181,6 +191,11 @@ func (a *Approvals) Ask(call context.Context, ask Ask) error {
 	case r = <-replies:
 	case <-ctx.Done():
 	}
+	var gone error
+	for _, e := range about {
+		gone = cmp.Or(gone, e.Reload())
+	}
+	granted, _ := a.grants.has(ask.Tool)
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -188,13 +203,15 @@ func (a *Approvals) Ask(call context.Context, ask Ask) error {
 	switch {
 	case call.Err() != nil:
 		return canceled(call)
+	case gone != nil:
+		return fmt.Errorf("%w: %w", ErrCanceled, gone)
 	case context.Cause(ctx) == errReleased:
 		return nil
 	case ctx.Err() != nil:
 		return canceled(ctx)
 	case r.err != nil:
 		return refusal(r.err)
-	case r.answer == Once:
+	case r.answer == Once, w.mustAnswer && granted:
 		return nil
 	case r.answer != Always:
 		return ErrDenied
@@ -203,7 +220,10 @@ func (a *Approvals) Ask(call context.Context, ask Ask) error {
 		return refusal(err)
 	}
 	for _, other := range a.waiting {
-		if other.Tool == ask.Tool && !other.mustAnswer {
+		if other.Tool != ask.Tool {
+			continue
+		}
+		if other.released = true; !other.mustAnswer {
 			other.end(errReleased)
 		}
 	}
@@ -222,7 +242,7 @@ func (a *Approvals) join(ctx context.Context, w *waiter) (wait bool, err error) 
 		return false, nil
 	}
 	if err == nil {
-		err = limit.Check("waiting asks", len(a.waiting)+1, MaxAsks)
+		err = limit.Check("waiting asks", len(a.asks())+1, MaxAsks)
 	}
 	if err != nil {
 		return false, refusal(err)

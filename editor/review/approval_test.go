@@ -99,14 +99,23 @@ func TestAlwaysReleasesItsOwnTool(t *testing.T) {
 		o, e, ctx := newOwner(t), newEditor(t, "a.md", "a\n\nb\n\nc\n\nd\n"), t.Context()
 		first, second := o.start(ctx, e, "edit", replace(text("a"), "1")), o.start(ctx, e, "edit", replace(text("b"), "2"))
 		o.start(ctx, e, "other", replace(text("c"), "3"))
-		o.start(review.MustAnswer(ctx), e, "edit", replace(text("d"), "4"))
+		back := o.start(review.MustAnswer(ctx), e, "edit", replace(text("d"), "4"))
+		late := o.start(review.MustAnswer(ctx), e, "edit", replace(text("c"), "3"))
 		o.answer(1, review.Always)
 		check(t, errors.Join(<-first, <-second))
 		wantContent(t, e, "1\n\n2\n\nc\n\nd\n")
+		if asks := o.Waiting(); len(asks) != 1 || asks[0].Tool != "other" {
+			t.Errorf("waiting: %v", asks)
+		}
+		o.answer(4, "")
+		check(t, <-back)
+		wantContent(t, e, "1\n\n2\n\nc\n\n4\n")
 		check(t, <-o.start(ctx, e, "edit", replace(text("1"), "one")))
 		check(t, o.Grants().Revoke("edit"))
+		o.answer(5, review.Deny)
+		wantErr(t, <-late, review.ErrDenied)
 		wantErr(t, o.Grants().Revoke("edit"), review.ErrNotFound)
-		if o.start(ctx, e, "edit", replace(text("2"), "two")); len(o.Waiting()) != 3 {
+		if o.start(ctx, e, "edit", replace(text("2"), "two")); len(o.Waiting()) != 2 {
 			t.Errorf("waiting: %v", o.Waiting())
 		}
 	})
@@ -166,5 +175,15 @@ func TestSavedWhileWaiting(t *testing.T) {
 				t.Errorf("the file is %q, want %q (error: %v)", got, test.want, err)
 			}
 		})
+	}
+}
+
+func TestAnswerAfterTheFileIsRemoved(t *testing.T) {
+	e, path := onDisk(t, "one\n")
+	a := review.NewApprovals(func(context.Context, review.Ask) (review.Answer, error) { return review.Always, os.Remove(path) }, nil)
+	_, err := a.Write(t.Context(), "a.md", e, request(replace(text("one"), "1")))
+	wantErr(t, err, review.ErrCanceled)
+	if _, err := os.Stat(path); err == nil || len(must(a.Grants().List())(t)) > 0 {
+		t.Error("the file is back, or the answer was remembered")
 	}
 }

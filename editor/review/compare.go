@@ -115,7 +115,11 @@ func phrases(a, b []string) (hunks []diff.Hunk) {
 func wordHunks(a, b doc.Fragment) []diff.Hunk {
 	x, xStarts := words(a)
 	y, yStarts := words(b)
-	hunks := phrases(x, y)
+	return placed(phrases(x, y), xStarts, yStarts)
+}
+
+// placed turns hunks between two lists of words into hunks between their starts.
+func placed(hunks []diff.Hunk, xStarts, yStarts []int) []diff.Hunk {
 	for i, h := range hunks {
 		hunks[i] = diff.Hunk{A0: xStarts[h.A0], A1: xStarts[h.A1], B0: yStarts[h.B0], B1: yStarts[h.B1]}
 	}

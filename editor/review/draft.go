@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,7 +12,7 @@ import (
 )
 
 // maxDrafts bounds the drafts that a desk keeps in memory. One that it lets go
-// stays in the store, for the owner to see.
+// stays in the store, for the owner to see or an agent to resume.
 const maxDrafts = 64
 
 var (
@@ -23,7 +24,8 @@ var (
 )
 
 // A Draft is one agent's own copy of a document, in which it builds a proposal.
-// It does not see changes made to the document after its first write.
+// It follows the document: the owner's later edits show in it. A change whose text
+// the owner has edited leaves the copy, and stays in the proposal as a conflict.
 //
 // Each write is stored at once, so the owner can still review a draft that its
 // agent never submits.
@@ -35,16 +37,24 @@ type Draft struct {
 	mu       sync.Mutex
 	base     *doc.Node
 	editor   *editor.Editor
-	proposal int // its ID in the store, or 0
+	proposal int // its ID in the store, or 0; set under desk.mu too
 	staged   int
+	aside    []storedChange // those of the staged changes that are conflicts
 	ended    bool
 }
 
-// Draft returns the named agent's draft, or nil if it has none.
+// Draft returns the named agent's draft, up to date with the document. It is nil
+// if the agent has none, or the owner has decided on it.
 func (d *Document) Draft(agent string) *Draft {
-	d.desk.mu.Lock()
-	defer d.desk.mu.Unlock()
-	return d.desk.draft(d.place, agent)
+	r := d.hold(agent, false)
+	if r == nil {
+		return nil
+	}
+	defer r.mu.Unlock()
+	if errors.Is(r.catchUp(d.editor), ErrDraftEnded) { // its next write says so, as it does of any other error
+		return nil
+	}
+	return r
 }
 
 func (k *Desk) draft(at place, agent string) *Draft {
@@ -74,13 +84,18 @@ func (k *Desk) dropDrafts(which func(*Draft) bool) { k.drafts = slices.DeleteFun
 
 // Editor returns the draft as its agent reads it. Writes should go
 // through [Document.Stage].
-func (r *Draft) Editor() *editor.Editor { return r.editor }
-
-// Staged returns the draft's ID as a proposal, and how many changes it has.
-func (r *Draft) Staged() (proposal, changes int) {
+func (r *Draft) Editor() *editor.Editor {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.proposal, r.staged
+	return r.editor
+}
+
+// Staged returns the draft's ID as a proposal, how many changes it has, and how
+// many of those are conflicts.
+func (r *Draft) Staged() (proposal, changes, conflicts int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.proposal, r.staged, len(r.aside)
 }
 
 // end takes r, which is locked, off its desk.
@@ -126,6 +141,12 @@ func (d *Document) Stage(agent, author string, req editor.Request) (editor.Resul
 	if _, open := d.editor.Source(); open {
 		return editor.Result{}, editor.ErrSourceView
 	}
+	if err := r.catchUp(d.editor); err != nil {
+		if errors.Is(err, ErrDraftEnded) {
+			r.number(0)
+		}
+		return editor.Result{}, err
+	}
 	r.editor.SetReadOnly(d.editor.ReadOnly())
 	if check := req.Check; !req.DryRun {
 		req.Check = func(result editor.Result) error {
@@ -143,7 +164,11 @@ func (d *Document) Stage(agent, author string, req editor.Request) (editor.Resul
 // save stores the changes that lead to next.
 func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 	edits := compare(r.base, next)
-	if err := limit.Check("edits in a proposal", len(edits), MaxEdits); err != nil {
+	total := len(edits)
+	for _, c := range r.aside {
+		total += len(c.Edits)
+	}
+	if err := limit.Check("edits in a proposal", total, MaxEdits); err != nil {
 		return refusal(err)
 	}
 	if len(edits) == 0 && r.proposal == 0 {
@@ -161,13 +186,17 @@ func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 		}
 		changes = append(changes, c)
 	}
+	for _, c := range r.aside {
+		changes = append(changes, storedChange{len(changes) + 1, c.Edits})
+	}
 	p, err := r.update(func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
 	if err != nil {
 		return err
 	}
-	if r.proposal, r.staged = p.ID, len(changes); len(changes) == 0 {
-		r.proposal = 0
+	if r.staged = len(changes); len(changes) == 0 {
+		p.ID = 0
 	}
+	r.number(p.ID)
 	return nil
 }
 
@@ -181,7 +210,7 @@ func (r *Draft) update(change func(*storedProposal)) (p *storedProposal, err err
 			f.Proposals = append(f.Proposals, p)
 		}
 		if p == nil || !p.Draft {
-			r.proposal = 0
+			r.number(0)
 			return ErrDraftEnded
 		}
 		change(p)

@@ -5,6 +5,9 @@ package review
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,8 +22,8 @@ import (
 // FolderName is the name of the folder that [Folder] keeps its files in.
 const FolderName = ".stet"
 
-// ignored keeps the run log, which holds deleted text, out of version control.
-const ignored = "*.lock\n*.tmp\n*.runs.json\n*.run-*.json\n"
+// ignored keeps the run log and recovery files, which hold deleted or unsaved text, out of version control.
+const ignored = "*.lock\n*.tmp\n*.runs.json\n*.run-*.json\nrecovery/\n"
 
 // Folder returns the store in dir/.stet. That folder is made when there is first
 // something to write. No link leads from it to anywhere else.
@@ -57,11 +60,46 @@ func Nearest(path, top string) (store *Store, id string, exists bool) {
 // UserGrants returns the grants in stet/grants.json in the user's configuration
 // folder, where no cloned repository can bring its own.
 func UserGrants() (*Grants, error) {
-	dir, err := os.UserConfigDir()
+	store, err := userStore()
 	if err != nil {
 		return nil, err
 	}
-	return NewGrants(&Store{folder{dir: filepath.Join(dir, "stet")}}), nil
+	return NewGrants(store), nil
+}
+
+func userStore() (*Store, error) {
+	dir, err := os.UserConfigDir()
+	return &Store{folder{dir: filepath.Join(dir, "stet")}}, err
+}
+
+const keyKind = "key"
+
+// A keyFile holds the user's secret, which seals the records of runs.
+type keyFile struct {
+	header
+	Key string `json:"key"`
+}
+
+func (f *keyFile) valid() bool { return f.Key != "" }
+
+func (folder) seal(digest []byte, makeKey bool) []byte {
+	var f keyFile
+	store, err := userStore()
+	if err == nil {
+		err = store.load("", keyKind, &f)
+	}
+	if err == nil && f.Key == "" && makeKey {
+		err = store.update("", keyKind, &f, func() error {
+			f.Key = cmp.Or(f.Key, rand.Text())
+			return nil
+		})
+	}
+	if err != nil || f.Key == "" {
+		return nil
+	}
+	mac := hmac.New(sha256.New, []byte(f.Key))
+	mac.Write(digest)
+	return mac.Sum(nil)
 }
 
 // A folder is the directory called name in dir, which is not trusted; or with no

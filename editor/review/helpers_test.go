@@ -130,3 +130,11 @@ func propose(t testing.TB, d *review.Document, ops ...editor.Op) review.Proposal
 	}
 	return must(d.Submit("bot", "why"))(t)
 }
+
+// ownConfig makes the test a new user, with an empty configuration folder.
+func ownConfig(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(name, dir)
+	}
+}

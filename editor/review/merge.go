@@ -2,7 +2,6 @@ package review
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -29,42 +28,16 @@ func (d *Document) merge(base, undone, current editor.Version) (editor.Version, 
 	}
 	var m merger
 	merged := editor.Version{Doc: m.node(base.Doc, undone.Doc, current.Doc)}
-	if files && m.conflicts == nil {
-		if exact, err := d.parse(overlay(base.Bytes, undone.Bytes, current.Bytes)); err == nil && exact.Doc.Equal(merged.Doc) {
+	if files && !m.moved {
+		data, clean := diff.Overlay(base.Bytes, undone.Bytes, current.Bytes)
+		if exact, err := d.parse(data); err == nil && (m.conflicts == nil && exact.Doc.Equal(merged.Doc) || m.conflicts != nil && clean) {
 			return exact, nil
-		}
-	} else if files && !m.moved {
-		if data, ok := diff.Merge(base.Bytes, undone.Bytes, current.Bytes); ok {
-			return editor.Version{Bytes: append([]byte{}, data...)}, nil
 		}
 	}
 	if m.conflicts != nil {
 		return merged, &ConflictError{m.conflicts}
 	}
 	return merged, nil
-}
-
-// overlay is like [diff.Merge], but takes changes that touch and passes over one
-// that overlaps the last, so its result needs checking.
-func overlay(base, a, b []byte) []byte {
-	type splice struct {
-		from, to int
-		text     string
-	}
-	var all []splice
-	for _, side := range [...][]byte{a, b} {
-		for _, h := range diff.Bytes(base, side) {
-			all = append(all, splice{h.A0, h.A1, string(side[h.B0:h.B1])})
-		}
-	}
-	slices.SortStableFunc(all, func(x, y splice) int { return cmp.Or(x.from-y.from, x.to-y.to) })
-	out, done := []byte{}, 0
-	for _, s := range slices.Compact(all) {
-		if s.from >= done {
-			out, done = append(append(out, base[done:s.from]...), s.text...), s.to
-		}
-	}
-	return append(out, base[done:]...)
 }
 
 // A merger joins two versions of a document that came from one base: the one in

@@ -189,3 +189,51 @@ func TestDiff(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestDraftFollowsTheOwner(t *testing.T) {
+	const md = "One  __red__ fox.\n\nTwo cats.\n\nThree owls.\n"
+	for name, source := range map[string]string{"a.md": md, "a.html": "<P>One red fox.<P>Two cats.<P>Three owls.", "": "<p>One red fox.</p><p>Two cats.</p><p>Three owls.</p>"} {
+		t.Run(name, func(t *testing.T) {
+			d := open(t, review.Memory(), name, source)
+			with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(source) }
+			wrote := must(d.Stage("bot", "Bot", request(replace(text("fox"), "hen"), replace(text("cats"), "dogs"))))(t)
+			owls := d.Draft("bot").Editor().Find("owls")[0].Handle
+			typeOver(t, d.Editor(), "Three", "Many")
+			wantContent(t, d.Draft("bot").Editor(), with("fox", "hen", "cats", "dogs", "Three", "Many"))
+			must(d.Stage("bot", "Bot", request(replace(editor.Target{Handle: wrote.Ops[0].Handle}, "ant"))))(t)
+
+			typeOver(t, d.Editor(), "cats", "mice")
+			typeOver(t, d.Editor(), "owls", "bats")
+			wantContent(t, d.Draft("bot").Editor(), with("fox", "ant", "cats", "mice", "Three", "Many", "owls", "bats"))
+			_, err := d.Stage("bot", "Bot", request(remove(editor.Target{Handle: owls})))
+			wantErr(t, err, editor.ErrStale)
+			must(d.Stage("bot", "Bot", request(replace(text("Many"), "Few"))))(t)
+			changes := must(d.Submit("bot", ""))(t).Changes
+			if len(changes) != 3 || changes[2].Conflict == "" {
+				t.Fatalf("the changes are %+v", changes)
+			}
+			check(t, d.Accept(changes[:2]...))
+			wantContent(t, d.Editor(), with("fox", "ant", "cats", "mice", "Three", "Few", "owls", "bats"))
+		})
+	}
+}
+
+func TestResume(t *testing.T) {
+	store := review.Memory()
+	old := open(t, store, "a.md", "one\n\ntwo\n\nthree\n")
+	submitted := propose(t, old, remove(block("three")))
+	must(old.Stage("bot", "Bot", request(replace(text("one"), "1"))))(t)
+	wantErr(t, old.Resume("other", "Bot", 2), editor.ErrRefused) // its agent is still there
+
+	d := open(t, store, "a.md", "one\n\ntwo\n\nIII\n")
+	wantErr(t, d.Resume("new", "Bot", submitted.ID), review.ErrNotFound)
+	wantErr(t, d.Resume("new", "Someone", 2), review.ErrNotFound)
+	check(t, d.Resume("new", "Bot", 2))
+	wantErr(t, d.Resume("new", "Bot", 3), editor.ErrRefused)
+	wantContent(t, d.Draft("new").Editor(), "1\n\ntwo\n\nIII\n")
+	_, err := old.Stage("bot", "Bot", request(remove(text("two"))))
+	wantErr(t, err, review.ErrDraftEnded)
+	must(d.Stage("new", "Bot", request(replace(text("two"), "2"))))(t)
+	check(t, d.Accept(must(d.Submit("new", ""))(t).Changes...))
+	wantContent(t, d.Editor(), "1\n\n2\n\nIII\n")
+}

@@ -17,6 +17,7 @@ package review
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"weak"
 
@@ -107,14 +108,24 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 		d.stop()
 	}
 	d := &Document{desk: k, place: at, editor: e}
-	d.stop = e.OnVersion(func(c editor.Change, before, after editor.Version) {
-		err := errors.Join(d.log(c, before, after), d.followThreads(c))
+	d.stop = e.OnChange(func(c editor.Change) {
+		err := errors.Join(d.log(c), d.followThreads(c))
 		if err != nil && k.opts.Report != nil {
 			k.opts.Report(fmt.Errorf("%s: %w", id, err))
 		}
 	})
 	k.open[at] = weak.Make(d)
+	runtime.AddCleanup(d, k.forget, at)
 	return d
+}
+
+// forget drops the entry of a document that has been collected.
+func (k *Desk) forget(at place) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.open[at].Value() == nil {
+		delete(k.open, at)
+	}
 }
 
 // ID returns the name that d is stored under.

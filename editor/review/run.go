@@ -3,6 +3,8 @@ package review
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/hmac"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +19,13 @@ const runsKind = "runs"
 
 func runKind(id int) string { return fmt.Sprint("run-", id) }
 
-// ErrReverted reports a run that was reverted before.
-var ErrReverted = errors.New("already reverted")
+var (
+	// ErrReverted reports a run that was reverted before.
+	ErrReverted = errors.New("already reverted")
+	// ErrUntrusted reports a run whose record may be someone else's, and would
+	// restore what no agent may write. See [Document.Revert].
+	ErrUntrusted = errors.New("not known to be from your own log")
+)
 
 // A Run is agents' writes with no change by the person in between, or changes of
 // a proposal that were accepted together.
@@ -64,14 +71,22 @@ type versionsFile struct {
 	File   bool   `json:"file"`
 	Before []byte `json:"before"`
 	After  []byte `json:"after"`
+	Seal   []byte `json:"seal,omitempty"` // see backend.seal
 }
 
 func (f *versionsFile) valid() bool { return len(f.Before) > 0 && len(f.After) > 0 }
+
+// digest identifies f as a record of the document called id.
+func (f *versionsFile) digest(id string) []byte {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %x %x", id, f.File, sha256.Sum256(f.Before), sha256.Sum256(f.After)))
+	return sum[:]
+}
 
 // A liveRun is the run that the next write may continue.
 type liveRun struct {
 	id, event int
 	before    []byte // compressed
+	sealed    bool   // it removed what only a sealed record may restore
 }
 
 func pack(v editor.Version) []byte {
@@ -87,17 +102,18 @@ func pack(v editor.Version) []byte {
 }
 
 // log records c if an agent made it.
-func (d *Document) log(c editor.Change, before, after editor.Version) error {
+func (d *Document) log(c editor.Change) error {
 	if c.Origin.Agent == "" {
 		return nil
 	}
+	before, after := editor.Version{Doc: c.Before, Bytes: c.BeforeBytes}, editor.Version{Doc: c.After, Bytes: c.AfterBytes}
 	var f runsFile
 	var dropped []storedRun
 	store, opts, live := d.store, d.desk.opts, d.run
 	d.run = liveRun{}
 	err := store.update(d.id, runsKind, &f, func() (err error) {
 		if n := len(f.Runs); n == 0 || live.event != c.Event || f.Runs[n-1].ID != live.id || f.Runs[n-1].Reverted {
-			if live = (liveRun{1, c.Event, pack(before)}); n > 0 {
+			if live = (liveRun{id: 1, event: c.Event, before: pack(before)}); n > 0 {
 				live.id += f.Runs[n-1].ID
 			}
 			f.Runs = append(f.Runs, storedRun{Run: Run{ID: live.id, Agent: c.Origin.Agent, Via: []string{}}})
@@ -110,7 +126,11 @@ func (d *Document) log(c editor.Change, before, after editor.Version) error {
 		if _, _, err := store.read(fileName(d.id, runKind(r.ID))); err != nil {
 			return err
 		}
-		if r.Size, err = store.save(d.id, runKind(r.ID), &versionsFile{File: after.Bytes != nil, Before: live.before, After: pack(after)}); err != nil {
+		versions := &versionsFile{File: after.Bytes != nil, Before: live.before, After: pack(after)}
+		if live.sealed = live.sealed || vetVersion(after, before) != ""; live.sealed {
+			versions.Seal = store.files.seal(versions.digest(d.id), true)
+		}
+		if r.Size, err = store.save(d.id, runKind(r.ID), versions); err != nil {
 			return err
 		}
 		first, size := len(f.Runs)-1, r.Size
@@ -144,27 +164,35 @@ func (d *Document) Runs() ([]Run, error) {
 	return runs, nil
 }
 
-// versions returns a run, and the document before and after it.
-func (d *Document) versions(id int) (run Run, before, after editor.Version, err error) {
+// A loggedRun is a run with the document before and after it.
+type loggedRun struct {
+	Run
+	before, after editor.Version
+	own           bool // it has this user's seal
+}
+
+func (d *Document) logged(id int) (r loggedRun, err error) {
 	var runs runsFile
 	var f versionsFile
 	store := d.store
-	if err = store.load(d.id, runsKind, &runs); err != nil {
-		return
+	if err := store.load(d.id, runsKind, &runs); err != nil {
+		return r, err
 	}
 	if runs.get(id) == nil {
-		return run, before, after, fmt.Errorf("%w: run %d", ErrNotFound, id)
+		return r, fmt.Errorf("%w: run %d", ErrNotFound, id)
 	}
-	if err = store.load(d.id, runKind(id), &f); err != nil {
-		return
+	if err := store.load(d.id, runKind(id), &f); err != nil {
+		return r, err
 	}
-	if before, err = d.unpack(f.Before, f.File); err == nil {
-		after, err = d.unpack(f.After, f.File)
+	if r.before, err = d.unpack(f.Before, f.File); err == nil {
+		r.after, err = d.unpack(f.After, f.File)
 	}
 	if err != nil {
-		err = store.damaged(fileName(d.id, runKind(id)), err)
+		return r, store.damaged(fileName(d.id, runKind(id)), err)
 	}
-	return runs.get(id).Run, before, after, err
+	seal := store.files.seal(f.digest(d.id), false)
+	r.Run, r.own = runs.get(id).Run, seal != nil && hmac.Equal(f.Seal, seal)
+	return r, nil
 }
 
 func (d *Document) unpack(packed []byte, file bool) (v editor.Version, err error) {
@@ -205,11 +233,11 @@ func (d *Document) parse(data []byte) (editor.Version, error) {
 
 // RunDiff returns what a run did, when it did it.
 func (d *Document) RunDiff(run int) (Diff, error) {
-	_, before, after, err := d.versions(run)
+	r, err := d.logged(run)
 	if err != nil {
 		return nil, err
 	}
-	return show(before.Doc, compare(before.Doc, after.Doc)), nil
+	return show(r.before.Doc, compare(r.before.Doc, r.after.Doc)), nil
 }
 
 // Revert takes back a run, as the author's edit, and keeps all later edits. It
@@ -217,10 +245,17 @@ func (d *Document) RunDiff(run int) (Diff, error) {
 // edits are to what the run wrote, it fails with a [*ConflictError] and changes
 // nothing.
 //
-// The log is a record of the document, not sanitized content. If its store came
-// from someone else, try [Document.Reverted] first.
-func (d *Document) Revert(run int) error {
-	if err := d.revert(d.editor, run); err != nil {
+// A folder's log can come from anyone. Markup that no agent may write, such as a
+// script, is restored only from a record that this user's own process made.
+// With any other, Revert fails with [ErrUntrusted].
+func (d *Document) Revert(run int) error { return d.takeBack(run, false) }
+
+// RevertTrusted is like [Document.Revert], but restores whatever the log holds. It
+// is for an owner who has seen the result of [Document.Reverted].
+func (d *Document) RevertTrusted(run int) error { return d.takeBack(run, true) }
+
+func (d *Document) takeBack(run int, trusted bool) error {
+	if err := d.revert(d.editor, run, trusted); err != nil {
 		return err
 	}
 	var f runsFile
@@ -237,11 +272,11 @@ func (d *Document) Revert(run int) error {
 // Reverted returns a fork of the editor in which a run is reverted. It changes nothing.
 func (d *Document) Reverted(run int) (*editor.Editor, error) {
 	fork := d.editor.Fork()
-	return fork, d.revert(fork, run)
+	return fork, d.revert(fork, run, true)
 }
 
-func (d *Document) revert(e *editor.Editor, id int) error {
-	run, before, after, err := d.versions(id)
+func (d *Document) revert(e *editor.Editor, id int, trusted bool) error {
+	run, err := d.logged(id)
 	switch {
 	case err != nil:
 		return err
@@ -252,6 +287,12 @@ func (d *Document) revert(e *editor.Editor, id int) error {
 		return err
 	}
 	return e.Rewrite(editor.Origin{Via: "revert"}, func(current editor.Version) (editor.Version, error) {
-		return d.merge(after, before, current)
+		next, err := d.merge(run.after, run.before, current)
+		if err == nil && !trusted && !run.own {
+			if why := vetVersion(current, next); why != "" {
+				err = fmt.Errorf("run %d is %w, and %s", id, ErrUntrusted, why)
+			}
+		}
+		return next, err
 	})
 }

@@ -129,3 +129,53 @@ func TestConcurrentRuns(t *testing.T) {
 	}
 	wantContent(t, d.Editor(), source)
 }
+
+// A log that came with a repository restores only what an agent could write.
+func TestRevertFromAnotherUser(t *testing.T) {
+	const page = "<html><head><title>T</title></head><body><P>one</P></body></html>"
+	in := func(old, now string) string { return strings.Replace(page, old, now, 1) }
+	for _, test := range []struct {
+		name, before, after string
+		plain               bool
+	}{
+		{"a.html", in("one", "&eacute; <A HREF='/x'>two</A>"), page, true},
+		{"a.md", "one __two__\n", "one\n", true},
+		{"a.html", in("one", "one<script>f()</script>"), page, false},
+		{"a.html", in("<P>", "<P onclick=f()>"), page, false},
+		{"a.html", in("one", "<a href=javascript:f()>one</a>"), page, false},
+		{"a.html", in("<body>", "<body onload=f()>"), page, false},
+		{"a.html", in("<head>", "<head><script src=x></script>"), page, false},
+		{"a.html", in("<head>", "<head><script>f()</script>"), in("<head>", "<head><script>g()</script>"), false},
+		{"a.html", page, in("<head>", "<head><meta http-equiv=content-security-policy content=x>"), false},
+		{"a.md", "one\n\n<script>f()</script>\n", "one\n", false},
+		{"a.md", "[one](javascript:f)\n", "one\n", false},
+		{"a.md", "[one]\n\n[one]: javascript:f\n", "[one]\n", false},
+		{"a.md", "---\nlayout: x\n---\n\none\n", "one\n", false},
+	} {
+		t.Run(test.before, func(t *testing.T) {
+			ownConfig(t)
+			store := review.Folder(t.TempDir())
+			d := open(t, store, test.name, test.before)
+			for range 2 {
+				typeOver(t, d.Editor(), content(d.Editor()), test.before)
+				check(t, d.Editor().Rewrite(editor.Origin{Agent: "bot"}, func(editor.Version) (editor.Version, error) {
+					return editor.Version{Bytes: []byte(test.after)}, nil
+				}))
+			}
+			check(t, d.Revert(2))
+			wantContent(t, d.Editor(), test.before)
+
+			ownConfig(t)
+			d = open(t, store, test.name, test.after)
+			err := d.Revert(1)
+			if !test.plain {
+				wantErr(t, err, review.ErrUntrusted)
+				wantContent(t, d.Editor(), test.after)
+				wantContent(t, must(d.Reverted(1))(t), test.before)
+				err = d.RevertTrusted(1)
+			}
+			check(t, err)
+			wantContent(t, d.Editor(), test.before)
+		})
+	}
+}

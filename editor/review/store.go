@@ -33,6 +33,9 @@ type backend interface {
 	names() ([]string, error)
 	lock(name string) (unlock func(), err error)
 	path(name string) string // for messages
+	// seal returns a mark for digest that whoever else can bring files here cannot
+	// make, or nil if it has no key. It makes a key only if told to.
+	seal(digest []byte, makeKey bool) []byte
 }
 
 // A header starts every stored file.
@@ -200,3 +203,5 @@ func (m *memory) lock(name string) (func(), error) {
 }
 
 func (m *memory) path(name string) string { return name }
+
+func (m *memory) seal(digest []byte, _ bool) []byte { return digest } // no one else has a way in

@@ -37,9 +37,7 @@ func TestFormat1(t *testing.T) {
 	check(t, d.Revert(1))
 	wantContent(t, d.Editor(), "# Terms\n\nPay within 60 days.\n\nWrite to __Acme__.\n\nThank you.\n")
 
-	t.Setenv("HOME", dir)
-	t.Setenv("XDG_CONFIG_HOME", dir)
-	t.Setenv("AppData", dir)
+	ownConfig(t)
 	check(t, os.CopyFS(must(os.UserConfigDir())(t), os.DirFS("testdata/format1/config")))
 	if grants := must(must(review.UserGrants())(t).List())(t); len(grants) != 1 || grants[0].Tool != "openleaf_edit" {
 		t.Errorf("the grants are %v", grants)

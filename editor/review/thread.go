@@ -76,8 +76,12 @@ func (d *Document) located(stored ...storedThread) []Thread {
 	current, revision := d.editor.Snapshot()
 	f, threads := flatten(current), make([]Thread, len(stored))
 	for i, t := range stored {
-		r, problem := f.find(t.Anchor)
-		threads[i] = Thread{t.ID, t.Resolved, t.Comments, readable(t.Anchor.Quote), problem != "", r, revision, t.Anchor}
+		r, ok := f.trace(t.Anchor)
+		text := t.Anchor.Quote
+		if ok {
+			text = f.text[f.offset(r.From):f.offset(r.To)]
+		}
+		threads[i] = Thread{t.ID, t.Resolved, t.Comments, readable(text), !ok, r, revision, t.Anchor}
 	}
 	return threads
 }
@@ -112,7 +116,7 @@ func Handles(view *editor.Editor, threads ...Thread) []editor.Handle {
 		if t.anchor == nil {
 			continue
 		}
-		if r, problem := f.find(t.anchor); problem == "" {
+		if r, ok := f.trace(t.anchor); ok {
 			handles[i], _ = view.Handle(r, revision)
 		}
 	}
@@ -224,8 +228,8 @@ func (d *Document) followThreads(c editor.Change) error {
 	return d.store.update(d.id, threadsKind, &f, func() error {
 		result := errUnchanged
 		for i, t := range f.Threads {
-			r, problem := before.find(t.Anchor)
-			if problem != "" || t.Anchor.Hash == after.hash && c.Origin.Via == "disk" { // whoever saved it has followed it
+			r, ok := before.trace(t.Anchor)
+			if !ok || t.Anchor.Hash == after.hash && c.Origin.Via == "disk" { // whoever saved it has followed it
 				continue
 			}
 			next := before.anchor(r)

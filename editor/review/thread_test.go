@@ -106,3 +106,35 @@ func TestThreadStates(t *testing.T) {
 		t.Errorf("a comment from a draft is at %v", got.Range)
 	}
 }
+
+// An edit made while nothing ran does to a thread what it does when it is seen.
+func TestThreadsOnEditedText(t *testing.T) {
+	const pay, other = "Pay within 30 working days of receipt.\n\n", "Pay within 45 working days of the order.\n\n"
+	const source = "# Café\n\n" + pay + other + "End.\n"
+	for _, test := range []struct {
+		on             editor.Target
+		old, now, want string
+	}{
+		{text("30 working days"), "30 working", "30 business", "30 business days"},
+		{text("30 working days"), "30", "60", "60 working days"},
+		{text("30 working days"), "days of r", "weeks of r", "30 working weeks"},
+		{text("30 working days"), "30 working", "30", "30 days"},
+		{text("30 working days"), "30 working", "30 full 🦊 working", "30 full 🦊 working days"},
+		{text("30 working days"), "# Café\n\nPay within 30", "New.\n\n# Café\n\nPay within 60", "60 working days"},
+		{block("receipt"), "receipt", "the bill", "Pay within 30 working days of the bill."},
+		{block("End"), "End.", "The End.\n\nMore.", "The End."},
+		{text("30 working days"), "30 working days", "a month", ""},
+		{text("30 working days"), pay, "", ""},
+		{block("receipt"), pay, "", ""},
+		{text("45 working days"), other, "", ""},
+	} {
+		t.Run(test.old+" to "+test.now, func(t *testing.T) {
+			store, edited := review.Memory(), strings.Replace(source, test.old, test.now, 1)
+			must(open(t, store, "a.md", source).Comment(test.on, "Ann", "Why?"))(t)
+			d := open(t, store, "a.md", edited)
+			wantOn(t, d, test.want)
+			must(d.Editor().Edit(replace(text("Café"), "Bar")))(t)
+			wantOn(t, d, test.want)
+		})
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/sanitize"
 	"golang.org/x/net/html"
 )
@@ -57,15 +58,50 @@ func vet(edits []edit) problem {
 			}
 		})
 		for _, f := range features(e.new) {
-			_, known := policy.Elements[f.element]
-			if had[f] || had[feature{"", f.name, f.value}] || f.name == "style" && commandStyle.MatchString(f.value) ||
-				known && (f.name == "" || policy.AllowsAttr(f.element, f.name, f.value)) {
-				continue
+			if !had[f] && !had[feature{"", f.name, f.value}] && !f.writable(policy) {
+				return f.problem("brings in")
 			}
-			return problem(fmt.Sprintf("it brings in markup that no agent may write: %.60q", strings.TrimSpace(f.element+" "+f.name+" "+f.value)))
 		}
 	}
 	return why
+}
+
+func (f feature) writable(policy sanitize.Policy) bool {
+	_, known := policy.Elements[f.element]
+	return f.name == "style" && commandStyle.MatchString(f.value) || known && (f.name == "" || policy.AllowsAttr(f.element, f.name, f.value))
+}
+
+func (f feature) problem(verb string) problem {
+	return problem(fmt.Sprintf("it %s markup that no agent may write: %.60q", verb, strings.TrimSpace(f.element+" "+f.name+" "+f.value)))
+}
+
+// vetVersion is like vet for the step from one version to another. An HTML file
+// has more than its document shows, such as its head, so its tags are compared too.
+// There, to take an element away can wake what it held back.
+func vetVersion(from, to editor.Version) problem {
+	if why := vet(compare(from.Doc, to.Doc)); why != "" || to.Bytes == nil || to.Doc.Schema().Name() == "markdown" {
+		return why
+	}
+	old, errOld := htmldoc.Decode(from.Bytes)
+	now, errNow := htmldoc.Decode(to.Bytes)
+	if errOld != nil || errNow != nil {
+		return "its text cannot be decoded"
+	}
+	had, has, left, policy := tags(old), tags(now), map[feature]int{}, sanitize.Default()
+	for _, f := range had {
+		left[f]++
+	}
+	for _, f := range has {
+		if left[f]--; left[f] < 0 && !f.writable(policy) {
+			return f.problem("brings in")
+		}
+	}
+	for _, f := range had {
+		if left[f] > 0 && !(feature{element: f.element}).writable(policy) {
+			return f.problem("takes out")
+		}
+	}
+	return ""
 }
 
 // features lists the markup of content, preserved leaves aside.
@@ -81,10 +117,25 @@ func features(content doc.Fragment) []feature {
 			}
 		}
 	})
-	for z := html.NewTokenizer(strings.NewReader(htmldoc.RenderFragment(withoutKept(content)))); z.Next() != html.ErrorToken; {
+	return append(list, tags(htmldoc.RenderFragment(withoutKept(content)))...)
+}
+
+// rawText matches the elements in which a tokenizer sees no tags.
+var rawText = regexp.MustCompile(`^(script|style|title|textarea|xmp|iframe|noembed|noframes|noscript|plaintext)$`)
+
+// tags lists the markup in HTML.
+func tags(source string) (list []feature) {
+	open := "" // the element that started last
+	for z := html.NewTokenizer(strings.NewReader(source)); z.Next() != html.ErrorToken; {
 		switch t := z.Token(); t.Type {
-		case html.TextToken, html.EndTagToken:
+		case html.EndTagToken:
+			open = ""
+		case html.TextToken:
+			if rawText.MatchString(open) {
+				list = append(list, feature{element: open, value: t.Data})
+			}
 		case html.StartTagToken, html.SelfClosingTagToken:
+			open = t.Data
 			list = append(list, feature{element: t.Data})
 			for _, a := range t.Attr {
 				values := []string{a.Val}

@@ -25,7 +25,8 @@ import (
 
 // Options configures a [Folder]. The zero Options are the defaults.
 type Options struct {
-	// Editor is the options of each file's editor, apart from its ID.
+	// Editor is the options of each file's editor, apart from its ID. Its History
+	// is 1 if zero, since the bounds below do not count it.
 	Editor editor.Options
 	// MaxFiles and MaxBytes bound the files that stay open between calls, by
 	// their number and their size on disk; 64 and 16 MiB if zero. The file used
@@ -58,6 +59,7 @@ type entry struct {
 	holds   int  // calls that are using it now
 	uses    int  // calls so far, searches aside
 	usedAt  int  // by Folder.clock
+	compact int  // its revision when it was last compacted
 	unsaved bool // as of the last time that nothing held it
 }
 
@@ -69,6 +71,7 @@ func Open(paths []string, opts Options) (*Folder, error) {
 		return nil, err
 	}
 	opts.MaxFiles, opts.MaxBytes = cmp.Or(opts.MaxFiles, 64), cmp.Or(opts.MaxBytes, 16<<20)
+	opts.Editor.History = cmp.Or(opts.Editor.History, 1)
 	return &Folder{opts: opts, mounts: mounts, entries: map[string]*entry{}}, nil
 }
 
@@ -96,8 +99,8 @@ func (f *Folder) IDs() ([]string, error) {
 // Open implements [tools.Library]. Two ids of one file give the same editor.
 //
 // If a file with unsaved edits has gone, or cannot take in a change on disk, the
-// error matches [editor.ErrConflict] until [Folder.Discard] is called or the file
-// is put right.
+// editor comes with an error that matches [editor.ErrConflict], until
+// [Folder.Discard] is called or the file is put right.
 func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
 	en, err := f.hold(id)
 	if err != nil {
@@ -109,16 +112,18 @@ func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
 	en.editor, en.usedAt = e, f.clock
 	en.uses++
 	f.mu.Unlock()
-	if err == nil && e.Unsaved() {
-		if cause := e.Reload(); cause != nil {
-			err = &conflictError{en.id(), cause}
-		}
-	}
 	if err != nil {
 		f.release(en)
 		return nil, nil, err
 	}
-	return e, sync.OnceFunc(func() { f.release(en) }), nil
+	if e.Unsaved() {
+		if cause := e.Reload(); errors.Is(cause, fs.ErrNotExist) {
+			err = &conflictError{en.id(), errors.New("the file has been removed")}
+		} else if cause != nil {
+			err = &conflictError{en.id(), cause}
+		}
+	}
+	return e, sync.OnceFunc(func() { f.release(en) }), err
 }
 
 // Opened implements [tools.Library]. The editors are sorted by id.
@@ -154,10 +159,11 @@ func (f *Folder) hold(id string) (*entry, error) {
 		return nil, tools.Errorf(tools.Refused, "the server is stopping")
 	}
 	if !ok {
-		if en := f.entries[id]; en != nil && en.unsaved {
-			return nil, &conflictError{id, errors.New("the file has been removed")}
+		en := f.entries[id]
+		if en == nil || !en.unsaved {
+			return nil, fmt.Errorf("%s: %w", id, fs.ErrNotExist)
 		}
-		return nil, fmt.Errorf("%s: %w", id, fs.ErrNotExist)
+		p, size = en.place, en.size
 	}
 	en := f.entries[p.id()]
 	if en == nil {
@@ -186,8 +192,15 @@ func (f *Folder) release(en *entry) {
 		delete(f.entries, en.id())
 		return
 	}
+	if revision := en.editor.Revision(); revision-en.compact > maxOldBytes/max(en.size, 1) {
+		en.editor.Compact()
+		en.compact = revision
+	}
 	f.trim()
 }
+
+// maxOldBytes bounds the earlier versions of a file that its editor may keep alive.
+const maxOldBytes = 1 << 20
 
 // trim closes the files that were used longest ago, until the rest are within bounds.
 func (f *Folder) trim() {

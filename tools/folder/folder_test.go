@@ -1,11 +1,13 @@
 package folder_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -67,9 +69,9 @@ func serve(t testing.TB, opts folder.Options, toolOpts tools.Options, paths ...s
 type args = map[string]any
 
 type reply struct {
-	Message, Text, Cursor, Recovery string
-	Unsaved                         []string
-	Files, Unreadable               []struct {
+	Message, Text, Cursor, Recovery, Conflict string
+	Unsaved                                   []string
+	Files, Unreadable                         []struct {
 		ID, Message string
 		Count       int
 	}
@@ -324,6 +326,10 @@ func TestConflictLeavesAWayOn(t *testing.T) {
 		if r := s.call(tools.Refused, "save", args{"id": id}); !strings.Contains(r.Message, "discard_edits") {
 			t.Errorf("the refusal says %q", r.Message)
 		}
+		if r := s.call("", "get_document", args{"id": id, "format": "text"}); r.Text != "mine" || !strings.Contains(r.Conflict, "discard_edits") {
+			t.Errorf("a read gives %+v", r)
+		}
+		s.call(tools.Refused, "edit", args{"id": id, "ops": []args{{"op": "delete", "text": "mine"}}})
 		wantFile(t, s.call("", "discard_edits", args{"file": id}).Recovery, "mine\n")
 	}
 	s.replace("changed.md", "theirs", "theirs and mine")
@@ -384,5 +390,42 @@ func BenchmarkTenThousandFiles(b *testing.B) {
 				s.call("", tool, a)
 			}
 		})
+	}
+}
+
+func TestSavesDoNotPileUp(t *testing.T) {
+	const saves, size = 24, 1 << 19
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	for _, writer := range []string{"agent", "person"} {
+		t.Chdir(t.TempDir())
+		text := "```\n" + strings.Repeat("x", size) + "\n```\n"
+		for i := range saves {
+			text += fmt.Sprintf("\nkeep %d old%[1]d. here\n", i)
+		}
+		write(t, "a.md", text)
+		s := serve(t, autoSave, tools.Options{}, ".")
+		s.read("a.md")
+		start := heap()
+		var handle string
+		for i := range saves {
+			if old := fmt.Sprintf("old%d.", i); writer == "agent" {
+				s.replace("a.md", old, "new")
+			} else {
+				found := s.call("", "find_text", args{"id": "a.md", "text": fmt.Sprintf("keep %d %s here", i, old)})
+				text, handle = strings.Replace(text, old, "new", 1), cmp.Or(handle, found.Matches[0].Handle)
+				write(t, "a.md", text)
+			}
+		}
+		if grown := heap() - start; grown > saves/2*size {
+			t.Errorf("%d saves by the %s keep %d copies of the file", saves, writer, grown/size)
+		}
+		if handle != "" {
+			s.call(tools.StaleHandle, "replace_at", args{"id": "a.md", "handle": handle, "html": "x"})
+		}
 	}
 }

@@ -120,8 +120,8 @@ type trips struct {
 }
 
 func (ts *trips) start(ctx context.Context, agent string, p *sdk.CallToolParamsRaw, run func(context.Context) tools.Reply) *sdk.CallToolResult {
-	// Nothing tells of a client that gives up between requests, so only its own
-	// answer may let the call go on.
+	// Nothing tells of a client that gives up between requests, so the call
+	// goes on only when its client comes back.
 	detached, cancel := whileServing(review.MustAnswer(context.WithoutCancel(ctx)))
 	t := &trip{agent, p, detached, cancel, make(chan *sdk.ElicitParams), make(chan *sdk.ElicitResult, 1), make(chan tools.Reply, 1)}
 	if ctx.Err() != nil {
@@ -170,7 +170,7 @@ func (ts *trips) resume(ctx context.Context, agent string, p *sdk.CallToolParams
 	found, _ := ts.waiting.LoadAndDelete(p.RequestState)
 	t, _ := found.(*trip)
 	answer, _ := p.InputResponses[answerField].(*sdk.ElicitResult)
-	if t == nil || answer == nil || t.agent != agent || t.params.Name != p.Name || !sameJSON(t.params.Arguments, p.Arguments) {
+	if t == nil || t.agent != agent || t.params.Name != p.Name || !sameJSON(t.params.Arguments, p.Arguments) {
 		if t != nil {
 			t.cancel()
 		}

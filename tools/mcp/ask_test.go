@@ -96,13 +96,16 @@ func TestRoundTrips(t *testing.T) {
 		a.want("one two\n", 0, 0)
 		refused("a late answer", a.edit("one", state, review.Always))
 
-		abandoned := a.edit("two", "", "").RequestState
+		var released string
+		for range review.MaxAsks - 1 {
+			released = a.edit("two", "", "").RequestState
+		}
 		state = a.edit("one", "", "").RequestState
 		a.edit("one", state, review.Always)
-		a.want("X two\n", 1, 1)
+		a.want("X two\n", 0, 1) // their clients may have given up
 		refused("an answer given twice", a.edit("one", state, review.Once))
-		refused("a denial", a.edit("two", abandoned, review.Deny))
-		a.want("X two\n", 0, 1)
+		a.edit("two", released, "")
+		a.want("X X\n", 0, 1)
 	})
 }
 
