@@ -89,7 +89,9 @@ func (c conversion) run(con *console, name string) error {
 	if err != nil {
 		return err
 	}
-	c.from = cmp.Or(c.from, c.formatOf(name, data))
+	if c.from = cmp.Or(c.from, c.formatOf(name, data)); c.from == "" {
+		return inFile(name, errors.New("this looks like JSON with a code fence, comments, a list around it or unquoted names; make it one plain object, or give --from"))
+	}
 	text, lost, err := c.convert(data)
 	if err != nil {
 		return inFile(name, err)
@@ -104,9 +106,18 @@ func (c conversion) run(con *console, name string) error {
 	return nil
 }
 
-// objectStart matches the start of a JSON object, even a broken one, but not a template tag.
-var objectStart = regexp.MustCompile(`^\s*\{\s*(["}]|$)`)
+// jsonFiller matches what may be around a document's JSON as it is often passed on:
+// space, a code fence, comments, or the bracket of a list.
+const jsonFiller = "(?:\\s|(?:```+|~~~+)\\w*|//.*|/\\*(?s:.*?)\\*/|\\[)*"
 
+var (
+	// objectStart matches the start of a JSON object, even a broken one, but not a template tag.
+	objectStart = regexp.MustCompile(`^\s*\{\s*(["}]|$)`)
+	// almostJSON matches the start of a node's JSON that is wrapped or loosely spelled.
+	almostJSON = regexp.MustCompile(`^` + jsonFiller + `\{` + jsonFiller + `["']?(type|content)["']?\s*:`)
+)
+
+// formatOf returns the format of an input, or "" if it is meant as JSON but is not.
 func (c conversion) formatOf(name string, data []byte) editor.Format {
 	switch {
 	case editor.FileFormat(name) != "":
@@ -115,6 +126,8 @@ func (c conversion) formatOf(name string, data []byte) editor.Format {
 		return jsonFormat
 	case c.schema == schemas.Markdown():
 		return editor.Markdown
+	case almostJSON.Match(withoutBOM(data)):
+		return ""
 	}
 	return editor.HTML
 }

@@ -51,21 +51,26 @@ func (d *dialogue) line(prompt string) string {
 }
 
 // choose returns one of choices, which are like "[a]ccept" and may be typed as the
-// letter or in full. An empty answer gives "", as does quitting.
+// letter or in full. Yes and no accept and reject. An empty answer gives "", as do
+// quitting, and a verdict where there is nothing to decide.
 func (d *dialogue) choose(choices ...string) string {
 	choices = append(choices, "[q]uit")
 	for {
 		answer := d.line(strings.Join(choices, ", ") + "?")
+		verdict := verdictOf(answer)
+		if !slices.Contains(choices, "[A]ccept all") { // all of one change is that change
+			verdict = strings.TrimSuffix(verdict, " all")
+		}
 		for _, choice := range choices {
 			word := strings.ToLower(strings.NewReplacer("[", "", "]", "").Replace(choice))
-			if strings.Contains(choice, "["+answer+"]") || strings.EqualFold(answer, word) {
+			if strings.Contains(choice, "["+answer+"]") || strings.EqualFold(answer, word) || verdict == word {
 				if d.ended = word == "quit"; d.ended {
 					return ""
 				}
 				return word
 			}
 		}
-		if answer == "" {
+		if answer == "" || verdict != "" && !slices.Contains(choices, "[r]eject") {
 			return ""
 		}
 		if !d.interactive { // the later lines would answer the wrong questions
@@ -74,6 +79,23 @@ func (d *dialogue) choose(choices ...string) string {
 			return ""
 		}
 	}
+}
+
+// verdictOf returns the decision on a change that answer stands for, or "".
+func verdictOf(answer string) string {
+	switch strings.ToLower(answer) {
+	case "y", "yes", "accept":
+		return "accept"
+	case "n", "no", "reject":
+		return "reject"
+	case "s", "skip":
+		return "skip"
+	case "all", "accept all":
+		return "accept all"
+	case "reject all":
+		return "reject all"
+	}
+	return map[string]string{"a": "accept", "A": "accept all", "R": "reject all"}[answer]
 }
 
 // try reports err, if there is one, and whether there was none.

@@ -25,9 +25,9 @@ func reviewCommand() command {
 of all files below a folder, and asks what to do. It reads one answer a line, from
 a terminal or a pipe. It is safe to run while 'stet serve' does.
 
-The flags do the same from a script, for one file. CHANGES is "all", or numbers
+The flags do the same from a script. CHANGES is "all", or for one file numbers
 from --list with commas between: 2 is proposal 2, and 2.1 its first change. A
-change whose text was edited since is a conflict; then nothing is accepted.
+change whose text was edited since is a conflict; then that file stays as it is.
 
 Examples:
   stet review docs
@@ -66,6 +66,11 @@ func (r *reviewFlags) given(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return given(r.set, name) })
 }
 
+// decidesAll reports whether the flags mean the same for every file.
+func (r *reviewFlags) decidesAll() bool {
+	return r.accept+r.reject == "all" && !r.given("comment", "resolve", "reopen")
+}
+
 func (r *reviewFlags) run(_ context.Context, con *console, args []string) error {
 	acts := r.given("accept", "reject", "comment", "resolve", "reopen")
 	switch err := atMost(1, args); {
@@ -81,14 +86,14 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 	names, folder := args, ""
 	var unread error
 	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
-		if folder = args[0]; acts {
+		folder = args[0]
+		if names, unread = reviewedBelow(folder); acts && !r.decidesAll() && (len(names) != 1 || r.given("on")) {
 			return usagef("%s is a folder, and these flags act on one file", folder)
 		}
-		names, unread = reviewedBelow(folder)
 	}
 	talk := newDialogue(con, r.name, *r.limits)
 	listed := 0
-	errs := []error{unread}
+	errs, reported := []error{unread}, error(nil)
 	for _, name := range names {
 		file, err := con.openReviewed(name, *r.limits)
 		if err == nil && acts {
@@ -101,12 +106,16 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 		} else if err == nil && !acts {
 			err = talk.about(file)
 		}
-		if err != nil && (folder == "" || errors.Is(err, errReported)) {
+		switch {
+		case err != nil && folder == "":
 			return err
+		case errors.Is(err, errReported):
+			reported = err
+		default:
+			errs = append(errs, err)
 		}
-		errs = append(errs, err)
 	}
-	err := errors.Join(errs...)
+	err := cmp.Or(errors.Join(errs...), reported)
 	switch {
 	case r.list && !r.json && listed == 0 && err == nil:
 		con.printf("Nothing to review.\n")
@@ -222,8 +231,9 @@ func changeNumber(p review.Proposal, c review.Change) string { return fmt.Sprint
 func (r *reviewFlags) print(con *console, file reviewed) (int, error) {
 	proposals, errP := file.Proposals()
 	threads, errT := file.Threads()
-	if err := errors.Join(errP, errT); err != nil {
-		return 0, con.explain(file.name, err)
+	unread := con.explain(file.name, errors.Join(errP, errT))
+	if r.json && unread != nil { // an empty list would be untrue
+		return 0, unread
 	}
 	if r.json {
 		return 0, con.printJSON(map[string]any{"file": file.name,
@@ -238,7 +248,7 @@ func (r *reviewFlags) print(con *console, file reviewed) (int, error) {
 	for _, t := range threads {
 		con.printThread(file, t)
 	}
-	return len(proposals) + len(threads), nil
+	return len(proposals) + len(threads), unread
 }
 
 func (c *console) printProposal(file reviewed, p review.Proposal) {

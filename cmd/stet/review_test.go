@@ -129,7 +129,7 @@ func TestReviewFlags(t *testing.T) {
 	typed(t, 0, "", "review", path, "--reply", "1", "--comment", "No.", "--resolve", "1")
 	wantIn(t, typed(t, 0, "", "review", path, "--list"), "thread 1 on \"too\", resolved\n  owner:\n  | Typo?\n  owner:\n  | No.\n")
 	wantIn(t, typed(t, 1, "", "review", path, "--reopen", "2"), "not found: thread 2")
-	for _, args := range [][]string{{"review"}, {"review", path, "--comment", "x"}, {"review", dir, "--accept", "all"}, {"revert", path, "x"}, {"serve", dir, "--ask", "--propose"}} {
+	for _, args := range [][]string{{"review"}, {"review", path, "--comment", "x"}, {"review", dir, "--on", "too", "--comment", "x"}, {"revert", path, "x"}, {"serve", dir, "--ask", "--propose"}} {
 		typed(t, 2, "", args...)
 	}
 
@@ -175,5 +175,57 @@ func TestWhoLogsRuns(t *testing.T) {
 	wantFile(t, path, "1 two III\n")
 	if _, err := os.Stat(filepath.Join(dir, review.FolderName)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestReviewIsForgiving(t *testing.T) {
+	const same, first, both = "one\n\ntwo\n", "1\n\ntwo\n", "1\n\n2\n"
+	for _, test := range []struct {
+		input, want string
+		flags       []string
+	}{
+		{"y\nn\n", first, nil},
+		{"Yes\nskip\nno\n", first, nil},
+		{"a\nA\n", both, nil},
+		{"all\n", both, nil},
+		{strings.Repeat("y\n", 9), both, nil},
+		{strings.Repeat("a\n", 9), both, nil},
+		{strings.Repeat("n\n", 9), same, nil},
+		{"", both, []string{"--accept", "all"}},
+		{"", first, []string{"--accept", "1.1"}},
+	} {
+		dir := t.TempDir()
+		path := writeFile(t, dir, "a.md", same)
+		server := serveStdio(t, dir, "--propose")
+		server.call("add_comment", `{"id":"a.md","text":"one","body":"x"}`, `"open":1`)
+		server.call("edit", `{"id":"a.md","ops":[{"op":"replace","text":"one","html":"1"},{"op":"replace","text":"two","html":"2"}]}`, `"staged":2`)
+		server.call("submit_proposal", `{"id":"a.md"}`, `"ok":true`)
+		typed(t, 0, test.input, append([]string{"review", dir}, test.flags...)...)
+		wantFile(t, path, test.want)
+	}
+}
+
+func TestRevertInAClone(t *testing.T) {
+	const page = "<p>one</p>\n<p onclick=f()>two</p>\n"
+	ownConfig(t)
+	dir := t.TempDir()
+	path := writeFile(t, dir, "a.html", page)
+	serveStdio(t, dir, "--write").call("edit", `{"id":"a.html","ops":[{"op":"delete","text":"two","scope":"block"}]}`, `"ok":true`)
+	ownConfig(t)
+	wantIn(t, typed(t, 1, "", "revert", path), "onclick", "--trust")
+	wantIn(t, typed(t, 0, "", "revert", path, "--dry-run"), "+<p onclick=f()>two</p>")
+	wantFile(t, path, "<p>one</p>\n")
+	typed(t, 0, "", "revert", path, "--trust")
+	wantFile(t, path, page)
+}
+
+func TestAlmostJSONIsNotHTML(t *testing.T) {
+	const node = `{"type":"doc"}`
+	for _, input := range []string{"```json\n" + node + "\n```", "// c\n" + node, "/* c\n */ " + node, "[" + node + "]", "{type: 'doc'}", "{ // c\n'type': 'doc'}", `{"type":`} {
+		wantIn(t, typed(t, 1, input, "convert", "--to", "text"), "JSON")
+		typed(t, 0, input, "convert", "--to", "text", "--from", "html")
+	}
+	for _, input := range []string{"{{ type }}: x", "[1] {x}", "// a path"} {
+		wantIn(t, typed(t, 0, input, "convert", "--to", "html"), input)
 	}
 }
