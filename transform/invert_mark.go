@@ -83,9 +83,15 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 		if is.Has(c.mark) && !was.Has(c.mark) {
 			emit(false, AddMarkStep{start, end, c.mark})
 		}
+		var added *doc.MarkType
 		for m := range was.All() {
-			if !is.Has(m) {
+			// A mark is added after those of its type, so those that came later go on again.
+			if is.Has(m) && m.Type() == added {
+				emit(false, AddMarkStep{start, end, m})
+			}
+			if !is.Has(m) || m.Type() == added {
 				emit(true, AddMarkStep{start, end, m})
+				added = m.Type()
 			}
 		}
 		return true

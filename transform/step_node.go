@@ -76,8 +76,11 @@ func (s RemoveNodeMarkStep) Invert(before *doc.Node) (Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !n.Marks().Has(s.Mark) {
+	switch marks := n.Marks(); {
+	case !marks.Has(s.Mark):
 		return s, nil
+	case !marks.Remove(s.Mark).Add(s.Mark).Equal(marks):
+		return markupStep(s.Pos, n, n), nil // it would come back after others of its type
 	}
 	return AddNodeMarkStep(s), nil
 }
