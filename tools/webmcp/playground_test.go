@@ -86,6 +86,21 @@ func TestPlayground(t *testing.T) {
 	p.sees("#problem:not([hidden])", "")
 }
 
+func TestPlaygroundAcceptsAroundAConflict(t *testing.T) {
+	p := open(t, "/")
+	p.mode("Become proposals")
+	p.call("edit", "ops", `[{"op":"replace","text":"Returns and","html":"Swaps or"},{"op":"replace","text":"Your money","html":"Refunds"}]`)
+	p.sees("#proposals .primary", "Accept all")
+	p.script(`document.querySelector(".ProseMirror").focus(); getSelection().collapse(document.querySelector("#paper h1").firstChild, 1)`)
+	p.do(chromedp.KeyEvent("x"))
+	p.click("Accept the rest")
+	p.sees("#paper h1, #paper h2", "Rxeturns and refunds|How it works|Refunds|What we cannot take back")
+	p.sees("#proposals button", "Reject")
+
+	p.do(chromedp.EmulateViewport(375, 700))
+	p.script(`h.equal(document.documentElement.scrollWidth, document.documentElement.clientWidth)`)
+}
+
 func TestScreenshot(t *testing.T) {
 	if *screenshot == "" {
 		t.Skip("give -screenshot FILE")

@@ -56,15 +56,19 @@ export function showGrants(stet, grants, act) {
  * @param {Act} act
  */
 export function showProposals(editor, proposals, act) {
-  byId("proposals").replaceChildren(...proposals.map(({ id, author, summary, draft, changes }) =>
-    h("article", { className: "card" },
+  byId("proposals").replaceChildren(...proposals.map(({ id, author, summary, draft, changes }) => {
+    const open = changes.filter(({ conflict }) => !conflict).map(({ number }) => number);
+    return h("article", { className: "card" },
       h("h3", {}, `From ${author}`, h("span", { className: "tag" }, draft ? "draft" : "submitted")),
       summary !== "" && h("p", {}, summary),
       ...changes.map(({ number, diff: hunks, conflict }) =>
         h("div", { className: "change" }, ...hunks.map(diff), row(
           conflict ? h("span", { className: "tag bad", title: conflict }, "conflict") : button("Accept", () => act(() => editor.accept(id, [number])), "link"),
           button("Reject", () => act(() => editor.reject(id, [number])), "link")))),
-      changes.length > 1 && row(button("Accept all", () => act(() => editor.accept(id)), "primary"), button("Reject all", () => act(() => editor.reject(id)))))));
+      changes.length > 1 && row(
+        open.length > 0 && button(open.length < changes.length ? "Accept the rest" : "Accept all", () => act(() => editor.accept(id, open)), "primary"),
+        button("Reject all", () => act(() => editor.reject(id)))));
+  }));
 }
 
 /** @type {Map<number, HTMLInputElement>} Each thread's reply, which outlives its card. */
