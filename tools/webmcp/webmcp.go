@@ -54,6 +54,11 @@ func compile(ctx context.Context, source, file string) error {
 	if err != nil {
 		return err
 	}
+	return shrinkFile(file)
+}
+
+// shrinkFile makes the module in file smaller, if it knows the Go that wrote it.
+func shrinkFile(file string) error {
 	wasm, err := os.ReadFile(file)
 	if err == nil {
 		wasm, err = shrink.Module(wasm)
