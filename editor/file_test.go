@@ -2,10 +2,12 @@ package editor_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stet-engine/stet/editor"
@@ -106,4 +108,26 @@ func TestOpenRefuses(t *testing.T) {
 	_, err = editor.OpenFile(tempFile(t, "a.md", terms), editor.Options{Limits: limit.Limits{DocumentBytes: 10}})
 	wantError(t, err, limit.ErrExceeded)
 	wantError(t, newEditor(t, "", editor.Options{}).Save(), editor.ErrNoFile)
+}
+
+func TestHistoryKeepsNoOldSources(t *testing.T) {
+	heap := func() int {
+		runtime.GC()
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	source := "<p>v0</p><!--" + strings.Repeat("x", 100_000) + "-->"
+	e, err := editor.OpenBytes("a.html", []byte(source), editor.Options{})
+	must(t, err)
+	before := heap()
+	for i := range 100 {
+		must(t, edit(e, replace(fmt.Sprint("v", i), fmt.Sprint("v", i+1))))
+	}
+	if grown := heap() - before; grown > 20*len(source) {
+		t.Errorf("100 writes keep %d times the file's size", grown/len(source))
+	}
+	if must(t, e.Undo()); string(e.Bytes()) != source {
+		t.Error("undo does not give the bytes back")
+	}
 }

@@ -3,6 +3,7 @@ package editor
 import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
 )
 
 // A Handle names a range of a document. It is random, and follows every change;
@@ -71,7 +72,7 @@ func remember(e *entry, d *doc.Node, writer string) {
 		e.Value.seen = nil
 	case !own && e.Value.seen == nil:
 		seen, _ := d.Slice(e.From, e.To)
-		e.Value.seen = &seen
+		e.Value.seen = new(detached(transform.ReplaceStep{Slice: seen}, d.Schema()).(transform.ReplaceStep).Slice)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -83,13 +85,29 @@ func (h *history) record(tx *transaction, old stored) {
 		cost += 256 + e.before.To - e.before.From
 	}
 	top := &to.events[len(to.events)-1]
-	top.inverses = append(top.inverses, tx.Inverses()...)
+	for _, step := range tx.Inverses() {
+		if old.base != nil {
+			step = detached(step, tx.Before().Schema())
+		}
+		top.inverses = append(top.inverses, step)
+	}
 	top.cost, to.cost = top.cost+cost, to.cost+cost
 	h.running = tx.origin.Agent != "" && top.cost < maxHistoryCost
 	for len(to.events) > max(h.depth, 1) || to.cost-top.cost > maxHistoryCost {
 		to.cost -= to.events[0].cost
 		to.events[0], to.events = event{}, to.events[1:]
 	}
+}
+
+// detached returns a copy of step that shares no memory with its document. A node
+// of a file shares that of the whole source, and each write has a new source.
+func detached(step transform.Step, schema *doc.Schema) transform.Step {
+	if data, err := step.MarshalJSON(); err == nil {
+		if own, err := transform.ParseStep(schema, data, limit.Limits{}); err == nil {
+			return own
+		}
+	}
+	return step
 }
 
 // Undo takes back the latest event: one change by the author, or a run of

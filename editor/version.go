@@ -2,11 +2,8 @@ package editor
 
 import (
 	"bytes"
-	"encoding/json"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/mapping"
-	"github.com/stet-engine/stet/transform"
 )
 
 // A Version is a document at one moment. Bytes, which nobody may change, is its
@@ -49,32 +46,4 @@ func (e *Editor) Rewrite(origin Origin, next func(Version) (Version, error)) err
 		return err
 	}
 	return e.commit(tx)
-}
-
-// Compact frees the memory of a file's earlier versions, and changes nothing else.
-// The history and the handles keep pieces of those, and a piece shares its memory
-// with all that was parsed with it. A host that keeps a file open through many
-// changes should call it now and then.
-func (e *Editor) Compact() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, event := range e.history.done.events {
-		for i, step := range event.inverses {
-			data, _ := json.Marshal(step) // a piece that cannot be copied stays as it is
-			if own, err := transform.ParseStep(e.schema, data, e.opts.Limits); err == nil {
-				event.inverses[i] = own
-			}
-		}
-	}
-	for _, table := range [...]*mapping.Table[memory]{e.handles.found, e.handles.extra} {
-		for h := range table.Live() {
-			if h.Value.seen == nil {
-				continue
-			}
-			data, _ := h.Value.seen.MarshalJSON()
-			if own, err := e.schema.ParseSlice(data, e.opts.Limits); err == nil && own.Equal(*h.Value.seen) {
-				h.Value.seen = &own
-			}
-		}
-	}
 }

@@ -59,7 +59,6 @@ type entry struct {
 	holds   int  // calls that are using it now
 	uses    int  // calls so far, searches aside
 	usedAt  int  // by Folder.clock
-	compact int  // its revision when it was last compacted
 	unsaved bool // as of the last time that nothing held it
 }
 
@@ -192,15 +191,8 @@ func (f *Folder) release(en *entry) {
 		delete(f.entries, en.id())
 		return
 	}
-	if revision := en.editor.Revision(); revision-en.compact > maxOldBytes/max(en.size, 1) {
-		en.editor.Compact()
-		en.compact = revision
-	}
 	f.trim()
 }
-
-// maxOldBytes bounds the earlier versions of a file that its editor may keep alive.
-const maxOldBytes = 1 << 20
 
 // trim closes the files that were used longest ago, until the rest are within bounds.
 func (f *Folder) trim() {
