@@ -339,8 +339,8 @@ function keepCaret(tr, { selection, storedMarks }) {
     /** @param {number} pos */
     const follow = (pos) => tr.doc.resolve(tr.mapping.map(pos, pos === selection.to ? -1 : 1));
     const [$anchor, $head] = [follow(selection.anchor), follow(selection.head)];
-    const kept = new TextSelection($anchor, $head);
-    if ($anchor.parent.inlineContent && $head.parent.inlineContent && !kept.eq(tr.selection)) tr.setSelection(kept);
+    const kept = $anchor.parent.inlineContent && $head.parent.inlineContent && new TextSelection($anchor, $head);
+    if (kept && !kept.eq(tr.selection)) tr.setSelection(kept);
   }
   if (storedMarks) tr.setStoredMarks(storedMarks);
 }

@@ -60,6 +60,15 @@ export async function caretIsLeftAlone() {
   equal([view.state.selection.anchor, view.state.selection.head], [7, 1]);
 }
 
+export async function caretsBlockIsDeleted() {
+  const { view, shows } = await setUp("<p>red</p><p>green</p>");
+  select(view, 2);
+  const [{ handle }] = (await call("get_structure")).outline;
+  equal(outcome(await call("edit", { ops: [{ op: "delete", handle }] })), "ok");
+  await shows("<p>green</p>");
+  equal(view.state.selection.head, 1);
+}
+
 export async function aRunIsOneUndo() {
   const { view, type, undo, shows } = await setUp("<p>a b</p><p>c</p>");
   type("1", 2);
@@ -259,6 +268,31 @@ export async function reveal() {
   equal([line.top >= Math.max(box.top, 0), line.bottom <= Math.min(box.bottom, innerHeight), view.state.selection.to], [true, true, 1]);
   equal((await call("reveal", { handle, select: true })).selected, true);
   equal((await call("get_view")).selection.text, "needle");
+}
+
+export async function handlesOfADraft() {
+  const { editor, view, shows } = await setUp("<p>red green</p>", { options: { proposals: true, approve: () => "once" } });
+  await rename("red", "pink and violet");
+  const [kept, staged] = [await find("green"), await find("pink and violet")];
+  equal([await editor.range(kept), await editor.range(staged)], [{ from: 5, to: 10 }, null]);
+  for (const [handle, range] of [[kept, [5, 10]], [staged, [1, 4]]]) {
+    equal(outcome(await call("reveal", { handle, select: true })), "ok");
+    equal([view.state.selection.from, view.state.selection.to], range);
+  }
+  equal(outcome(await call("type_text", { handle: kept, text: "x" })), "refused");
+  await shows("<p>red green</p>");
+}
+
+export async function typingKeepsWhiteSpace() {
+  const { undo, shows } = await setUp("<p>a</p>");
+  const [{ handle }] = (await call("get_structure")).outline;
+  await call("type_text", { handle, text: "  b c", delay_ms: 0 });
+  const result = await call("type_text", { handle: await find("a"), text: "\t  d e", delay_ms: 0 });
+  await shows("<p>a\t  d e</p><p>  b c</p>");
+  await replace(result.handle, "!");
+  await shows("<p>a!</p><p>  b c</p>");
+  undo();
+  await shows("<p>a</p>");
 }
 
 export async function typing() {

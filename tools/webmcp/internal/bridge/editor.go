@@ -13,6 +13,7 @@ import (
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 	"github.com/stet-engine/stet/transform/command"
 )
@@ -33,6 +34,38 @@ func (s *Session) mounted(id string) (*mounted, error) {
 		return m, nil
 	}
 	return nil, fmt.Errorf("no editor has the id %q", id)
+}
+
+// draft returns the agent's draft, or nil.
+func (m *mounted) draft() *review.Draft {
+	if m.review == nil {
+		return nil
+	}
+	return m.review.Draft(agent)
+}
+
+// locate returns where h is in the document, even if it is from the agent's draft.
+// If it is staged, it names what only the draft has, and r is where that would go.
+func (m *mounted) locate(h editor.Handle) (r mapping.Range, staged bool, err error) {
+	if r, err = m.Range(h); err == nil {
+		return r, false, nil
+	}
+	draft := m.draft()
+	if draft == nil {
+		return r, false, err
+	}
+	if r, err = draft.Editor().Range(h); err != nil {
+		return r, false, err
+	}
+	tr := transform.New(draft.Editor().Doc())
+	if err := editor.Patch(tr, m.Doc()); err != nil {
+		return r, false, err
+	}
+	from, to := tr.Mapping().Pos(r.From, mapping.After), tr.Mapping().Pos(r.To, mapping.Before)
+	named, _ := tr.Before().Slice(r.From, r.To)
+	r = mapping.Range{From: min(from, to), To: max(from, to)}
+	shown, err := tr.Doc().Slice(r.From, r.To)
+	return r, !shown.Equal(named), err
 }
 
 type openParams struct {
@@ -152,7 +185,7 @@ func (s *Session) act(method string, a action) (any, error) {
 		}
 		return m.HTML(), nil
 	case "range":
-		if r, err := m.Range(a.Handle); err == nil {
+		if r, staged, err := m.locate(a.Handle); err == nil && !staged {
 			return span(r), nil
 		}
 	case "edit":

@@ -56,7 +56,7 @@ func (s *Session) place(c *tools.Call) (*mounted, mapping.Range, error) {
 	if m == nil || m.view == nil {
 		return nil, mapping.Range{}, tools.Errorf(tools.Refused, "this editor is not shown in a view")
 	}
-	r, err := m.Range(editor.Handle(c.Args.String("handle")))
+	r, _, err := m.locate(editor.Handle(c.Args.String("handle")))
 	return m, r, err
 }
 
@@ -81,6 +81,9 @@ func (s *Session) typeText(ctx context.Context, c *tools.Call) (any, error) {
 	m, r, err := s.place(c)
 	if err != nil {
 		return nil, err
+	}
+	if m.draft() != nil {
+		return nil, tools.Errorf(tools.Refused, "typing goes into the document, and you are working in a draft; write with the other tools, or first submit or discard the draft")
 	}
 	if p, err := m.Doc().Resolve(r.From); err != nil || strings.ContainsFunc(text, func(r rune) bool {
 		return unicode.IsControl(r) && r != '\t' && (r != '\n' || !p.Parent().Type().KeepsWhitespace())
@@ -158,7 +161,6 @@ func (t *typist) begin(h editor.Handle, position editor.Position) error {
 	} else if err != nil {
 		return err
 	}
-	t.advance(piece)
 	written, _ := t.m.Range(result.Ops[0].Handle) // beside a block, that is a new paragraph
 	result.After.Walk(written.From, written.To, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if n.IsText() {
@@ -167,6 +169,11 @@ func (t *typist) begin(h editor.Handle, position editor.Position) error {
 		return true
 	})
 	t.revision = result.Revision
+	// A write collapses white space as HTML does, but what is typed stays as it is.
+	if t.typed.To-t.typed.From != doc.Units(piece) || strings.Contains(piece, "\t") {
+		_ = t.put(piece, true) // the write has happened, whatever the view says to this
+	}
+	t.advance(piece)
 	return nil
 }
 
@@ -183,20 +190,31 @@ func (t *typist) locate() (mapping.Range, *doc.Node, error) {
 
 // add types n more characters.
 func (t *typist) add(n int) error {
+	piece := t.next(n)
+	err := t.put(piece, false)
+	if err == nil {
+		t.advance(piece)
+	}
+	return err
+}
+
+// put writes piece after the typed text, or over it.
+func (t *typist) put(piece string, over bool) error {
 	r, d, err := t.locate()
 	if err != nil {
 		return err
 	}
-	piece := t.next(n)
+	if !over {
+		r.From = r.To
+	}
 	err = t.m.Mirror(t.origin, func(tr *transform.Transform) error {
 		if tr.Doc() != d {
 			return editor.ErrStale
 		}
-		return tr.Step(transform.ReplaceStep{From: r.To, To: r.To, Slice: doc.Slice{Content: doc.NewFragment(d.Schema().Text(piece, t.marks))}})
+		return tr.Step(transform.ReplaceStep{From: r.From, To: r.To, Slice: doc.Slice{Content: doc.NewFragment(d.Schema().Text(piece, t.marks))}})
 	})
 	if err == nil {
-		t.advance(piece)
-		t.typed.To, t.revision = r.To+doc.Units(piece), t.revision+1
+		t.typed.To, t.revision = r.From+doc.Units(piece), t.revision+1
 	}
 	return err
 }
