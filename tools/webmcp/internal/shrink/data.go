@@ -105,6 +105,26 @@ func strip(memory []byte) {
 		binary.LittleEndian.PutUint32(f[funcName:], uint32(unnamed))
 	}
 	copy(values, kept)
+	coarsenIndex(memory, count)
+}
+
+// coarsenIndex rounds down the entries of the index in which the runtime looks up a
+// function by its address. An entry only says where to start a search forward, and
+// runs of equal ones compress to little. The index is known by its whole content,
+// apart from its ends.
+func coarsenIndex(memory []byte, functions int) {
+	const bucketSize, buckets, step = 20, 16, 32 // the linker gives each function 16 buckets
+	index := func(step int) (b []byte) {
+		for i := 1; i < functions-2; i++ {
+			var bucket [bucketSize]byte
+			binary.LittleEndian.PutUint32(bucket[:], uint32(i-i%step))
+			b = append(b, bytes.Repeat(bucket[:], buckets)...)
+		}
+		return b
+	}
+	if at := bytes.Index(memory, index(1)); at >= 0 {
+		copy(memory[at:], index(step))
+	}
 }
 
 // valueTable returns the table at the start of b: pairs of numbers, up to a zero

@@ -57,6 +57,9 @@ func TestModule(t *testing.T) {
 	if name := []byte("main.grow"); !bytes.Contains(before, name) || bytes.Contains(after, name) {
 		t.Error("the names of functions were not stripped")
 	}
+	if bucket := bytes.Repeat(append([]byte{33}, make([]byte, 19)...), 16); bytes.Contains(after, bucket) {
+		t.Error("the index of functions was not rounded")
+	}
 	for _, n := range []int{0, 7, 8, 100, len(before) / 3} {
 		if _, err := Module(before[:n]); !errors.Is(err, ErrMalformed) {
 			t.Errorf("the first %d bytes gave the error %v", n, err)
