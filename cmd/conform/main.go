@@ -18,6 +18,7 @@ import (
 	"github.com/stet-engine/stet/conformance"
 	"github.com/stet-engine/stet/conformance/browser"
 	"github.com/stet-engine/stet/conformance/engine"
+	"github.com/stet-engine/stet/internal/chromium"
 )
 
 const usage = `usage: conform [-browser | -url URL] [-profile core|extended] [-junit FILE] [PATH…]
@@ -112,6 +113,9 @@ func (c config) run(ctx context.Context) (conformance.Report, error) {
 		return nil, err
 	}
 	if c.browser {
+		if _, err := chromium.Find(); err != nil { // before the build, which takes a while
+			return nil, err
+		}
 		url, stop, err := browser.Serve(ctx)
 		if err != nil {
 			return nil, err

@@ -62,6 +62,8 @@ func TestBadInput(t *testing.T) {
 	conform(t, []string{"-url", ""}, 2, "needs a URL")
 	conform(t, []string{"-profile", "all"}, 2, "core or extended")
 	conform(t, []string{"absent.json"}, 1, "absent.json")
+	t.Setenv("PATH", t.TempDir())
+	conform(t, []string{"-browser"}, 1, "(?i)chromium")
 }
 
 // Both profiles pass through the browser's own WebMCP. The only cases that it
