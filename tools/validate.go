@@ -129,6 +129,12 @@ func describe(s *jsonschema.Schema) string {
 	case s.Minimum != nil:
 		kind += fmt.Sprintf(" from %v", *s.Minimum)
 	}
+	if s.Maximum != nil {
+		kind += fmt.Sprintf(" up to %v", *s.Maximum)
+	}
+	if s.MaxLength != nil {
+		kind += fmt.Sprintf(" of at most %d characters", *s.MaxLength)
+	}
 	if strings.ContainsAny(kind[:1], "aeiou") {
 		return "an " + kind
 	}

@@ -102,7 +102,7 @@ func open(spec conformance.Editor) (*editor.Editor, error) {
 		return editor.OpenBytes(spec.File, []byte(spec.Source), opts)
 	case spec.Schema != nil:
 		var schema *doc.Schema
-		if schema, err = doc.ParseSchema(spec.Schema); err == nil {
+		if schema, err = parseSchema(spec.Schema); err == nil {
 			d, err = schema.ParseDoc(spec.Doc, limit.Limits{})
 		}
 	default:
@@ -112,6 +112,18 @@ func open(spec conformance.Editor) (*editor.Editor, error) {
 		return nil, err
 	}
 	return editor.New(d, opts), nil
+}
+
+// parseSchema reads a schema's spec, or the name of a built-in one.
+func parseSchema(data json.RawMessage) (*doc.Schema, error) {
+	var name string
+	if json.Unmarshal(data, &name) != nil {
+		return doc.ParseSchema(data)
+	}
+	if schema, ok := schemas.ByName(name); ok {
+		return schema, nil
+	}
+	return nil, fmt.Errorf("%w: no built-in one is called %q", doc.ErrSchema, name)
 }
 
 func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (json.RawMessage, error) {
