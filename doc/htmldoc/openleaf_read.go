@@ -99,7 +99,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 		}
 	case "div":
 		_, isBreak := lookup(el, "data-pagebreak")
-		r.knownIf((isBreak || hasClass(el, pageBreakClass)) && !hasText(el) && !contains(el, isMedia), el, f)
+		r.knownIf((isBreak || hasClass(el, pageBreakClass)) && !r.keepsMedia(el) && !hasText(el), el, f)
 	default:
 		r.unknown(el, f)
 	}

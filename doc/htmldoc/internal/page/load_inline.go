@@ -160,9 +160,10 @@ func (r *inlineRun) whitespace(src string, at span, marks doc.MarkSet) {
 	}
 }
 
-// text adds a text token. Whitespace that a character reference spells collapses
+// inlineText adds a text token. Whitespace that a character reference spells collapses
 // like any other.
-func (r *inlineRun) text(src string, at span, marks doc.MarkSet) {
+func (l *loader) inlineText(at span, marks doc.MarkSet) {
+	r, src := &l.run, l.src
 	words := func(to int) {
 		if s := (span{at.from, to}); !s.empty() {
 			r.add(textEvent, s, decodeText(s.in(src), r.textMode()), nil, marks)
@@ -170,6 +171,7 @@ func (r *inlineRun) text(src string, at span, marks doc.MarkSet) {
 		}
 	}
 	if raw := at.in(src); !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
+		l.repaired = true
 		for i := at.from; i < at.to; {
 			text, width := nextChar(src[i:at.to], flowText)
 			if text == " " {
@@ -200,7 +202,7 @@ func (l *loader) inlineItem(i int, marks doc.MarkSet) {
 		r.whitespace(l.src, it.open, marks)
 		return
 	case textToken:
-		r.text(l.src, it.open, marks)
+		l.inlineText(it.open, marks)
 		return
 	}
 	keep := l.keep(i)

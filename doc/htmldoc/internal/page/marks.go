@@ -100,7 +100,7 @@ func (t *tagger) dropRevived() {
 		case s.live() && s.node.Type().Keep() != doc.Hidden:
 			text := s.node.Text()
 			if s.kind == keepStep {
-				text = s.in(t.src)
+				text = decodeText(s.in(t.src), flowText)
 			}
 			isBreak, isText := s.node.Role() == doc.HardBreak, s.node.IsText()
 			if !isBreak && !(isText && isSpace(text[0])) {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/htmlx"
 )
 
@@ -38,7 +39,7 @@ type tree struct {
 	head  span // all before the body
 	page  bool // the source is a whole page
 
-	repaired bool // the parser has moved content or cloned tags, or a preserved element has no end
+	repaired bool // the tree may not be read from its own HTML, as when the parser has moved content or cloned tags
 
 	cursor  int      // the first token that the walk has not passed
 	end     int      // the end of the body's tokens
@@ -293,9 +294,15 @@ func (t *tree) walk(n *html.Node, parent int) {
 		from := t.items[self+1].open.from
 		it.open = span{from, from}
 	}
+	if it.name == "select" && slices.ContainsFunc(t.items[self+1:], misplacedInSelect) {
+		pinned := *it.class
+		pinned.keep, it.class = doc.Pinned, &pinned
+	}
+	if it.keep != "" && slices.ContainsFunc(t.items[self+1:], func(c item) bool { return c.close.to > it.close.from }) {
+		it.close = span{} // the parser ignored that tag, as it does inside a table
+	}
 	if it.close.empty() {
 		it.unended = start >= 0 && !whole
-		t.repaired = t.repaired || it.unended && it.keep != ""
 		for c := self + 1; c < len(t.items); c = int(t.items[c].next) {
 			last = max(last, t.items[c].close.to)
 		}
@@ -312,6 +319,12 @@ func (t *tree) walk(n *html.Node, parent int) {
 	}
 }
 
+// misplacedInSelect reports whether it is an element that a select neither shows
+// nor parses by the usual rules. Such a select is preserved whole.
+func misplacedInSelect(it item) bool {
+	return it.name == "a" || it.block && it.name != "option" && it.name != "optgroup" && it.name != "hr"
+}
+
 // children returns the items directly inside item i.
 func (t *tree) children(i int) []int {
 	n, end := 0, int(t.items[i].next)
@@ -323,53 +336,6 @@ func (t *tree) children(i int) []int {
 		list = append(list, c)
 	}
 	return list
-}
-
-// contained returns the source of item i with any end that it leaves out, so that
-// it neither swallows nor formats what is written after it.
-func (t *tree) contained(i int) string {
-	var open []string // formatting inside it, which the end of an element does not end
-	for _, it := range t.items[i+1 : t.items[i].next] {
-		if it.formatting && (it.unended || !it.open.empty() && !it.close.empty()) {
-			open = append(open, it.name)
-		}
-		if it.formatting && !it.close.empty() {
-			for k, name := range slices.Backward(open) {
-				if name == it.name {
-					open = slices.Delete(open, k, k+1)
-					break
-				}
-			}
-		}
-	}
-	end := []byte(t.missingEnd(i))
-	for _, name := range slices.Backward(open) {
-		end = appendEnd(end, name)
-	}
-	return t.items[i].whole().in(t.src) + string(end)
-}
-
-// missingEnd returns what would end item i and all that is open at its end, formatting aside.
-func (t *tree) missingEnd(i int) (end string) {
-	it := &t.items[i]
-	switch raw := it.open.in(t.src); {
-	case it.kind == startToken && it.close.empty():
-		if inner := t.children(i); len(inner) > 0 {
-			end = t.missingEnd(inner[len(inner)-1])
-		}
-		if it.unended && !it.formatting {
-			end += "</" + it.name + ">"
-		}
-		return end
-	case it.kind != commentToken || it.open.to < len(t.src):
-	case strings.HasPrefix(raw, "<!--"):
-		if !strings.HasSuffix(raw, "-->") && !strings.HasSuffix(raw[len("<!--"):], "--!>") {
-			return "-->"
-		}
-	case !strings.HasSuffix(raw, ">"):
-		return ">"
-	}
-	return ""
 }
 
 // rawTag returns the start tag of item i as it is spelled, or "".
