@@ -138,7 +138,7 @@ func (s *speller) trim() {
 		case c == nil:
 		case is(c.node, blockSuffix):
 			dropSpaces(true)
-		case p.isSpace() && (atLineStart() || !c.old() && kept[len(kept)-1].isSpace() && !kept[len(kept)-1].char.old()):
+		case p.isSpace() && (atLineStart() || s.lossy && kept[len(kept)-1].isSpace()):
 			continue
 		case c.isBreak() && !c.old() && s.place == inProse, p.endsLine() && isBlank(c.raw) && !c.inCode():
 			if dropSpaces(false); c.isBreak() && len(kept) > 0 && kept[len(kept)-1].isSpace() {

@@ -120,6 +120,8 @@ func (w *writer) rule(c child) {
 	b, rule := c.base, w.habits.rule
 	if b != nil {
 		rule = w.text[b.start:w.end(b.first)]
+	} else if len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == trimEnd(rule) && trimEnd(rule) == "---" {
+		rule = "***" // the same dashes again could close front matter
 	}
 	// At the top, dashes could open front matter. After a bullet of its own
 	// kind, the rule would take that in.

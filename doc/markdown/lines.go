@@ -57,6 +57,8 @@ func (s *speller) blockStart(text string, first bool) int {
 	case first && len(s.out) == 0 && line == "+++", sourceBlockLen(text, s.reader.budget) > 0, strings.HasPrefix(line, "$$") && mathLen(text) == 0,
 		!first && (underline.MatchString(line) || isDelimiterRow(line)):
 		return 0
+	case first && s.startOf == doc.ListItem && (c == '-' || c == '*') && strings.Trim(line, line[:1]+" \t") == "" && strings.Contains(s.holder().first, line[:1]):
+		return 0 // with its bullet, it would be a rule
 	default:
 		groups := blockMarker.FindStringSubmatchIndex(line)
 		for i := 2; i < len(groups); i += 2 {

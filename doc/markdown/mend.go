@@ -228,10 +228,10 @@ func keepsScheme(span *span, href string) bool {
 }
 
 // breakBareLink stops the text between two offsets from being a bare link, if
-// that hides syntax in it.
+// that hides syntax in it, or if no link may be bare.
 func (s *speller) breakBareLink(start, end int) bool {
 	inside := s.pieces[s.pieceAt(start):min(s.pieceAt(end-1)+1, len(s.pieces))]
-	if !slices.ContainsFunc(inside, func(p piece) bool {
+	if !s.exactLinks && !slices.ContainsFunc(inside, func(p piece) bool {
 		return p.text != "" && (!p.isText() || p.text != string(p.char.r) && p.text != p.char.raw)
 	}) {
 		return false

@@ -256,9 +256,11 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 		}
 		r.slots = append(r.slots, slot)
 	}
-	line := r.join()
-	if b != nil && (!header || b.index == 0) && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (old.lead == "" || isBlank(old.trail)) {
+	var line string
+	if b != nil && (!header || b.index == 0) && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (isBlank(old.trail) || old.lead == "" && !strings.HasSuffix(r.slots[0], `\`)) {
 		line = r.lead + r.slots[0] + r.trail // a lone cell needs no pipe that it lacked
+	} else {
+		line = r.join()
 	}
 	// What could not start a block in this place before cannot now.
 	s := speller{writer: w}

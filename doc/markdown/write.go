@@ -16,12 +16,13 @@ import (
 // is in now; the rest follows the file's habits.
 type writer struct {
 	*tree
-	habits   habits
-	matching *matching
-	hints    []int
-	cares    map[*doc.Node]care // by top-level block
-	reader   *inlineReader
-	lossy    bool // formatting that has no spelling is dropped
+	habits     habits
+	matching   *matching
+	hints      []int
+	cares      map[*doc.Node]care // by top-level block
+	reader     *inlineReader
+	lossy      bool // formatting that has no spelling is dropped
+	exactLinks bool // the content was read from Markdown, so a URL that is no link was kept from being one
 
 	out       []byte
 	frames    []frame
@@ -308,7 +309,7 @@ func (w *writer) touches(x, y child, known, neighbours bool) bool {
 		return known || w.top().tight
 	case w.care > exact || !known && !w.top().tight && !(is(x.Node, linkDefinition) && is(y.Node, linkDefinition)):
 		return false
-	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && (!isList(y.Node) || y.unchanged()):
+	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && (!isList(y.Node) || !w.interrupts(child{Node: y.base.node})):
 		return true
 	case is(x.Node, htmlBlock), x.Role() == doc.Blockquote && y.Role() == doc.Blockquote:
 		return false
