@@ -75,3 +75,36 @@ func (c *choices) text() string {
 		"[x](y)", "[", "]", "(z)", "!", "# h", "1. n", "- i", "> q", "|", "\\", "---", "===", "~~", "$x$", "{{ v }}", "{", "{% if %}",
 		"<?php", "[[w]]", "[^1]", ":", "www.a.org", "a@b.org", "\u00a0", "a\nb", "\t", "  ")
 }
+
+var (
+	htmlSyntax = strings.Split("<p>|</p>|<b>|</b>|<i>|</i>|<a href=x>|<a name=n>|</a>|<span class=c>|</span>|<code>|</code>|<font color=red>|"+
+		"<sub>|<sup>|<br>|<hr>|<img src=i>|<div>|<div id=d>|</div>|<h2>|</h2>|<pre>|</pre>|<blockquote>|<ul>|</ul>|<ol start=0>|<li>|</li>|<dl><dt>|"+
+		"<table>|</table>|<tr>|<td>|</td>|<th colspan=2>|<thead>|<caption>|<col>|<figure>|<figcaption>|<details>|<summary>|<x-y>|<svg>|</svg>|<math>|"+
+		"<script>|</script>|<style>|<textarea>|<noscript>|<template>|<select><option>|<form>|<button>|<video src=v>|<iframe>|<body>|</body>|"+
+		"<!--|-->|<!-- c -->|{{ v }}|{% if %}|<?php ?>|[gallery]|&amp;|&nbsp;|&#10;|&#13;|&|<| |\n|\n\n|\r\n|word|😀", "|")
+	markdownSyntax = strings.Split("*,**,_,__,~~,`,``,[,],](u),![,[t],[t][],[^1],\\,<,>,&amp;,&#32;,<b>,</b>,<br>,<!-- c -->,$,{{ v }},[[w]],www.a.org,"+
+		"<http://a.b>, {#id},|, ,  \n,\t,\n,\n\n,\r\n,\n# ,\n- ,\n* ,\n1. ,\n2) ,\n  - ,\n- [ ] ,\n> ,\n> [!TIP]\n,\n    ,\n  ,\n```,\n~~~\n,\n---\n,\n===\n,"+
+		"\n|-|-|\n,\n<div>,\n$$\n,\n\n[t]: /u\n,\n\n[^1]: ,word,😀", ",")
+)
+
+// spice returns src with up to most pieces of syntax put in. Mutating bytes alone
+// rarely spells a tag.
+func (c *choices) spice(src string, markdown bool, most int) string {
+	syntax := htmlSyntax
+	if markdown {
+		syntax = markdownSyntax
+	}
+	for range c.below(most + 1) {
+		at := c.below(len(src) + 1)
+		if end := strings.IndexAny(src[at:], "<>"); end >= 0 && src[at+end] == '>' && !markdown {
+			at += end + 1 // not inside a tag
+		}
+		src = src[:at] + pick(c, syntax...) + src[at:]
+	}
+	return src
+}
+
+// document returns src, spiced, as a document of a kind.
+func (c *choices) document(kind uint8, src string) document {
+	return document{kind % kinds, c.spice(src, kind%kinds == markdownFile, 3)}
+}

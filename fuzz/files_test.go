@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/net/html"
+
 	"github.com/stet-engine/stet/doc"
 )
 
@@ -19,6 +21,7 @@ func fuzzFiles(t testing.TB, kind uint8, src string, script []byte) {
 	if kind%kinds == openLeaf {
 		kind = markdownFile
 	}
+	src = c.document(kind, src).text
 	src = pick(c, src, src, src, "\uFEFF"+src, strings.ReplaceAll(src, "\n", "\r\n"), strings.TrimRight(src, "\r\n"))
 	s := newSession(t, document{kind, src})
 	for c.more() && s.editor.Doc().Size() < 2*maxSource {
@@ -31,8 +34,7 @@ func fuzzFiles(t testing.TB, kind uint8, src string, script []byte) {
 			s.checkOtherBytes(before, true)
 		case 3:
 			if c.oneIn(2) {
-				data := c.savedByPerson(before.data)
-				s.Logf("the person saves %q: %v", data, s.editor.Merge(data))
+				s.personSaves(c)
 			} else {
 				s.Logf("undo: %v", s.editor.Undo())
 			}
@@ -69,13 +71,13 @@ func landmarks(s state) (list []landmark) {
 	for i, tok := range all {
 		flat[i] = byte(min(tok.unit, 0x7F))
 	}
-	text := s.doc.Content().PlainText()
+	text, withMarkup := s.doc.Content().PlainText(), string(s.doc.AppendJSON(nil))
 	for _, at := range wordPattern.FindAllIndex(flat, -1) {
 		word := string(flat[at[0]:at[1]])
 		once := func(s string) bool {
 			return strings.Contains(s, word) && strings.Index(s, word) == strings.LastIndex(s, word)
 		}
-		if all[at[0]].node == all[at[1]-1].node && once(text) && once(s.data) {
+		if all[at[0]].node == all[at[1]-1].node && once(text) && once(withMarkup) && once(s.data) {
 			list = append(list, landmark{word, at[0], strings.Index(s.data, word)})
 		}
 	}
@@ -113,7 +115,8 @@ func changed(a, b []token) (from, to int) {
 
 // checkOtherBytes checks that a change left alone all bytes up to the last landmark
 // before the top-level blocks that it touched, and from the first one after them.
-// A change that owns up to respelling may also reach a block on either side.
+// A change that owns up to respelling may also reach a block on either side, and
+// any block where a formatting tag is left open across blocks.
 func (s *session) checkOtherBytes(before state, respelled bool) {
 	after := stateOf(s.editor)
 	if after.doc.Equal(before.doc) && after.data != before.data && !respelled {
@@ -128,6 +131,9 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 	}
 	if respelled {
 		i, j = max(i-1, 0), min(j+1, blocks.Len())
+		if s.kind == htmlFile && unbalanced(before.data) {
+			return
+		}
 	}
 	from, to = blocks.Offset(i), blocks.Offset(j)
 	marks := landmarks(before)
@@ -142,6 +148,25 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 	}
 }
 
+// unbalanced reports whether some formatting element of a page does not end where
+// it should: before its parent does, and before the next block starts.
+func unbalanced(page string) bool {
+	var open []string
+	for z := html.NewTokenizer(strings.NewReader(page)); z.Next() != html.ErrorToken; {
+		tag := z.Token()
+		switch formatting := slices.Contains(strings.Fields("a b big code em font i nobr s small strike strong tt u"), tag.Data); {
+		case tag.Type != html.StartTagToken && tag.Type != html.EndTagToken && tag.Type != html.SelfClosingTagToken:
+		case formatting && tag.Type != html.EndTagToken:
+			open = append(open, tag.Data)
+		case formatting && len(open) > 0 && open[len(open)-1] == tag.Data:
+			open = open[:len(open)-1]
+		case formatting, len(open) > 0 && !slices.Contains([]string{"br", "img", "span", "sub", "sup"}, tag.Data):
+			return true
+		}
+	}
+	return len(open) > 0
+}
+
 // checkMeaning checks that the file reads as the edited document.
 func (s *session) checkMeaning() {
 	want, got := s.editor.Doc(), s.reopened()
@@ -153,7 +178,8 @@ func (s *session) checkMeaning() {
 	}
 	squeeze := func(d *doc.Node) string {
 		// A Markdown block's "{#id}" or "^id" has a place only at the end of some blocks.
-		return strings.Join(strings.Fields(strings.Join(slices.DeleteFunc(preserved(d), blockID.MatchString), "")), "")
+		list := slices.DeleteFunc(preserved(d), func(s string) bool { return blockID.MatchString(s) || footnoteRef.MatchString(s) })
+		return strings.Join(strings.Fields(strings.Join(list, "")), "")
 	}
 	if squeeze(want) != squeeze(got) {
 		s.Fatalf("the file has the preserved markup %q, not %q", preserved(got), preserved(want))

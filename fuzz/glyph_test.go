@@ -2,8 +2,10 @@ package fuzz
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/stet-engine/stet/doc"
 )
@@ -23,6 +25,8 @@ func (g glyph) readsAs(got glyph) bool {
 
 var space, lineBreak, cellEnd = glyph{what: " "}, glyph{what: "<hard_break>"}, glyph{what: "<cell>"}
 
+var footnoteRef = regexp.MustCompile(`^\[\^[^\]]+\]$`)
+
 // glyphs returns what a reader sees of n's content. That leaves out whitespace which
 // collapses, marks on whitespace, empty paragraphs and preserved markup.
 func glyphs(n *doc.Node) (list []glyph) {
@@ -33,6 +37,9 @@ func glyphs(n *doc.Node) (list []glyph) {
 		}
 	}
 	for _, c := range n.Content().All() {
+		if footnoteRef.MatchString(c.Source()) && markdown { // it is text once its footnote is gone
+			c = c.Schema().Text(c.Source(), c.Marks().Filter(func(m doc.Mark) bool { return m.Type().Role() != doc.Code }))
+		}
 		g := formatting(c)
 		switch {
 		case c.Type().Keep() != "":
@@ -42,6 +49,8 @@ func glyphs(n *doc.Node) (list []glyph) {
 		case c.IsText():
 			for _, r := range c.Text() {
 				switch g.what = string(r); {
+				case markdown && r > ' ' && unicode.IsSpace(r):
+					list = append(list, glyph{what: g.what})
 				case n.Type().KeepsWhitespace() && !markdown || !strings.ContainsRune(" \t\n\r\f", r):
 					list = append(list, g)
 				case len(list) > 0 && list[len(list)-1] != space && list[len(list)-1] != lineBreak:
@@ -75,6 +84,10 @@ func opening(n *doc.Node) string {
 	return "<" + name + ">"
 }
 
+// tagsOfMarks gives one name to a mark and to the generic element that shows the same.
+var tagsOfMarks = map[string]string{"strong": "b", "em": "i", "underline": "u", "strike": "s",
+	"subscript": "sub", "superscript": "sup", "font_family": "span", "font_size": "span"}
+
 // formatting returns a glyph with the marks of n.
 func formatting(n *doc.Node) (g glyph) {
 	var styles []string
@@ -85,8 +98,20 @@ func formatting(n *doc.Node) (g glyph) {
 			g.link = href + " " + m.Attrs().String("title")
 			g.bare = n.Schema().Name() == "markdown" && n.IsText() && strings.Contains(href, n.Text())
 			continue
+		case "code":
+			if !n.IsText() && n.Schema().Name() == "markdown" { // only text can be code there
+				continue
+			}
 		case "element":
 			name = m.Attrs().String("tag")
+			if href, ok := m.HTMLAttr("href"); ok && name == "a" {
+				title, _ := m.HTMLAttr("title")
+				g.link = href + " " + title
+				continue
+			}
+		}
+		if tag, ok := tagsOfMarks[name]; ok {
+			name = tag
 		}
 		styles = append(styles, name)
 	}

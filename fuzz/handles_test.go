@@ -97,7 +97,7 @@ func fuzzHandles(t testing.TB, kind uint8, src string, script []byte) {
 	if strings.ContainsFunc(src, isTag) {
 		t.Skip()
 	}
-	if d := m.tagAll(document{kind, src}.open(t).Doc()); kind%kinds == markdownFile {
+	if d := m.tagAll(m.document(kind, src).open(t).Doc()); kind%kinds == markdownFile {
 		src = markdown.Render(d.Content())
 	} else {
 		src = htmldoc.Render(d)
@@ -170,7 +170,7 @@ func (m *tagged) personChanges() {
 		to = from + m.below(4)
 	}
 	var err error
-	switch kind := m.below(10); kind {
+	switch m.below(10) {
 	case 0, 1:
 		text := m.tag(pick(m.choices, "a", "ab ", " a"))
 		err = e.Apply(func(tr *transform.Transform) error { return tr.InsertText(from, from, text) })
@@ -212,15 +212,7 @@ func (m *tagged) personChanges() {
 	default:
 		data := m.savedWithTags(string(e.Bytes()))
 		m.Logf("the person saves %q", data)
-		if m.kind != openLeaf { // by source view, since unsaved edits would conflict
-			e.SetSource(data)
-			if kind == 8 {
-				err = e.CloseSource()
-			} else {
-				e.SetSource(string(e.Bytes()))
-				err = errors.Join(e.CloseSource(), e.Merge([]byte(data)))
-			}
-		}
+		err = errors.Join(e.Merge(e.Bytes()), e.Merge([]byte(data))) // after the edits so far were saved
 	}
 	m.Logf("the person acts at %d to %d: %v, giving %v", from, to, err, e.Doc())
 	m.disturb(nil)
@@ -282,7 +274,7 @@ func (m *tagged) write(c *claim) {
 	m.Logf("%s %s %q with %q: %v, giving %v", op.Kind, op.Position, c.tags, fresh, err, after)
 	removes := op.Kind == editor.Replace || op.Kind == editor.Delete
 	switch {
-	case err != nil && after != before:
+	case err != nil && !after.Equal(before):
 		m.Fatal("a refused write changed the document")
 	case errors.Is(err, editor.ErrStale) && c.calm && (to == nil || to.calm):
 		m.Fatal("a handle on untouched text is stale")

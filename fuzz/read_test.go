@@ -118,13 +118,13 @@ func builtin(n uint8) *doc.Schema {
 
 func FuzzHTML(f *testing.F) {
 	for i, d := range documentsOf(htmlFile) {
-		f.Add(uint8(i), d.text)
-		f.Add(htmlFile, d.text)
+		f.Add(uint8(i%7), d.text, seedScript(i)[:i%2*20]) // openleaf and page get a double share
 	}
-	f.Fuzz(func(t *testing.T, schema uint8, src string) { fuzzHTML(t, schema, src) })
+	f.Fuzz(func(t *testing.T, schema uint8, src string, script []byte) { fuzzHTML(t, schema, src, script) })
 }
 
-func fuzzHTML(t testing.TB, schema uint8, src string) {
+func fuzzHTML(t testing.TB, schema uint8, src string, script []byte) {
+	src = decode(script).spice(src, false, 8)
 	checkHTML(t, builtin(schema), src)
 	if builtin(schema) == schemas.Page() {
 		checkOpens(t, src, htmldoc.Open)
@@ -132,13 +132,15 @@ func fuzzHTML(t testing.TB, schema uint8, src string) {
 }
 
 func FuzzMarkdown(f *testing.F) {
-	for _, d := range documentsOf(markdownFile) {
-		f.Add(d.text)
+	for i, d := range documentsOf(markdownFile) {
+		f.Add(d.text, []byte{})
+		f.Add(d.text, seedScript(i)[:20])
 	}
-	f.Fuzz(func(t *testing.T, src string) { fuzzMarkdown(t, src) })
+	f.Fuzz(func(t *testing.T, src string, script []byte) { fuzzMarkdown(t, src, script) })
 }
 
-func fuzzMarkdown(t testing.TB, src string) {
+func fuzzMarkdown(t testing.TB, src string, script []byte) {
+	src = decode(script).spice(src, true, 8)
 	checkOpens(t, src, markdown.Open)
 	checkSettles(t, "markdown", src,
 		func(src string) (*doc.Node, error) { return markdown.Parse(src, limit.Limits{}) },

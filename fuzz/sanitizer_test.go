@@ -76,8 +76,8 @@ func published(t testing.TB, kind uint8, e *editor.Editor) string {
 // preserved lists the markup of the preserved leaves in d.
 func preserved(d *doc.Node) (found []string) {
 	for _, tok := range tokens(d) {
-		// An empty comment is how Markdown parts two lists.
-		if n := tok.node; n != nil && n.Type().Keep() != "" && n.Source() != "<!-- -->" {
+		// An empty comment is how Markdown parts two lists. A page's head is never edited.
+		if n := tok.node; n != nil && n.Type().Keep() != "" && n.Source() != "<!-- -->" && n.Type().Name() != "page_head" {
 			found = append(found, n.Source())
 		}
 	}
@@ -100,13 +100,13 @@ func (s *session) reopened() *doc.Node {
 }
 
 func FuzzSanitizer(f *testing.F) {
-	for i, content := range golden().contents {
-		f.Add(uint8(i), content, seedScript(i)[:12])
+	for i, content := range sample(golden().contents, 150) {
+		f.Add(uint8(i), content, seedScript(i)[:20])
 	}
 	for i, content := range []string{"javascript:go()", "[a](javascript:go())", "<javascript:go()>", "&lt;script>go()&lt;/script>", "{{ x }}",
 		`<a href="java&#9;script:go()">a</a>`, `<img src=x onerror=go()>`, "`<b onclick=go()>`", `" onload="go()`, "```\n<script>"} {
-		for j := range 9 {
-			f.Add(uint8(j), content, seedScript(9*i + j)[:12])
+		for j := range 6 {
+			f.Add(uint8(j), content, seedScript(9*i + j)[:20])
 		}
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, content string, script []byte) { fuzzSanitizer(t, kind, content, script) })
@@ -115,6 +115,8 @@ func FuzzSanitizer(f *testing.F) {
 // fuzzSanitizer writes content, in each way that an agent can, into an inert
 // document. It may write it in pieces.
 func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
+	c := decode(script)
+	content = c.spice(content, c.oneIn(2), 3)
 	for _, clean := range []sanitize.Content{sanitize.HTML(content), sanitize.Markdown(content), sanitize.Text(content)} {
 		if found := active(clean.HTML()); found != nil {
 			t.Fatalf("%q is sanitized to %q, which has %q", content, clean.HTML(), found)
@@ -123,7 +125,7 @@ func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
 			t.Fatalf("sanitizing again changes\n source %q\n  first %q\n second %q", content, clean.HTML(), again.HTML())
 		}
 	}
-	s, c := newSession(t, inert(kind)), decode(script)
+	s := newSession(t, inert(kind))
 	for i := 0; i == 0 || c.more() && i < 4; i++ {
 		piece := content
 		if chars := strings.Split(content, ""); c.oneIn(4) {

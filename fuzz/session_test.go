@@ -30,6 +30,10 @@ func stateOf(e *editor.Editor) state {
 	return state{e.Doc(), string(e.Bytes()), e.Revision(), e.Selection()}
 }
 
+func (a state) same(b state) bool {
+	return a.doc.Equal(b.doc) && a.data == b.data && a.revision == b.revision && a.selection == b.selection
+}
+
 // A session is an agent at the tools of one editor.
 type session struct {
 	testing.TB
@@ -77,10 +81,10 @@ func (s *session) callRaw(tool, args string) (result object) {
 		s.Fatalf("the call panicked: %s", message)
 	}
 	writes := slices.Contains([]string{"openleaf_replace_at", "openleaf_insert_html", "openleaf_apply_command", "openleaf_edit"}, tool)
-	if after != before && (!writes || result["ok"] == false || result["dry_run"] == true) {
+	if !after.same(before) && (!writes || result["ok"] == false || result["dry_run"] == true) {
 		s.Fatalf("a call that did not write changed %+v to %+v", before, after)
 	}
-	if after != before {
+	if !after.same(before) {
 		checkValid(s, after.doc)
 		if after.revision != before.revision+1 || result["revision"] != float64(after.revision) {
 			s.Fatalf("the revision went from %d to %d", before.revision, after.revision)
@@ -210,6 +214,16 @@ func (c *choices) savedByPerson(data string) []byte {
 		lines[i] = strings.Join(slices.Replace(chars, at, min(at+c.below(6), len(chars)), c.text()), "")
 	}
 	return []byte(strings.Join(lines, ""))
+}
+
+// personSaves has the person save over the file, which may lack the latest edits.
+func (s *session) personSaves(c *choices) error {
+	if !c.oneIn(4) {
+		s.editor.Merge(s.editor.Bytes()) // as if those had been saved
+	}
+	data := c.savedByPerson(string(s.editor.Bytes()))
+	s.Logf("the person saves %q", data)
+	return s.editor.Merge(data)
 }
 
 // personEdits makes one edit as the author.

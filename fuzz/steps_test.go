@@ -102,7 +102,8 @@ func FuzzSteps(f *testing.F) {
 }
 
 func fuzzSteps(t testing.TB, kind uint8, src string, script []byte) {
-	checkTransforms(t, document{kind, src}.open(t).Doc(), decode(script))
+	c := decode(script)
+	checkTransforms(t, c.document(kind, src).open(t).Doc(), c)
 }
 
 // checkTransforms edits start as c says, and checks each step.

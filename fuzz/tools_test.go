@@ -31,7 +31,8 @@ var (
 // fuzzTools interleaves an agent's calls with a person's actions. One of the
 // calls has any tool and any arguments.
 func fuzzTools(t testing.TB, kind uint8, src string, script []byte, tool, args string) {
-	s, c := newSession(t, document{kind, src}), decode(script)
+	c := decode(script)
+	s := newSession(t, c.document(kind, src))
 	h := &history{session: s}
 	raw := func() {
 		args := handleName.ReplaceAllStringFunc(args, func(string) string { return strconv.Quote(s.handle(c)) })
@@ -98,13 +99,11 @@ func (s *session) personActs(c *choices) {
 		e.SetSource(text)
 		err = e.CloseSource()
 	case 3, 4:
-		data := c.savedByPerson(before.data)
-		s.Logf("the person saves %q", data)
-		err = e.Merge(data)
+		err = s.personSaves(c)
 	default:
 		err = s.personEdits(c)
 	}
-	if after := stateOf(e); err != nil && after != before {
+	if after := stateOf(e); err != nil && !after.same(before) {
 		s.Fatalf("an action failed with %q, and changed %+v to %+v", err, before, after)
 	}
 	checkValid(s, e.Doc())
