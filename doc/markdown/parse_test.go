@@ -8,6 +8,7 @@ func TestParse(t *testing.T) {
 		"a  b\n  c\\\nd<br>e":             `doc(paragraph("a b c", hard_break, "d", hard_break, "e"))`,
 		"---\na: b\n---\nc":               `doc(front_matter, paragraph("c"))`,
 		"+++\na = 1\n+++":                 `doc(front_matter, paragraph)`,
+		"- a\n\n  1.\n\n  b":              `doc(bullet_list(list_item(paragraph("a"), ordered_list(list_item(paragraph)), paragraph("b"))))`,
 		"---\na\n---":                     `doc(horizontal_rule, heading("a"))`,
 		"[a]: /a\n[b]:\n/b\nc [a]":        `doc(link_definition, link_definition, paragraph("c ", link("a")))`,
 		"<!-- a -->\n<div>\nb\n\nc":       `doc(comment, html_block, paragraph("c"))`,
