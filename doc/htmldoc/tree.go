@@ -41,6 +41,7 @@ func parseTree(src string, lim limit.Limits, l *losses) (*html.Node, error) {
 		}
 		root.AppendChild(n)
 	}
+	limitSpans(root) // for cells that come with no row
 	// The parser's copies of an unclosed tag share their values. Ours would not.
 	if most := len(src) + lim.DocumentBytes/4; attrBytes(root) > int64(most) {
 		return nil, &limit.Error{Name: "reopened attribute bytes", Max: most}

@@ -29,6 +29,8 @@ func (w *writer) prose(c child, first bool) {
 	s := &speller{writer: w, led: w.lead != ""}
 	if first && w.top().node.Attrs().String("callout") == "" {
 		s.startOf = w.top().node.Role()
+	} else {
+		s.under = first && !s.led && c.Role() == doc.Paragraph
 	}
 	underlined := c.Role() == doc.Heading && w.underlines(c)
 	if c.Role() == doc.Heading && !underlined {

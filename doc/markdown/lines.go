@@ -16,7 +16,7 @@ var (
 	blockMarker = regexp.MustCompile("^(?:(#)#{0,5}(?:[ \t]|$)|(>)|([-+*])(?:[ \t]|$)|\\d{1,9}([.)])(?:[ \t]|$)|(`)``+[^`]*$|(~)~~|" +
 		"(-)(?:[ \t]*-){2,}[ \t]*$|(\\*)(?:[ \t]*\\*){2,}[ \t]*$|(_)(?:[ \t]*_){2,}[ \t]*$)")
 	underline     = regexp.MustCompile(`^(?:=+|-+)[ \t]*$`)
-	definitionish = regexp.MustCompile(`^\[(?:[^\]\\]|\\.){1,999}\]:`)
+	definitionish = regexp.MustCompile(`(?s)^\[(?:[^\]\\]|\\.){1,999}\]:`)
 )
 
 // blockStart returns the offset of the character that keeps the first line of
@@ -92,6 +92,9 @@ func (s *speller) mendLines() (changed bool) {
 
 func (s *speller) mendLine(start int) bool {
 	at := s.blockStart(s.text[start:], start == 0)
+	if at < 0 && start == 0 && s.under {
+		at = s.blockStart(s.text, false)
+	}
 	if at < 0 {
 		return false
 	}

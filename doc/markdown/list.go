@@ -36,6 +36,10 @@ func (w *writer) newMarker(c child, before []child, next child) marker {
 	if len(before) > 0 && isList(before[len(before)-1].Node) {
 		taken, m.indent = []byte{w.lastItem.sign, taken[0]}, 0
 	}
+	// A third bullet of one kind on a line could make it a rule.
+	if n := len(w.frames); nested && n > 3 && !w.frames[n-3].started && c.Role() == doc.BulletList {
+		taken = append(taken, trimIndent(outer.first)[0])
+	}
 	for ; len(taken) > 0; taken = taken[:len(taken)-1] {
 		for _, sign := range append([]byte{m.sign}, signs...) {
 			if !slices.Contains(taken, sign) {

@@ -26,6 +26,7 @@ type speller struct {
 	// startOf is the role of the container whose first line this is, if any.
 	startOf doc.Role
 	led     bool   // the text follows a task box or callout marker
+	under   bool   // it is on the line after a callout marker, which it continues
 	was     string // the block's old source
 	want    doc.Fragment
 	chars   []char

@@ -277,7 +277,7 @@ func (r *inlineReader) autolink(n *ast.AutoLink) {
 func tagNode(tag string) *doc.Node {
 	name := tagName(tag)
 	switch {
-	case name == "br" && strings.Trim(tag[3:], " /") == ">":
+	case name == "br" && strings.Trim(tag[3:], " \t\n/") == ">":
 		return hardBreak()
 	case strings.HasSuffix(tag, "/>"),
 		slices.Contains([]string{"area", "br", "embed", "hr", "img", "input", "source", "track"}, name):

@@ -170,7 +170,12 @@ func (l *loader) inlineText(at span, marks doc.MarkSet) {
 			r.shown()
 		}
 	}
-	if raw := at.in(src); !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
+	raw := at.in(src)
+	if !r.pre && strings.IndexByte(raw, '{') >= 0 && (strings.Contains(raw, "{{") || strings.Contains(raw, "{%")) {
+		_, code := marks.OfType(l.schema.MarkFor(doc.Code))
+		l.repaired = l.repaired || !code // with other tags around it, it may read as a template tag
+	}
+	if !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
 		l.repaired = true
 		for i := at.from; i < at.to; {
 			text, width := nextChar(src[i:at.to], flowText)

@@ -147,16 +147,16 @@ func (r *renderer) inline(f doc.Fragment) {
 		for kept < len(r.open) && marks.Has(r.open[kept]) {
 			kept++
 		}
-		block := -1 // the mark of a block that starts here, and goes outside all others
-		for j := range marks.Len() {
-			if m := marks.At(j); m.Type().Role() == "" && isBlockMark(m) && !slices.ContainsFunc(r.open[:kept], m.Equal) {
-				block, kept = j, 0
+		r.closeMarks(kept)
+		for j := range marks.Len() { // a block that starts here goes outside all inline marks
+			if m := marks.At(j); m.Type().Role() == "" && isBlockMark(m) && !slices.ContainsFunc(r.open, m.Equal) {
+				if first := slices.IndexFunc(r.open, func(o doc.Mark) bool { return !isBlockMark(o) }); first >= 0 {
+					r.closeMarks(first)
+				}
+				r.open, r.buf = append(r.open, m), markTag(m).appendStart(r.buf)
 			}
 		}
-		if r.closeMarks(kept); block >= 0 {
-			r.open, kept = append(r.open, marks.At(block)), 1
-			r.buf = markTag(marks.At(block)).appendStart(r.buf)
-		}
+		kept = len(r.open)
 		for j := range marks.Len() {
 			if m := marks.At(j); !slices.ContainsFunc(r.open[:kept], m.Equal) {
 				r.open = append(r.open, m)
