@@ -34,7 +34,7 @@ func deepList(depth int) string {
 	return b.String()
 }
 
-// blowUps are known to take x/net/html or goldmark more than linear time or memory.
+// blowUps would take x/net/html, goldmark or a saver more than linear time or memory.
 var blowUps = []costly{
 	{"paragraphs that each leave a font open", false, func() string { return numbered("<p><font size=%d>a", 1000) }},
 	{"unclosed b tags, then paragraphs", false, func() string { return "<p>" + numbered("<b a=%d>", 400) + repeat("<p>a", 25_000) }},
@@ -43,6 +43,7 @@ var blowUps = []costly{
 	{"body tags with new attributes", false, func() string { return numbered("<body a%d=1>", 60_000) + "a" }},
 	{"nested divs", false, func() string { return fill("<div>") }},
 	{"end tags at depth 490", false, func() string { return repeat("<span>", 490) + "a" + fill("</q>") }},
+	{"text under 250 marks", false, func() string { return numbered("<span id=a%d>", 250) + repeat("a<br>", 50_000) }},
 	{"cells with large spans", false, func() string { return "<table>" + repeat("<tr><td colspan=1000 rowspan=1000>a", 5000) }},
 	{"10 MB of quote marks", true, func() string { return repeat(">", 10<<20) }},
 	{"1 MB of quote marks", true, func() string { return fill(">") }},
@@ -69,7 +70,6 @@ var dense = []costly{
 	{"unclosed template tags", false, func() string { return fill("{{a") }},
 	{"ids", false, func() string { return numbered("<p id=a%d>a", 60_000) }},
 	{"text in a table", false, func() string { return "<table>" + fill("a<tr>") }},
-	{"text under 250 marks", false, func() string { return numbered("<span id=a%d>", 250) + repeat("a<br>", 50_000) }},
 	{"paragraphs under 250 marks", false, func() string { return numbered("<span id=a%d>", 250) + repeat("<p>a", 50_000) }},
 	{"deep quotes", false, func() string { return fill(repeat("<blockquote>a", 240) + repeat("</blockquote>", 240)) }},
 	{"Markdown paragraphs", true, func() string { return fill("a\n\n") }},

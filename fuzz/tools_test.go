@@ -15,7 +15,8 @@ func FuzzTools(f *testing.F) {
 	}
 	for kind := range kinds {
 		for i := range 20 {
-			f.Add(kind, documentsOf(kind)[i%2].text, seedScript(i), "openleaf_find_text", `{"id":"d","text":"e"}`)
+			f.Add(kind, documentsOf(kind)[i%2].text, seedScript(i), "openleaf_edit",
+				`{"id":"d","ops":[{"op":"delete","text":"e","all":true}],"dry_run":true}`)
 		}
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, src string, script []byte, tool, args string) {
