@@ -153,6 +153,7 @@ func FuzzDocJSON(f *testing.F) {
 			f.Add(kind, string(d.open(f).Doc().AppendJSON(nil)))
 		}
 	}
+	f.Add(openLeaf, `{"type":"doc","content":[{"type":"code_block","attrs":{"language":{"a":[1e2,null]}},"content":[{"type":"text","text":"a\n\t\"\ud83d\ude00\u0001"}]}]}`)
 	f.Fuzz(func(t *testing.T, schema uint8, data string) { fuzzDocJSON(t, schema, data) })
 }
 
