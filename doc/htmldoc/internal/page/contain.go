@@ -27,6 +27,8 @@ func (t *tree) endOfText(it item) string {
 	switch raw := it.open.in(t.src); {
 	case it.unended && it.raw:
 		return "</" + it.name + ">"
+	case it.kind == pinnedToken && strings.HasPrefix(raw, "<?") && !strings.HasSuffix(raw, "?>"):
+		return "?>"
 	case it.kind != commentToken || it.open.to < len(t.src):
 	case strings.HasPrefix(raw, "<!--"):
 		if !strings.HasSuffix(raw, "-->") && !strings.HasSuffix(raw[len("<!--"):], "--!>") {
