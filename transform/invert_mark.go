@@ -91,7 +91,9 @@ func (c markChange) undoEach(d *doc.Node, shallow bool) (inverse Step, nested bo
 			}
 			if !is.Has(m) || m.Type() == added {
 				emit(true, AddMarkStep{start, end, m})
-				added = m.Type()
+				if m.Type().Spec().Carried != "" { // its order is that of nested elements; ProseMirror lets others swap
+					added = m.Type()
+				}
 			}
 		}
 		return true
