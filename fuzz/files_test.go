@@ -136,16 +136,35 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 		}
 	}
 	from, to = blocks.Offset(i), blocks.Offset(j)
-	marks := landmarks(before)
-	if !slices.IsSortedFunc(marks, func(a, b landmark) int { return a.offset - b.offset }) {
-		return // the parser moved text, as it does out of a table
+	if s.kind == htmlFile && reordered(before.data) {
+		return
 	}
-	for _, m := range marks {
+	for _, m := range landmarks(before) {
 		head, tail := before.data[:m.offset+len(m.word)], before.data[m.offset:]
 		if m.pos < from && !strings.HasPrefix(after.data, head) || m.pos >= to && !strings.HasSuffix(after.data, tail) {
 			s.Fatalf("bytes beyond the landmark %q changed\nfrom %q\n  to %q", m.word, before.data, after.data)
 		}
 	}
+}
+
+// reordered reports whether a parser moves some text of a page, as it does out of a table.
+func reordered(page string) bool {
+	var spelled, parsed []string
+	for z := html.NewTokenizer(strings.NewReader(page)); z.Next() != html.ErrorToken; {
+		if tok := z.Token(); tok.Type == html.TextToken {
+			spelled = append(spelled, strings.Fields(tok.Data)...)
+		}
+	}
+	root, err := html.Parse(strings.NewReader(page))
+	if err != nil {
+		return false
+	}
+	for n := range root.Descendants() {
+		if n.Type == html.TextNode {
+			parsed = append(parsed, strings.Fields(n.Data)...)
+		}
+	}
+	return strings.Join(spelled, "") != strings.Join(parsed, "")
 }
 
 // unbalanced reports whether some formatting element of a page does not end where

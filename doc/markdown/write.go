@@ -227,6 +227,10 @@ func (w *writer) block(c child, before []child, next child) {
 		}
 		return
 	}
+	if src := c.Source(); w.lossy && is(c.Node, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && sourceBlockLen(src+"\n", w.reader.budget) == 0 {
+		// Its end lay outside its container, so on its own it is text.
+		c.Node = newNode("paragraph", doc.NewFragment(newText(strings.Join(strings.Fields(src), " "), doc.MarkSet{})))
+	}
 	if w.care == afresh && !isLeaf(c.Node) {
 		c.base = nil
 	}
