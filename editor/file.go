@@ -173,8 +173,17 @@ func (s *state) settle() {
 	if s.file == nil || s.stored.base.Doc() == s.doc {
 		return
 	}
-	if b, err := s.file.parse(s.stored.data); err == nil && b.Doc().Equal(s.doc) {
+	b, err := s.file.parse(s.stored.data)
+	if err != nil {
+		return
+	}
+	if b.Doc().Equal(s.doc) {
 		s.stored.base, s.doc = b, b.Doc()
+	} else if b.Doc().Size() == s.doc.Size() {
+		// What differs may need no bytes, such as whether a paragraph asks for tags.
+		if data, respelled, err := b.Source.Save(s.doc, nil); err == nil && !respelled && bytes.Equal(data, s.stored.data) {
+			s.stored.base = b
+		}
 	}
 }
 
