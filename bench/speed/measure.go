@@ -127,7 +127,8 @@ func measure(t *table, in document, pm *peer) {
 		e := must(editor.OpenBytes(file[0], []byte(file[1]), editor.Options{Limits: roomy()}))
 		pos := spots(e.Doc(), 2)[1]
 		t.alone("An agent's write to a file, verified ("+string(editor.FileFormat(file[0]))+")", timing(func() {
-			check(e.Replace(must(e.Handle(mapping.Range{From: pos, To: pos + 1}, e.Revision())), sanitize.Text("x")))
+			turn++ // a letter that the file has there already would need no saving
+			check(e.Replace(must(e.Handle(mapping.Range{From: pos, To: pos + 1}, e.Revision())), sanitize.Text(string(rune('A'+turn%26)))))
 		}))
 	}
 }

@@ -24,6 +24,15 @@ func AppendAttr(dst []byte, s string) []byte { return appendEscaped(dst, s, inAt
 func appendEscaped(dst []byte, s string, where uint8) []byte {
 	done := 0
 	for i := 0; i < len(s); i++ {
+		for ; i+8 < len(s); i += 8 { // most text has nothing to escape
+			w := s[i : i+8]
+			if (escaped[w[0]]|escaped[w[1]]|escaped[w[2]]|escaped[w[3]]|escaped[w[4]]|escaped[w[5]]|escaped[w[6]]|escaped[w[7]])&where != 0 {
+				break
+			}
+		}
+		for i+1 < len(s) && escaped[s[i]]&where == 0 {
+			i++
+		}
 		if escaped[s[i]]&where == 0 {
 			continue
 		}

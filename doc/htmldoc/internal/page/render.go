@@ -14,7 +14,7 @@ func Render(d *doc.Node) string { return RenderFragment(d.Content()) }
 
 // RenderFragment is like [Render] for any siblings.
 func RenderFragment(f doc.Fragment) string {
-	r := renderer{buf: make([]byte, 0, 2*f.Size())}
+	r := renderer{buf: make([]byte, 0, f.Size()*3/2)}
 	if first := f.First(); first != nil && first.Type().IsInline() {
 		r.inline(f)
 	} else {
@@ -143,6 +143,11 @@ func sectionNames(table *doc.Node) []string {
 func (r *renderer) inline(f doc.Fragment) {
 	for i, n := range f.All() {
 		marks := n.Marks()
+		if marks.Len() == 0 && n.IsText() { // the usual case
+			r.closeMarks(0)
+			r.buf = appendLines(r.buf, n.Text(), htmlx.AppendText)
+			continue
+		}
 		kept := 0
 		for kept < len(r.open) && marks.Has(r.open[kept]) {
 			kept++
