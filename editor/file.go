@@ -173,18 +173,23 @@ func (s *state) settle() {
 	if s.file == nil || s.stored.base.Doc() == s.doc {
 		return
 	}
-	b, err := s.file.parse(s.stored.data)
-	if err != nil {
-		return
-	}
-	if b.Doc().Equal(s.doc) {
+	if b, err := s.file.parse(s.stored.data); err == nil && b.Doc().Equal(s.doc) {
 		s.stored.base, s.doc = b, b.Doc()
-	} else if b.Doc().Size() == s.doc.Size() {
-		// What differs may need no bytes, such as whether a paragraph asks for tags.
-		if data, respelled, err := b.Source.Save(s.doc, nil); err == nil && !respelled && bytes.Equal(data, s.stored.data) {
-			s.stored.base = b
+	}
+}
+
+// sameShape reports whether a and b differ at most in attributes of their nodes,
+// so that a position means the same in both.
+func sameShape(a, b *doc.Node) bool {
+	if a.Type() != b.Type() || a.Text() != b.Text() || !a.Marks().Equal(b.Marks()) || a.Content().Len() != b.Content().Len() {
+		return false
+	}
+	for i, child := range a.Content().All() {
+		if !sameShape(child, b.Content().At(i)) {
+			return false
 		}
 	}
+	return true
 }
 
 // forHistory returns s, which stores d, without a source that its bytes can give again.
@@ -221,11 +226,16 @@ func (s *state) store(tx *transaction) (stored, error) {
 	if err == nil {
 		err = limit.Check("document size", len(data), s.file.limits.DocumentBytes)
 	}
-	if err == nil && respelled && tx.origin.Agent != "" {
-		// Make the document just what the bytes tell, and start from those, or
-		// every later write would count as respelled too.
-		if b, err = s.file.parse(data); err == nil {
-			err = patch(tx.Transform, b.Doc())
+	// A client is left out, since it must get back just its own steps.
+	if err == nil && tx.origin.Client == "" && tx.Changed() {
+		// Make the document just what the bytes tell, and start from those: if it
+		// differs only in what needs no bytes, such as whether a paragraph asks for
+		// tags, or if every later write of an agent would count as respelled too.
+		var fresh *base
+		if fresh, err = s.file.parse(data); err == nil && (respelled && tx.origin.Agent != "" || sameShape(fresh.Doc(), tx.Doc())) {
+			if b = fresh; !b.Doc().Equal(tx.Doc()) {
+				err = patch(tx.Transform, b.Doc())
+			}
 		}
 	}
 	switch {
