@@ -39,6 +39,9 @@ func (r *renderer) blocks(f doc.Fragment, top bool) {
 	afterBare, afterPinned := false, false
 	for _, n := range f.All() {
 		bare, pinned := isBare(n) && (top && n.Content().Len() > 0 || !top && !afterBare), n.Type().Keep() == doc.Pinned
+		if bare && n.Content().Len() == 0 { // it has no markup, and so parts nothing
+			continue
+		}
 		if bare && (afterBare || afterPinned) || pinned && afterBare && !afterPinned {
 			r.buf = append(r.buf, lineEnd...)
 		}
