@@ -37,7 +37,7 @@ type transaction struct {
 	*transform.Transform
 	origin Origin
 	trace  trace
-	back   stored   // for an undo or redo of a file, how its result was stored
+	back   *version // for an undo or redo of a file, what its result was
 	spent  []Handle // to make stale
 }
 
@@ -81,7 +81,7 @@ func (s *state) apply(origin Origin, edit func(*transform.Transform) error) erro
 
 // commit is the one path by which the document changes.
 func (s *state) commit(tx *transaction) error {
-	if !tx.Changed() && tx.back.base == nil {
+	if !tx.Changed() && tx.back == nil {
 		return nil
 	}
 	next, err := s.store(tx)
@@ -117,8 +117,8 @@ func (s *state) commitStored(tx *transaction, next stored) error {
 	m := tx.Mapping()
 	s.selection = Selection{m.Pos(s.selection.Anchor, mapping.After), m.Pos(s.selection.Head, mapping.After)}
 	s.doc, s.stored, s.revision = tx.Doc(), next, change.Revision
-	if next.base != nil && next.base.Doc().Equal(s.doc) {
-		s.doc = next.base.Doc() // the same content, in the nodes that the source knows
+	if next.doc != nil {
+		s.doc = next.doc
 	}
 	if len(s.events.listeners) > 0 {
 		s.events.queue = append(s.events.queue, change)

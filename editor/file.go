@@ -8,16 +8,11 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/limit"
-	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform/command"
 )
 
@@ -85,13 +80,13 @@ func OpenBytes(name string, data []byte, opts Options) (*Editor, error) {
 	if f.format == "" {
 		return nil, fileTypeError(name)
 	}
-	b, err := f.parse(data)
+	src, err := f.parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	opts.ID = cmp.Or(opts.ID, name)
-	e := newEditor(b.Doc(), opts, command.DefaultToolbar+" "+command.TableToolbar)
-	e.file, e.stored, e.revision = f, stored{base: b, data: data}, int(crc32.ChecksumIEEE(data)>>2)
+	e := newEditor(src.Doc(), opts, command.DefaultToolbar+" "+command.TableToolbar)
+	e.file, e.stored, e.revision = f, storedAs(src, data), int(crc32.ChecksumIEEE(data)>>2)
 	return e, nil
 }
 
@@ -100,151 +95,6 @@ type file struct {
 	limits limit.Limits
 	disk   *safefile.File // nil if there is none
 	saved  []byte         // what was last read from the disk or written to it
-}
-
-// A source is a file's bytes, parsed. It can save any later version of its
-// document by changing only the bytes of the edits.
-type source interface {
-	Doc() *doc.Node
-	Save(cur *doc.Node, hints []int) (data []byte, respelled bool, err error)
-}
-
-// A base is a source, with hints on where its document has been edited.
-type base struct {
-	Source source // nil in the history, where data is enough
-	data   []byte
-	maps   []mapping.Map // back from the current document, the last first
-	hints  []int
-}
-
-// maxHints bounds the steps that hints are kept for. Each costs a pass over those before.
-const maxHints = 512
-
-func (b *base) Doc() *doc.Node { return b.Source.Doc() }
-
-// edited returns b with hints for the steps of t.
-func (b *base) edited(t trace) *base {
-	if len(b.maps)+len(t) > maxHints {
-		return b
-	}
-	next := &base{b.Source, b.data, slices.Clip(b.maps), slices.Clone(b.hints)}
-	for _, e := range t {
-		edges := []int{e.before.From}
-		if e.after.From < e.after.To { // a replacement may turn out to add only at its end
-			edges = append(edges, e.before.To)
-		}
-		for _, pos := range edges {
-			for _, back := range slices.Backward(next.maps) {
-				pos = back.Pos(pos, mapping.Before)
-			}
-			next.hints = append(next.hints, pos)
-		}
-		next.maps = append(next.maps, e.Invert())
-	}
-	slices.Sort(next.hints)
-	return next
-}
-
-// stored is a document in its file's form. It is zero for an editor with no file.
-type stored struct {
-	base      *base
-	data      []byte
-	respelled bool // the change that led here rewrote more than it edited
-}
-
-func (f *file) parse(data []byte) (*base, error) {
-	var s source
-	var err error
-	if f.format == Markdown {
-		s, err = markdown.Open(data, f.limits)
-	} else {
-		s, err = htmldoc.Open(data, f.limits)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &base{Source: s, data: data}, nil
-}
-
-// settle makes the file's current bytes the base, so that the next write is
-// judged on its own and leaves the spelling of earlier ones alone. It cannot while
-// the document holds what the bytes do not tell, such as two spaces in a row.
-func (s *state) settle() {
-	if s.file == nil || s.stored.base.Doc() == s.doc {
-		return
-	}
-	if b, err := s.file.parse(s.stored.data); err == nil && b.Doc().Equal(s.doc) {
-		s.stored.base, s.doc = b, b.Doc()
-	}
-}
-
-// sameShape reports whether a and b differ at most in attributes of their nodes,
-// so that a position means the same in both.
-func sameShape(a, b *doc.Node) bool {
-	if a.Type() != b.Type() || a.Text() != b.Text() || !a.Marks().Equal(b.Marks()) || a.Content().Len() != b.Content().Len() {
-		return false
-	}
-	for i, child := range a.Content().All() {
-		if !sameShape(child, b.Content().At(i)) {
-			return false
-		}
-	}
-	return true
-}
-
-// forHistory returns s, which stores d, without a source that its bytes can give again.
-func (s stored) forHistory(d *doc.Node) stored {
-	if s.base != nil && s.base.Doc() == d {
-		s.base = &base{data: s.data}
-	}
-	return stored{base: s.base, data: s.data}
-}
-
-// restore returns the form in which the result of an undo or redo was stored.
-// Saving it again could spell it otherwise, since its nodes are only equal.
-func (s *state) restore(tx *transaction) (stored, error) {
-	if tx.back.base.Source != nil {
-		return tx.back, nil
-	}
-	b, err := s.file.parse(tx.back.data)
-	if err == nil { // inverse steps can put two marks of one type back in the other order
-		err = patch(tx.Transform, b.Doc())
-	}
-	return stored{base: b, data: tx.back.data}, err
-}
-
-// store returns the result of tx in the file's form, or refuses tx if it has none.
-func (s *state) store(tx *transaction) (stored, error) {
-	if s.file == nil {
-		return stored{}, nil
-	}
-	if tx.back.base != nil {
-		return s.restore(tx)
-	}
-	b := s.stored.base.edited(tx.traced())
-	data, respelled, err := b.Source.Save(tx.Doc(), b.hints)
-	if err == nil {
-		err = limit.Check("document size", len(data), s.file.limits.DocumentBytes)
-	}
-	// A client is left out, since it must get back just its own steps.
-	if err == nil && tx.origin.Client == "" && tx.Changed() {
-		// Make the document just what the bytes tell, and start from those: if it
-		// differs only in what needs no bytes, such as whether a paragraph asks for
-		// tags, or if every later write of an agent would count as respelled too.
-		var fresh *base
-		if fresh, err = s.file.parse(data); err == nil && (respelled && tx.origin.Agent != "" || sameShape(fresh.Doc(), tx.Doc())) {
-			if b = fresh; !b.Doc().Equal(tx.Doc()) {
-				err = patch(tx.Transform, b.Doc())
-			}
-		}
-	}
-	switch {
-	case errors.Is(err, limit.ErrExceeded):
-		return stored{}, fmt.Errorf("%w: the file would be %w", ErrRejected, err)
-	case err != nil:
-		return stored{}, fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	return stored{b, data, respelled}, nil
 }
 
 // write saves data, unless the file has changed on disk. A nil file has nothing to save.
@@ -343,13 +193,13 @@ func (s *state) setBytes(data []byte, origin Origin) error {
 	if bytes.Equal(data, s.stored.data) {
 		return nil
 	}
-	b, err := s.file.parse(data)
+	src, err := s.file.parse(data)
 	if err != nil {
 		return fmt.Errorf("%w: the file's new content: %w", ErrRefused, err)
 	}
 	tx := s.begin(origin)
-	if err := patch(tx.Transform, b.Doc()); err != nil {
+	if err := patch(tx.Transform, src.Doc()); err != nil {
 		return err
 	}
-	return s.commitStored(tx, stored{base: b, data: data})
+	return s.commitStored(tx, storedAs(src, data))
 }

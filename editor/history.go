@@ -40,7 +40,7 @@ type stack struct {
 
 type event struct {
 	inverses []transform.Step // in the order of their steps
-	before   stored           // the file before the event
+	before   *version         // the file before the event, if there is one
 	cost     int
 }
 
@@ -74,11 +74,7 @@ func (h *history) record(tx *transaction, old stored) {
 	}
 	cost := 0
 	if !h.joins(tx.origin) {
-		old, cost = old.forHistory(tx.Before()), len(old.data)
-		if n := len(to.events); old.base != nil && old.base.Source != nil && (n == 0 || to.events[n-1].before.base.Source != old.base.Source) {
-			cost += 8 * len(old.base.data)
-		}
-		to.events = append(to.events, event{before: old})
+		to.events, cost = append(to.events, event{before: old.version()}), len(old.data)
 		h.events++
 	}
 	for _, e := range tx.traced() {
@@ -108,6 +104,12 @@ func detached(step transform.Step, schema *doc.Schema) transform.Step {
 		}
 	}
 	return step
+}
+
+// detachedNode is like detached, for a node.
+func detachedNode(n *doc.Node) *doc.Node {
+	step := detached(transform.ReplaceStep{Slice: doc.Slice{Content: doc.NewFragment(n)}}, n.Schema())
+	return step.(transform.ReplaceStep).Slice.Content.First()
 }
 
 // Undo takes back the latest event: one change by the author, or a run of

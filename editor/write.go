@@ -22,7 +22,6 @@ func (e *Editor) Write(req Request) (Result, error) {
 	if err := e.admit(req); err != nil {
 		return Result{}, err
 	}
-	e.settle()
 	w := &writer{state: e.state, tx: e.begin(Origin{Agent: e.agent, Via: req.Tool})}
 	places := make([]written, len(req.Ops))
 	w.result = Result{Revision: e.revision, Before: e.doc, Ops: make([]OpResult, len(req.Ops))}

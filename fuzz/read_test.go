@@ -94,7 +94,8 @@ func checkHTML(t testing.TB, s *doc.Schema, src string) {
 // checkOpens checks that a file opens as a valid document, and saves as it was.
 func checkOpens[S interface {
 	Doc() *doc.Node
-	Save(*doc.Node, []int) ([]byte, bool, error)
+	Bytes() []byte
+	Save(*doc.Node, []int) (S, bool, error)
 }](t testing.TB, src string, open func([]byte, limit.Limits) (S, error)) {
 	t.Helper()
 	s, err := open([]byte(src), limit.Limits{})
@@ -105,8 +106,12 @@ func checkOpens[S interface {
 	}
 	checkValid(t, s.Doc())
 	twin, _ := open([]byte(src), limit.Limits{}) // an equal document that shares no node
-	if data, respelled, err := s.Save(twin.Doc(), nil); string(data) != src || respelled || err != nil {
-		t.Fatalf("%q saves as %q, %v, %v", src, data, respelled, err)
+	saved, respelled, err := s.Save(twin.Doc(), nil)
+	if err != nil {
+		t.Fatalf("saving %q: %v", src, err)
+	}
+	if data := saved.Bytes(); string(data) != src || respelled {
+		t.Fatalf("%q saves as %q, %v", src, data, respelled)
 	}
 }
 

@@ -31,6 +31,9 @@ func Decode(data []byte) (string, error) { return page.Decode(data) }
 // Doc returns the document as it was read.
 func (s *Source) Doc() *doc.Node { return s.file.Doc() }
 
+// Bytes returns the file, in a new slice.
+func (s *Source) Bytes() []byte { return s.file.Bytes() }
+
 // Save returns the file with the edits that lead from [Source.Doc] to cur. The
 // bytes outside the edits stay as they are, so an equal document gives the
 // identical file. hints, which may be nil, are the sorted positions in Doc at
@@ -39,6 +42,10 @@ func (s *Source) Doc() *doc.Node { return s.file.Doc() }
 // Save reads its result again to check it. respelled reports that more than the
 // edits had to change for it to read as cur. If no spelling does, the error
 // matches [doc.ErrUnsavable].
-func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, err error) {
-	return s.file.Save(cur, hints)
+func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
+	file, respelled, err := s.file.Save(cur, hints)
+	if err != nil {
+		return nil, false, err
+	}
+	return &Source{file}, respelled, nil
 }

@@ -105,7 +105,7 @@ func TestPagesOpen(t *testing.T) {
 		}
 		for i, variant := range variants {
 			v := openPage(t, variant)
-			if out, respelled, err := v.Save(s.Doc(), nil); err != nil || respelled || !bytes.Equal(out, variant) {
+			if out, respelled, err := saveBytes(v, s.Doc()); err != nil || respelled || !bytes.Equal(out, variant) {
 				t.Errorf("%s, variant %d: does not save identical (%v)", name, i, err)
 			}
 		}
@@ -329,7 +329,7 @@ func TestMixedEdits(t *testing.T) {
 					continue
 				}
 				done, all = done+1, all+1
-				out, respelled, err := s.Save(tr.Doc(), nil)
+				out, respelled, err := saveBytes(s, tr.Doc())
 				where := fmt.Sprintf("%s, run %d, edit %d (%s at %q)", name, run, done, kind.name, at.word)
 				if kind.name == "word" {
 					words++

@@ -56,7 +56,7 @@ func TestSaveSoup(t *testing.T) {
 			} else if _, err := kind.make(tr, at); err != nil || !tr.Changed() {
 				continue
 			}
-			out, respelled, err := s.Save(tr.Doc(), nil)
+			out, respelled, err := saveBytes(s, tr.Doc())
 			if saves++; errors.Is(err, doc.ErrUnsavable) {
 				refused++
 				continue

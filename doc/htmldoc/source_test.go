@@ -133,7 +133,7 @@ func checkSave(t *testing.T, c saveCase) {
 		t.Errorf("%q: %s: %v", c.src, c.edits, err)
 		return
 	}
-	out, respelled, err := s.Save(cur, nil)
+	out, respelled, err := saveBytes(s, cur)
 	got := string(out)
 	if errors.Is(err, doc.ErrUnsavable) {
 		got = "refused"
@@ -322,7 +322,18 @@ func ExampleOpen() {
 			panic(err)
 		}
 	}
-	data, respelled, err := source.Save(tr.Doc(), nil)
-	fmt.Printf("%q %v %v\n", data, respelled, err)
-	// Output: "<P CLASS=note>Returns within 60&nbsp;days.\n" false <nil>
+	saved, respelled, err := source.Save(tr.Doc(), nil)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%q %v\n", saved.Bytes(), respelled)
+	// Output: "<P CLASS=note>Returns within 60&nbsp;days.\n" false
+}
+
+func saveBytes(s *htmldoc.Source, cur *doc.Node) (data []byte, respelled bool, err error) {
+	saved, respelled, err := s.Save(cur, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	return saved.Bytes(), respelled, nil
 }

@@ -94,7 +94,7 @@ func checkSavesIdentical(t *testing.T, samples []sample) {
 			}
 			empty, _ := d.Schema().NodeFor(doc.Paragraph).NewFilled(doc.Attrs{}, doc.Fragment{}, doc.MarkSet{})
 			for _, cur := range []*doc.Node{d, d.WithContent(doc.NewFragment(empty).Append(d.Content()))} {
-				if data, respelled, err := source.Save(cur, nil); string(data) != src || respelled || err != nil {
+				if data, respelled, err := saveBytes(source, cur); string(data) != src || respelled || err != nil {
 					t.Errorf("%s: %.200q saved as %.200q, %v, %v", s.Name, src, data, respelled, err)
 				}
 			}

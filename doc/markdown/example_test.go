@@ -19,12 +19,15 @@ func ExampleSource_Save() {
 	if err := tr.InsertText(19, 21, "60"); err != nil {
 		log.Fatal(err)
 	}
-	data, respelled, err := source.Save(tr.Doc(), nil)
-	fmt.Printf("%s%v %v\n", data, respelled, err)
+	saved, respelled, err := source.Save(tr.Doc(), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s%v\n", saved.Bytes(), respelled)
 	// Output:
 	// > Return it within __60
 	// > days__ &mdash; no later.
-	// false <nil>
+	// false
 }
 
 func ExampleRender() {

@@ -14,7 +14,7 @@ import (
 const bom = "\uFEFF"
 
 // An encoder turns UTF-8 into a file's encoding.
-type encoder func([]byte) ([]byte, error)
+type encoder func(string) []byte
 
 // decode returns data as UTF-8, with its byte order mark, and the way back if it
 // was UTF-16.
@@ -26,12 +26,15 @@ func decode(data []byte) (string, encoder, error) {
 		return string(data), nil, nil
 	}
 	utf16 := unicode.UTF16(order, unicode.IgnoreBOM)
-	encode := func(b []byte) ([]byte, error) { return utf16.NewEncoder().Bytes(b) }
+	encode := func(s string) []byte {
+		data, _ := utf16.NewEncoder().Bytes([]byte(s)) // UTF-16 has every character
+		return data
+	}
 	text, err := utf16.NewDecoder().Bytes(data)
 	if err != nil {
 		return "", nil, err
 	}
-	if back, err := encode(text); err != nil || !bytes.Equal(back, data) || bytes.IndexByte(text, 0) >= 0 {
+	if !bytes.Equal(encode(string(text)), data) || bytes.IndexByte(text, 0) >= 0 {
 		return "", nil, errors.New("the file has a UTF-16 byte order mark, but is not UTF-16 text")
 	}
 	return string(text), encode, nil

@@ -51,7 +51,19 @@ func Open(data []byte, lim limit.Limits) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{t, utf16, lim, sync.OnceValue(t.index), sync.OnceValue(t.survey)}, nil
+	return newSource(t, utf16, lim), nil
+}
+
+func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
+	return &Source{t, utf16, lim, sync.OnceValue(t.index), sync.OnceValue(t.survey)}
+}
+
+// Bytes returns the file, in a new slice.
+func (s *Source) Bytes() []byte {
+	if s.utf16 != nil {
+		return s.utf16(s.original)
+	}
+	return []byte(s.original)
 }
 
 // Doc returns the document that the file held.
@@ -65,26 +77,22 @@ func (s *Source) Doc() *doc.Node { return s.root.node }
 // Markdown does not tell apart: runs of spaces, emphasis on spaces, empty
 // paragraphs, and whether a bare URL is a link. If there is no such result, the
 // error matches [doc.ErrUnsavable].
-func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, err error) {
+func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
 	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
 		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)
 	}
-	text := s.original
-	if !cur.Equal(s.Doc()) {
-		if text, respelled, err = s.rewrite(cur, hints); err != nil {
-			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
-		}
+	if cur.Equal(s.Doc()) {
+		return s, false, nil
 	}
-	if data = []byte(text); s.utf16 != nil {
-		data, err = s.utf16(data)
-	}
+	t, respelled, err := s.rewrite(cur, hints)
 	if err == nil {
-		err = checkSize(len(data), s.limits)
+		saved = newSource(t, s.utf16, s.limits)
+		err = checkSize(len(saved.Bytes()), s.limits)
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
 	}
-	return data, respelled, nil
+	return saved, respelled, nil
 }
 
 // localRetries bounds how often rewrite widens around one fault at a time,
@@ -92,7 +100,7 @@ func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, 
 const localRetries = 6
 
 // rewrite writes cur, and widens the change until the result reads back as cur.
-func (s *Source) rewrite(cur *doc.Node, hints []int) (text string, respelled bool, err error) {
+func (s *Source) rewrite(cur *doc.Node, hints []int) (_ *tree, respelled bool, err error) {
 	m, blocks, cares := match(s, cur), written(cur), map[*doc.Node]care{}
 	for try := 0; ; try++ {
 		// Each changed block may be read several times over.
@@ -100,25 +108,26 @@ func (s *Source) rewrite(cur *doc.Node, hints []int) (text string, respelled boo
 		b.allowed += 4 * maxRounds * stepsPerByte * int64(len(s.text)+cur.Size())
 		w := newWriter(s.tree, s.habits(), m, b)
 		w.hints, w.cares = hints, cares
-		if text, err = w.document(cur); err != nil {
-			return "", false, err
+		text, err := w.document(cur)
+		if err != nil {
+			return nil, false, err
 		}
 		again, err := parse(newFile(text), s.limits)
 		if err != nil {
-			return "", false, err
+			return nil, false, err
 		}
 		at, ok := sameBlocks(blocks, written(again.root.node))
 		if ok {
-			return text, w.respelled || try > 0, nil
+			return again, w.respelled || try > 0, nil
 		}
 		if len(blocks) == 0 {
-			return "", false, errors.New("the file would not be read as empty")
+			return nil, false, errors.New("the file would not be read as empty")
 		}
 		at = min(at, len(blocks)-1)
 		near := blocks[max(at-1, 0):min(at+2, len(blocks))]
 		next := cares[blocks[at]] + 1
 		if next > afresh {
-			return "", false, fmt.Errorf("%s would be read differently as Markdown", describe(blocks[at]))
+			return nil, false, fmt.Errorf("%s would be read differently as Markdown", describe(blocks[at]))
 		}
 		if try >= localRetries {
 			near = blocks[max(at-1, 0):]

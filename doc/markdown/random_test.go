@@ -289,7 +289,7 @@ func editRandomly(t *testing.T, samples []sample, runs int, silent func(format s
 					continue
 				}
 				n++
-				data, respelled, err := source.Save(r.Doc(), nil)
+				data, respelled, err := saveBytes(source, r.Doc())
 				after, got := string(data), score{edits: 1}
 				removed, added := changed(linesOf(before), linesOf(after))
 				what := fmt.Sprintf("%s, seed %d, edit %d of kind %d:\n%.500q\n%.500q", s.Name, seed, n, kind, strings.Join(removed, "\n"), strings.Join(added, "\n"))

@@ -192,8 +192,16 @@ func save(t *testing.T, src string, e edit) (string, bool, error) {
 	if err := e(tr); err != nil {
 		t.Fatal(err)
 	}
-	data, respelled, err := source.Save(tr.Doc(), nil)
+	data, respelled, err := saveBytes(source, tr.Doc())
 	return string(data), respelled, err
+}
+
+func saveBytes(s *markdown.Source, cur *doc.Node) (data []byte, respelled bool, err error) {
+	saved, respelled, err := s.Save(cur, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	return saved.Bytes(), respelled, nil
 }
 
 // A saveCase is an edit to a file. A want that starts with "!!" is respelled.

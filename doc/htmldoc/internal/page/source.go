@@ -50,6 +50,14 @@ func Decode(data []byte) (string, error) {
 // Doc returns the document as it was read.
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
+// Bytes returns the file, in a new slice.
+func (s *Source) Bytes() []byte {
+	if s.codec != nil {
+		return []byte(s.data)
+	}
+	return []byte(s.src)
+}
+
 // maxAttempts bounds the ways of writing a document that Save tries.
 const maxAttempts = 5
 
@@ -58,15 +66,12 @@ const maxAttempts = 5
 // The first attempt changes only the bytes of the edits. If that does not read
 // back as cur, the next spells out the tags that the source leaves implied near
 // the edits, and the later ones write afresh the blocks that still differ.
-func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, err error) {
+func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
 	if cur.Type() != s.Doc().Type() {
 		return nil, false, fmt.Errorf("%w: it is not a document in the page schema", doc.ErrUnsavable)
 	}
 	if cur.Equal(s.Doc()) {
-		if s.codec != nil {
-			return []byte(s.data), false, nil
-		}
-		return []byte(s.src), false, nil
+		return s, false, nil
 	}
 	w := &writer{Source: s, cur: cur, hints: hints, explicit: map[*block]bool{}, wide: map[*doc.Node]bool{}}
 	var wrong mismatches
@@ -77,13 +82,14 @@ func (s *Source) Save(cur *doc.Node, hints []int) (data []byte, respelled bool, 
 		pieces, widened := s.defuse(p.apply(span{0, len(s.src)}))
 		data, recoded, err := s.encode(pieces)
 		if err == nil {
-			wrong, err = s.verify(data, cur)
+			saved, err = Open(cur.Schema(), data, s.lim)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+		}
+		switch wrong = compare(cur, saved.Doc()); {
 		case len(wrong.nodes) == 0:
-			return data, attempt > 0 || w.tagged || widened || recoded, nil
+			return saved, attempt > 0 || w.tagged || widened || recoded, nil
 		case attempt == 0 && w.spellOut(p):
 		case !w.widen(wrong):
 			return nil, false, wrong.err()
@@ -99,22 +105,6 @@ func (s *Source) encode(pieces []piece) (data []byte, recoded bool, err error) {
 		return []byte(join(s.src, pieces)), false, nil
 	}
 	return s.codec.encode(s.src, s.data, pieces)
-}
-
-// verify reads data as Open would, and returns where it differs from want.
-func (s *Source) verify(data []byte, want *doc.Node) (mismatches, error) {
-	if err := checkSize(len(data), s.lim); err != nil {
-		return mismatches{}, err
-	}
-	src, _, err := decode(data)
-	if err != nil {
-		return mismatches{}, err
-	}
-	got, err := newLoader(want.Schema(), src, s.lim).document()
-	if err != nil {
-		return mismatches{}, err
-	}
-	return compare(want, got.node), nil
 }
 
 // A codec writes a file in an encoding other than UTF-8.

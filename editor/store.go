@@ -1,0 +1,211 @@
+package editor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
+)
+
+// A source is a file's bytes, parsed. It can save any later version of its
+// document by changing only the bytes of the edits.
+type source interface {
+	Doc() *doc.Node
+	Bytes() []byte
+	save(cur *doc.Node, hints []int) (saved source, respelled bool, err error)
+}
+
+type htmlSource struct{ *htmldoc.Source }
+
+func (s htmlSource) save(cur *doc.Node, hints []int) (source, bool, error) {
+	saved, respelled, err := s.Save(cur, hints)
+	return htmlSource{saved}, respelled, err
+}
+
+type markdownSource struct{ *markdown.Source }
+
+func (s markdownSource) save(cur *doc.Node, hints []int) (source, bool, error) {
+	saved, respelled, err := s.Save(cur, hints)
+	return markdownSource{saved}, respelled, err
+}
+
+func (f *file) parse(data []byte) (source, error) {
+	if f.format == Markdown {
+		s, err := markdown.Open(data, f.limits)
+		return markdownSource{s}, err
+	}
+	s, err := htmldoc.Open(data, f.limits)
+	return htmlSource{s}, err
+}
+
+// A base is a source, with what ties the editor's document to the source's own.
+type base struct {
+	source
+	aliases aliases
+	maps    []mapping.Map // back from the editor's document, the last first
+	hints   []int         // where the source's document has been edited
+}
+
+// maxHints bounds the steps that hints are kept for. Each costs a pass over those before.
+const maxHints = 512
+
+// edited returns b with hints for the steps of t.
+func (b *base) edited(t trace) *base {
+	if len(b.maps)+len(t) > maxHints {
+		return b
+	}
+	next := &base{b.source, b.aliases, slices.Clip(b.maps), slices.Clone(b.hints)}
+	for _, e := range t {
+		edges := []int{e.before.From}
+		if e.after.From < e.after.To { // a replacement may turn out to add only at its end
+			edges = append(edges, e.before.To)
+		}
+		for _, pos := range edges {
+			for _, back := range slices.Backward(next.maps) {
+				pos = back.Pos(pos, mapping.Before)
+			}
+			next.hints = append(next.hints, pos)
+		}
+		next.maps = append(next.maps, e.Invert())
+	}
+	slices.Sort(next.hints)
+	return next
+}
+
+// stored is a document in its file's form. It is zero for an editor with no file.
+type stored struct {
+	doc  *doc.Node // the document, in the nodes that base knows
+	data []byte
+	// base is parsed from data, so that a write is judged on its own and leaves the
+	// spelling of earlier ones alone. Only a client's change can leave it older.
+	base *base
+	// earlier is what data was saved from, while base has aliases. It knows which
+	// bytes spell what they stand for.
+	earlier   *base
+	respelled bool // the change that led here rewrote more than it edited
+}
+
+func storedAs(src source, data []byte) stored {
+	return stored{doc: src.Doc(), data: data, base: &base{source: src}}
+}
+
+// A version is what the history keeps of a file.
+type version struct {
+	data  []byte
+	exact bool // the document was just what data tells
+}
+
+func (s stored) version() *version {
+	if s.base == nil {
+		return nil
+	}
+	return &version{s.data, s.doc == s.base.Doc()}
+}
+
+// store returns the result of tx in the file's form, or refuses tx if it has none.
+// It may add steps to tx, so that the document agrees with the file.
+func (s *state) store(tx *transaction) (stored, error) {
+	switch {
+	case s.file == nil:
+		return stored{}, nil
+	case tx.back != nil: // saving could spell it otherwise than it was
+		src, err := s.file.parse(tx.back.data)
+		if err != nil {
+			return stored{}, err
+		}
+		// Inverse steps can put two marks of one type back in the other order.
+		return draft{saved: src, data: tx.back.data}.finish(tx, tx.back.exact)
+	}
+	d, touched, err := s.stored.base.save(tx)
+	if touched && s.stored.earlier != nil {
+		if other, _, otherErr := s.stored.earlier.save(tx); otherErr == nil && (err != nil || other.asNarrow(d, s.stored.data)) {
+			d, err = other, nil
+		}
+	}
+	switch {
+	case errors.Is(err, limit.ErrExceeded):
+		return stored{}, fmt.Errorf("%w: the file would be %w", ErrRejected, err)
+	case err != nil:
+		return stored{}, fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return d.finish(tx, false)
+}
+
+// A draft is one way to save the result of a transaction.
+type draft struct {
+	from      *base
+	saved     source
+	data      []byte
+	respelled bool
+}
+
+// save also reports whether tx has edited a block that has an alias.
+func (b *base) save(tx *transaction) (d draft, touched bool, err error) {
+	d.from = b.edited(tx.traced())
+	want, used := b.aliases.substitute(tx.Doc())
+	if d.saved, d.respelled, err = b.source.save(want, d.from.hints); err == nil {
+		d.data = d.saved.Bytes()
+	}
+	return d, used < len(b.aliases), err
+}
+
+// asNarrow reports whether d disturbs no more of the bytes old than other does.
+func (d draft) asNarrow(other draft, old []byte) bool {
+	kept := func(data []byte) (n int) {
+		most := min(len(old), len(data))
+		for n < most && old[n] == data[n] {
+			n++
+		}
+		for i := 1; n < most && old[len(old)-i] == data[len(data)-i]; i++ {
+			n++
+		}
+		return n
+	}
+	return (!d.respelled || other.respelled) && kept(d.data) >= kept(other.data)
+}
+
+// finish makes d the stored form of the result of tx. The document keeps what d's
+// bytes do not tell if aliases can stand for that, and exact is not set.
+func (d draft) finish(tx *transaction, exact bool) (stored, error) {
+	told, client := d.saved.Doc(), tx.origin.Client != "" // a client must get back just its own steps
+	s := storedAs(d.saved, d.data)
+	s.respelled = d.respelled
+	if told.Equal(tx.Doc()) {
+		return s, nil
+	}
+	// If only attributes differ, such as whether a paragraph asks for tags, nothing is worth keeping.
+	if client || !exact && !sameShape(told, tx.Doc()) {
+		var known aliases
+		if d.from != nil {
+			known = d.from.aliases
+		}
+		if tied, b := tie(tx.Doc(), d.saved, known); b != nil {
+			s.doc, s.base, s.earlier = tied, b, d.from
+			return s, nil
+		}
+	}
+	if client {
+		s.doc, s.base = tx.Doc(), d.from
+		return s, nil
+	}
+	return s, patch(tx.Transform, told)
+}
+
+// sameShape reports whether a and b differ at most in attributes of their nodes,
+// so that a position means the same in both.
+func sameShape(a, b *doc.Node) bool {
+	if a.Type() != b.Type() || a.Text() != b.Text() || !a.Marks().Equal(b.Marks()) || a.Content().Len() != b.Content().Len() {
+		return false
+	}
+	for i, child := range a.Content().All() {
+		if !sameShape(child, b.Content().At(i)) {
+			return false
+		}
+	}
+	return true
+}
