@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -110,6 +111,24 @@ func (t *tier) alias(n, told *doc.Node) *doc.Node {
 	}
 	t.aliases[n] = told
 	return n
+}
+
+// graft returns a node equal to n that has the very blocks of old where they are
+// equal and in place. That is how a source knows them for untouched.
+func graft(n, old *doc.Node) *doc.Node {
+	switch {
+	case n.Equal(old):
+		return old
+	case n.Type().InlineContent():
+		return n
+	}
+	children := n.Content().Nodes()
+	for _, p := range diff.Blocks(old.Content(), n.Content()) {
+		if p.A >= 0 && p.B >= 0 {
+			children[p.B] = graft(children[p.B], old.Content().At(p.A))
+		}
+	}
+	return n.WithContent(doc.NewFragment(children...))
 }
 
 // leaves returns how many preserved leaves the textblock n has.

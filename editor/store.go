@@ -1,6 +1,8 @@
 package editor
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,8 +86,8 @@ type stored struct {
 	// base is parsed from data, so that a write is judged on its own and leaves the
 	// spelling of earlier ones alone. Only a client's change can leave it older.
 	base *base
-	// earlier is what data was saved from, while base has aliases. It knows which
-	// bytes spell what they stand for.
+	// earlier is from before the aliases of base arose, so it knows which bytes
+	// spell their untold spaces.
 	earlier   *base
 	respelled bool // the change that led here rewrote more than it edited
 }
@@ -119,43 +121,73 @@ func (s *state) store(tx *transaction) (stored, error) {
 			return stored{}, err
 		}
 		// Inverse steps can put two marks of one type back in the other order.
-		return draft{saved: src, data: tx.back.data}.finish(tx, tx.back.exact)
+		return draft{saved: src, data: tx.back.data}.finish(tx, nil, tx.back.exact)
 	}
-	d, touched, err := s.stored.base.save(tx)
-	if touched && s.stored.earlier != nil {
-		if other, _, otherErr := s.stored.earlier.save(tx); otherErr == nil && (err != nil || other.asNarrow(d, s.stored.data)) {
-			d, err = other, nil
-		}
-	}
+	d, err := s.stored.save(tx)
 	switch {
 	case errors.Is(err, limit.ErrExceeded):
 		return stored{}, fmt.Errorf("%w: the file would be %w", ErrRejected, err)
 	case err != nil:
 		return stored{}, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	return d.finish(tx, false)
+	return d.finish(tx, s.stored.base.aliases, false)
 }
 
 // A draft is one way to save the result of a transaction.
 type draft struct {
 	from      *base
+	earlier   *base // to keep in place of from, or nil
 	saved     source
 	data      []byte
 	respelled bool
 }
 
-// save also reports whether tx has edited a block that has an alias.
-func (b *base) save(tx *transaction) (d draft, touched bool, err error) {
-	d.from = b.edited(tx.traced())
-	want, used := b.aliases.substitute(tx.Doc())
-	if d.saved, d.respelled, err = b.source.save(want, d.from.hints); err == nil {
-		d.data = d.saved.Bytes()
+// save returns the draft for the result of tx.
+func (s stored) save(tx *transaction) (draft, error) {
+	from, earlier := s.base.edited(tx.traced()), s.earlier
+	if earlier != nil {
+		earlier = earlier.edited(tx.traced())
 	}
-	return d, used < len(b.aliases), err
+	want, used := from.aliases.substitute(tx.Doc())
+	d, err := from.draft(want)
+	if used == len(from.aliases) {
+		d.earlier = earlier
+		return d, err
+	}
+	// A block that has an alias was edited, so d may spell its untold spaces twice.
+	if earlier != nil {
+		want, _ := earlier.aliases.substitute(tx.Doc())
+		if other, otherErr := earlier.draft(graft(want, earlier.Doc())); otherErr == nil && (err != nil || other.leaner(d, s.data)) {
+			return other, nil
+		}
+	}
+	if err == nil {
+		if other, err := from.draft(graft(d.saved.Doc(), from.Doc())); err == nil && other.leaner(d, s.data) {
+			return other, nil
+		}
+	}
+	return d, err
 }
 
-// asNarrow reports whether d disturbs no more of the bytes old than other does.
-func (d draft) asNarrow(other draft, old []byte) bool {
+func (b *base) draft(want *doc.Node) (draft, error) {
+	saved, respelled, err := b.save(want, b.hints)
+	if err != nil {
+		return draft{}, err
+	}
+	return draft{from: b, saved: saved, data: saved.Bytes(), respelled: respelled}, nil
+}
+
+// leaner reports whether d is other with at most some bytes left out, and keeps as
+// much of the two ends of old.
+func (d draft) leaner(other draft, old []byte) bool {
+	rest := other.data
+	for _, c := range d.data {
+		i := bytes.IndexByte(rest, c)
+		if i < 0 {
+			return false
+		}
+		rest = rest[i+1:]
+	}
 	kept := func(data []byte) (n int) {
 		most := min(len(old), len(data))
 		for n < most && old[n] == data[n] {
@@ -171,7 +203,7 @@ func (d draft) asNarrow(other draft, old []byte) bool {
 
 // finish makes d the stored form of the result of tx. The document keeps what d's
 // bytes do not tell if aliases can stand for that, and exact is not set.
-func (d draft) finish(tx *transaction, exact bool) (stored, error) {
+func (d draft) finish(tx *transaction, known aliases, exact bool) (stored, error) {
 	told, client := d.saved.Doc(), tx.origin.Client != "" // a client must get back just its own steps
 	s := storedAs(d.saved, d.data)
 	s.respelled = d.respelled
@@ -180,12 +212,8 @@ func (d draft) finish(tx *transaction, exact bool) (stored, error) {
 	}
 	// If only attributes differ, such as whether a paragraph asks for tags, nothing is worth keeping.
 	if client || !exact && !sameShape(told, tx.Doc()) {
-		var known aliases
-		if d.from != nil {
-			known = d.from.aliases
-		}
 		if tied, b := tie(tx.Doc(), d.saved, known); b != nil {
-			s.doc, s.base, s.earlier = tied, b, d.from
+			s.doc, s.base, s.earlier = tied, b, cmp.Or(d.earlier, d.from)
 			return s, nil
 		}
 	}
