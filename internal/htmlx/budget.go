@@ -27,6 +27,7 @@ type Budget struct {
 	read     int64 // bytes
 	work     int64 // the sum of the depths of the tags
 	serial   int
+	before   int                           // serial before the last token
 	merged   map[atom.Atom]map[string]bool // attributes gathered on html and body
 	seed     maphash.Seed
 	name     []byte
@@ -40,6 +41,7 @@ type element struct {
 	foreign bool   // in the SVG or MathML namespace
 	island  bool   // foreign, with HTML content
 	inP     bool   // it is, or lies in, a paragraph that a block would end
+	odd     bool   // it is, or lies in, foreign content, a select or a template
 	name    uint64 // hash of the name, where tag is 0
 	serial  int
 	cells   int
@@ -61,7 +63,7 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 	if b.err != nil {
 		return b.err
 	}
-	b.read += int64(len(z.Raw()))
+	b.read, b.before = b.read+int64(len(z.Raw())), b.serial
 	switch tt {
 	case html.TextToken:
 		if len(b.active) > 0 && b.reopensAt(z.Raw()) {
@@ -92,6 +94,13 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 		z.AllowCDATA(b.top().foreign)
 	}
 	return b.err
+}
+
+// Calm reports whether the last token opened an element whose content is parsed by
+// the usual rules, with no formatting from outside it.
+func (b *Budget) Calm() bool {
+	top := b.top()
+	return top.serial > b.before && !top.odd && (len(b.active) == 0 || b.active[len(b.active)-1].tag == 0)
 }
 
 func (b *Budget) check(name string, n, most int) {
@@ -132,6 +141,7 @@ func (b *Budget) push(e element) {
 	b.serial++
 	e.serial = b.serial
 	e.inP = e.tag == atom.P || e.class&scope == 0 && e.tag != atom.Button && b.top().inP
+	e.odd = e.foreign || e.tag == atom.Select || e.tag == atom.Template || b.top().odd
 	b.open = append(b.open, e)
 	if e.class&marker != 0 {
 		b.active = append(b.active, format{})

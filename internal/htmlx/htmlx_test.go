@@ -39,6 +39,7 @@ func TestLimits(t *testing.T) {
 		{"the same behind CDATA", "<svg><![CDATA[><!--]]></svg>" + unclosed + repeat("<p>a", 25000), "reopened formatting"},
 		{"the same after a meta", unclosed + "</p><meta>" + repeat("<p>a", 25000), "reopened formatting"},
 		{"the same in a template", "<template>" + unclosed + "<td>" + repeat("<p>a", 25000), "reopened formatting"},
+		{"the same from an object that a row ends", "<table><object>" + unclosed + "<tr>" + repeat("<p>a", 25000), "reopened formatting"},
 		{"long attribute reopened", "<p><a href=" + repeat("a", 1<<16) + ">" + repeat("<p>a", 1000), "reopened formatting"},
 		{"at the attribute limit", "<p" + series(` a%d="b c"`, 256) + ">", ""},
 		{"past the attribute limit", "<b" + series(" a%d", 257) + ">", "attributes"},

@@ -35,14 +35,23 @@ func (b *Budget) startTablePart(tag atom.Atom) bool {
 			if t := b.open[i].tag; t == implied || level == 1 && (t == atom.Thead || t == atom.Tfoot) {
 				continue
 			}
-			b.closeFrom(i)
+			b.clearFrom(i)
 		}
 		b.push(element{tag: implied, class: classes[implied]})
 	}
 	if i := table + depth + 1; i < len(b.open) {
-		b.closeFrom(i)
+		b.clearFrom(i)
 	}
 	return true
+}
+
+// clearFrom is closeFrom for what a part of a table ends. An object that ends so
+// leaves the formatting in it active.
+func (b *Budget) clearFrom(i int) {
+	if b.find(0, atom.Td, atom.Th, atom.Caption) >= i {
+		b.closeFrom(i)
+	}
+	b.open = b.open[:i]
 }
 
 // partDepth returns how many elements lie between a part and its table. It is

@@ -17,6 +17,7 @@ type class struct {
 	raw         bool // its content is not markup
 	code        bool // it shows code within a line
 	formatting  bool
+	simple      bool // the parser has no rule for it but those that findPlain knows
 	attrsMatter bool // how it is parsed depends on its attributes
 }
 
@@ -28,6 +29,8 @@ var (
 	codeElements = setOf(`code kbd samp tt`)
 	headElements = setOf(`base basefont link meta noframes noscript script style title`)
 	tableParts   = setOf(`caption col colgroup tbody td tfoot th thead tr`)
+	peculiar     = setOf(`body button dialog form frame frameset head html legend listing marquee nobr optgroup option
+		rb rp rt rtc search select table`)
 	// The parser clones these where they are left open, and limits the clones
 	// by comparing their attributes.
 	formatting = setOf(`a b big code em font i nobr s small strike strong tt u`)
@@ -38,7 +41,7 @@ func newClass(spelling string) *class {
 	if name == "image" {
 		name = "img"
 	}
-	return &class{
+	c := &class{
 		name:        name,
 		keep:        keepOf(name),
 		void:        htmlx.IsVoid(name),
@@ -48,6 +51,8 @@ func newClass(spelling string) *class {
 		formatting:  formatting[name],
 		attrsMatter: name == "input" || name == "annotation-xml",
 	}
+	c.simple = c.keep == "" && !c.raw && !c.attrsMatter && !tableParts[name] && !peculiar[name]
+	return c
 }
 
 func keepOf(name string) doc.Keep {

@@ -71,6 +71,7 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 	}
 	content := doc.NewFragment(r.nodes...)
 	if !l.spans {
+		l.repaired = l.repaired || !r.pre && !l.written && mayOpenTemplate(content)
 		return content, nil
 	}
 	ln := &line{events: make([]event, len(r.parts)), elements: slices.Clone(r.elements)}
@@ -80,6 +81,19 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 		}
 	}
 	return content, ln
+}
+
+// mayOpenTemplate reports whether some text of f, with other tags around it, could
+// read as a template tag.
+func mayOpenTemplate(f doc.Fragment) bool {
+	for _, n := range f.All() {
+		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && hasTemplate(text) {
+			if _, code := n.Marks().OfType(n.Schema().MarkFor(doc.Code)); !code {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Writing a node compares each of its marks with each that is open. These bound
@@ -171,10 +185,6 @@ func (l *loader) inlineText(at span, marks doc.MarkSet) {
 		}
 	}
 	raw := at.in(src)
-	if !r.pre && strings.IndexByte(raw, '{') >= 0 && (strings.Contains(raw, "{{") || strings.Contains(raw, "{%")) {
-		_, code := marks.OfType(l.schema.MarkFor(doc.Code))
-		l.repaired = l.repaired || !code // with other tags around it, it may read as a template tag
-	}
 	if !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
 		l.repaired = true
 		for i := at.from; i < at.to; {

@@ -28,6 +28,8 @@ type token struct {
 	kind   tokenKind
 	slash  bool // a start tag that ends in "/>"
 	closed bool // a start tag that is the whole element, though browsers leave it open
+	calm   bool // a block's start tag, on whose content nothing outside it has a bearing
+	plain  bool // it is calm, and the tags in it nest as they are written
 	placed bool // the tree has a node for it
 	seen   bool // the walk of the tree has passed it
 }
@@ -50,7 +52,8 @@ type scanner struct {
 	templated  bool // it has front matter or a template tag
 	shortcodes bool // it has a shortcode
 	endless    int  // start tags whose template tags seemed never to end
-	pre, code  int  // open elements that show code
+	endTags    int
+	pre, code  int // open elements that show code
 }
 
 // scan fills s.tokens, and returns where the first starts: after a byte order
@@ -79,6 +82,8 @@ func (s *scanner) scan() (start int, err error) {
 				z.NextIsNotRawText()
 			} else if err := budget.Token(z, tt); err != nil {
 				return 0, err
+			} else if last.kind == startToken && last.block {
+				last.calm = (last.simple && last.name != "hr" || last.name == "td" || last.name == "th") && budget.Calm()
 			}
 		}
 	}
@@ -130,6 +135,9 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 		s.code = max(s.code+step, 0)
 	case t.block:
 		s.code = 0
+	}
+	if t.kind == endToken {
+		s.endTags++
 	}
 	s.tokens = append(s.tokens, t)
 	return t.to

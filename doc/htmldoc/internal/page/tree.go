@@ -41,11 +41,13 @@ type tree struct {
 
 	repaired bool // the tree may not be read from its own HTML, as when the parser has moved content or cloned tags
 
-	cursor  int      // the first token that the walk has not passed
-	end     int      // the end of the body's tokens
-	open    []*class // the elements around the walk
-	endTags int      // in the body
-	twins   []int32  // for each formatting tag, the first token spelled like it
+	thorough bool // leave nothing out of the skeleton
+
+	cursor int      // the first token that the walk has not passed
+	end    int      // the end of the body's tokens
+	open   []*class // the elements around the walk
+	plains int      // the plain blocks that the walk has yet to reach
+	twins  []int32  // for each formatting tag, the first token spelled like it
 
 	removed []string // what written content had that is left out
 }
@@ -71,6 +73,8 @@ func (t *tree) read() error {
 		if err := htmlx.Check("<table>"+t.src, t.lim); err != nil {
 			return err
 		}
+	} else if !t.thorough {
+		t.findPlain()
 	}
 	nodes, err := html.ParseFragment(bytes.NewReader(t.skeleton(skeleton)), &html.Node{Type: html.ElementNode, Data: "body", DataAtom: atom.Body})
 	if err != nil {
@@ -82,9 +86,13 @@ func (t *tree) read() error {
 		}
 		t.place(n)
 	}
-	t.items = append(make([]item, 0, t.end-t.cursor-t.endTags+1), item{class: noClass, token: -1, open: span{t.head.to, t.head.to}})
+	t.items = append(make([]item, 0, len(t.tokens)-t.endTags+1), item{class: noClass, token: -1, open: span{t.head.to, t.head.to}})
 	for _, n := range nodes {
 		t.walk(n, 0)
+	}
+	if t.plains != 0 { // the parser has ignored the start of one
+		*t = tree{scanner: scanner{src: t.src, lim: t.lim, written: t.written}, thorough: true}
+		return t.read()
 	}
 	t.advance(t.end)
 	root := &t.items[0]
@@ -99,7 +107,6 @@ func (t *tree) read() error {
 // number in place of each text, each comment and each tag's attributes. It has
 // no whitespace: the walk finds that between the other tokens.
 func (t *tree) skeleton(dst []byte) []byte {
-	dst = slices.Grow(dst, 8*(t.end-t.cursor))
 	t.twins = make([]int32, t.end)
 	firsts := map[string]int{}
 	for i := t.cursor; i < t.end; i++ {
@@ -110,7 +117,6 @@ func (t *tree) skeleton(dst []byte) []byte {
 		case commentToken, pinnedToken:
 			dst = append(strconv.AppendInt(append(dst, "<!--"...), int64(i), 10), "-->"...)
 		case endToken:
-			t.endTags++
 			dst = appendEnd(dst, k.name)
 		case startToken:
 			number := i
@@ -133,8 +139,11 @@ func (t *tree) skeleton(dst []byte) []byte {
 			if k.slash && !k.closed {
 				dst = append(dst, " /"...)
 			}
-			if dst = append(dst, '>'); k.closed {
+			if dst = append(dst, '>'); k.closed || k.plain {
 				dst = appendEnd(dst, k.name)
+			}
+			if k.plain {
+				i, t.plains = t.placePlain(i), t.plains+1
 			}
 		}
 	}
@@ -270,6 +279,10 @@ func (t *tree) walk(n *html.Node, parent int) {
 	}
 	self := len(t.items)
 	t.items = append(t.items, it)
+	if start >= 0 && t.tokens[start].plain {
+		t.plainContent(self)
+		t.plains--
+	}
 	t.open = append(t.open, it.class)
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
 		t.walk(c, self)
@@ -308,12 +321,18 @@ func (t *tree) walk(n *html.Node, parent int) {
 		}
 		it.close = span{last, last}
 	}
-	it.next, it.blocks = int32(len(t.items)), t.items[self].blocks
-	if it.keep != "" && !t.written {
+	it.blocks = t.items[self].blocks
+	t.items[self] = it
+	t.finish(self, parent)
+}
+
+// finish completes item self, all of whose descendants have been added.
+func (t *tree) finish(self, parent int) {
+	it := &t.items[self]
+	if it.next = int32(len(t.items)); it.keep != "" && !t.written {
 		it.blocks = 0
 	}
 	it.apart = it.block || it.blocks > 0
-	t.items[self] = it
 	if t.items[parent].blocks += it.blocks; it.block {
 		t.items[parent].blocks++
 	}
