@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,29 +46,56 @@ func appendFolded(b []byte, s string, ignoreCase bool) []byte {
 	return b
 }
 
-// appendCoarse appends a spelling of s that is coarser than any search's: folded,
-// in lower case, and without combining marks. It treats each character on its
-// own, so text that matches a query in any way contains the query's coarse form.
-func appendCoarse(b []byte, s string) []byte {
-	for i := 0; i < len(s); {
-		if c := s[i]; c < utf8.RuneSelf {
-			if 'A' <= c && c <= 'Z' {
-				c += 'a' - 'A'
-			}
-			b, i = append(b, c), i+1
-			continue
+// A coarsener gives text a spelling that is coarser than any search's: folded, in
+// lower case, and without combining marks. It treats each character on its own, so
+// text that matches a query in any way contains the query's coarse form.
+type coarsener struct {
+	// known has what some characters came to, by their low bits. A text has few.
+	known *[256]struct{ from, to rune }
+}
+
+// caseBit makes an ASCII letter lower case. That it also merges some signs does no harm.
+const caseBit = 0x20
+
+// append appends the coarse form of s.
+func (c *coarsener) append(b []byte, s string) []byte {
+	for len(s) > 0 {
+		for ; len(s) >= 8 && word(s)&highBits == 0; s = s[8:] {
+			b = binary.LittleEndian.AppendUint64(b, word(s)|caseBit*0x0101010101010101)
 		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		props := norm.NFD.PropertiesString(s[i:])
-		switch parts := props.Decomposition(); {
-		case parts != nil:
-			b = appendCoarse(b, string(parts))
-		case unicode.Is(unicode.Hangul, r):
-			b = norm.NFD.AppendString(b, s[i:i+size])
-		case props.CCC() == 0 && r != softHyphen && r != '\u034F': // normalizing can insert U+034F
-			b = utf8.AppendRune(b, plainRune(lowerRune(r)))
+		for ; len(s) > 0 && s[0] < utf8.RuneSelf; s = s[1:] {
+			b = append(b, s[0]|caseBit)
 		}
-		i += size
+		if len(s) > 0 {
+			r, size := utf8.DecodeRuneInString(s)
+			b, s = c.appendRune(b, r, s[:size]), s[size:]
+		}
+	}
+	return b
+}
+
+// appendRune appends the coarse form of r, which is spelled s and is not ASCII.
+func (c *coarsener) appendRune(b []byte, r rune, s string) []byte {
+	if c.known == nil {
+		c.known = new([256]struct{ from, to rune })
+	}
+	known := &c.known[byte(r)]
+	if known.from == r {
+		return utf8.AppendRune(b, known.to)
+	}
+	start, props := len(b), norm.NFD.PropertiesString(s)
+	switch parts, plain := props.Decomposition(), plainRune(lowerRune(r)); {
+	case parts != nil:
+		b = c.append(b, string(parts))
+	case unicode.Is(unicode.Hangul, r):
+		b = norm.NFD.AppendString(b, s)
+	case plain < utf8.RuneSelf:
+		b = append(b, byte(plain)|caseBit)
+	case props.CCC() == 0 && r != softHyphen && r != '\u034F': // normalizing can insert U+034F
+		b = utf8.AppendRune(b, plain)
+	}
+	if to, size := utf8.DecodeRune(b[start:]); size > 0 && start+size == len(b) {
+		known.from, known.to = r, to
 	}
 	return b
 }

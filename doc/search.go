@@ -89,8 +89,10 @@ func (q Query) searcher() *searcher {
 	if q.Text == "" || !utf8.ValidString(q.Text) {
 		return nil
 	}
-	coarse := string(appendCoarse(nil, q.Text))
-	return &searcher{Query: q, coarse: coarse, pivot: rarest(coarse), folded: appendFolded(nil, q.Text, q.IgnoreCase)}
+	s := &searcher{Query: q, folded: appendFolded(nil, q.Text, q.IgnoreCase)}
+	s.coarse = string(s.coarsener.append(nil, q.Text))
+	s.pivot = rarest(s.coarse)
+	return s
 }
 
 // rarest returns the index of the byte of s that prose is likely to have least of.
@@ -123,38 +125,43 @@ func (s *searcher) mayMatch(filter string) bool {
 
 type searcher struct {
 	Query
-	coarse string
-	pivot  int // the rarest byte of coarse
-	folded []byte
-	from   int
-	yield  func(Hit) bool
-	buf    []byte
+	coarsener coarsener
+	coarse    string
+	pivot     int // the rarest byte of coarse
+	folded    []byte
+	from      int
+	yield     func(Hit) bool
+	buf       []byte
 }
 
 // maxFilterSize bounds the content behind one search filter, which an edit there discards.
 const maxFilterSize = 1 << 16
 
-// searchFilter returns the coarse form of all the text in t, made on first use.
+// filter returns the coarse form of all the text in t, made on first use.
 // A search skips t unless that contains the query's coarse form, so most of a
 // document is passed over at the speed of [strings.Index].
-func (t *tree) searchFilter() string {
+func (s *searcher) filter(t *tree) string {
 	if cached := t.wide.filter.Load(); cached != nil {
 		return *cached
 	}
-	filter := string(appendFilter(make([]byte, 0, t.size), Fragment{t}))
+	s.buf = s.appendFilter(s.buf[:0], t)
+	filter := string(s.buf)
 	t.wide.filter.Store(&filter)
 	return filter
 }
 
-func appendFilter(b []byte, f Fragment) []byte {
-	for _, n := range f.All() {
-		if n.typ.IsInline() {
-			b = appendCoarse(b, n.searchText())
+func (s *searcher) appendFilter(b []byte, t *tree) []byte {
+	nested := false
+	for _, n := range (Fragment{t}).All() {
+		if nested = nested || n.content.t != nil; n.typ.IsInline() {
+			b = s.coarsener.append(b, n.searchText())
 		}
 	}
-	for _, n := range f.All() {
-		if n.content.t != nil {
-			b = appendFilter(append(b, 0), n.content)
+	if nested {
+		for _, n := range (Fragment{t}).All() {
+			if n.content.t != nil {
+				b = s.appendFilter(append(b, 0), n.content.t)
+			}
 		}
 	}
 	return b
@@ -189,7 +196,7 @@ func (s *searcher) tree(t *tree, start int, filter bool) bool {
 		return true
 	}
 	if filter && t.wide != nil && t.size <= maxFilterSize {
-		if !s.mayMatch(t.searchFilter()) {
+		if !s.mayMatch(s.filter(t)) {
 			return true
 		}
 		filter = false
@@ -253,7 +260,7 @@ func (s *searcher) matches(text string) []Hit {
 	case !s.IgnoreCase && string(s.folded) == s.Text && asciiPrefix(text) == len(text):
 		return hits // folding would change neither
 	}
-	if s.buf = appendCoarse(s.buf[:0], text); !bytes.Contains(s.buf, []byte(s.coarse)) {
+	if s.buf = s.coarsener.append(s.buf[:0], text); !bytes.Contains(s.buf, []byte(s.coarse)) {
 		return hits
 	}
 	return s.withLoose(text, hits)

@@ -18,7 +18,7 @@ type tree struct {
 type wide struct {
 	kids   []*tree
 	height int
-	filter atomic.Pointer[string] // see searchFilter
+	filter atomic.Pointer[string] // see searcher.filter
 }
 
 const (

@@ -21,11 +21,14 @@ func Units(s string) int {
 	return n
 }
 
+// highBits are clear in a word of ASCII.
+const highBits = 0x8080808080808080
+
 // asciiPrefix returns the length of some prefix of s that is ASCII: all of s if it is.
 func asciiPrefix(s string) int {
 	i := 0
 	for ; i+8 <= len(s); i += 8 {
-		if word(s[i:])&0x8080808080808080 != 0 {
+		if word(s[i:])&highBits != 0 {
 			return i
 		}
 	}
