@@ -3,6 +3,7 @@ package editor
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/limit"
@@ -98,6 +99,14 @@ func (h *history) record(tx *transaction, old stored) {
 // detached returns a copy of step that shares no memory with its document. A node
 // of a file shares that of the whole source, and each write has a new source.
 func detached(step transform.Step, schema *doc.Schema) transform.Step {
+	if s, ok := step.(transform.ReplaceStep); ok && s.Slice.Content.Len() <= 1 { // the usual case
+		if n := s.Slice.Content.First(); n == nil {
+			return s
+		} else if n.IsText() && n.Marks().Len() == 0 {
+			s.Slice.Content = doc.NewFragment(schema.Text(strings.Clone(n.Text()), doc.MarkSet{}))
+			return s
+		}
+	}
 	if data, err := step.MarshalJSON(); err == nil {
 		if own, err := transform.ParseStep(schema, data, limit.Limits{}); err == nil {
 			return own

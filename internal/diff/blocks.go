@@ -77,18 +77,35 @@ func digests(nodes []*doc.Node) []uint64 {
 // window bounds the children on each side that similar weighs against each other at once.
 const window = 24
 
+// A sketch is what likeness needs of a node.
+type sketch struct {
+	*doc.Node
+	moved bool
+	words []uint64 // hashes of its first words, sorted
+}
+
 // similar pairs the children in h so that the pairs are as alike as can be. A
 // long hunk is settled half a window at a time.
 func (p *pairer) similar(h Hunk) {
-	words := map[*doc.Node][]string{}
-	var best [window + 1][window + 1]float64
+	if h.A0 == h.A1 || h.B0 == h.B1 {
+		for i := h.A0; i < h.A1; i++ {
+			p.pairs = append(p.pairs, Pair{i, -1})
+		}
+		for j := h.B0; j < h.B1; j++ {
+			p.pairs = append(p.pairs, Pair{-1, j})
+		}
+		return
+	}
+	var best, score [window + 1][window + 1]float64
+	var a, b []sketch
 	for h.A0 < h.A1 || h.B0 < h.B1 {
-		a, b := p.a[h.A0:min(h.A0+window, h.A1)], p.b[h.B0:min(h.B0+window, h.B1)]
+		a, b = p.fill(a, p.a[h.A0:h.A1]), p.fill(b, p.b[h.B0:h.B1])
 		for i := len(a); i >= 0; i-- {
 			for j := len(b); j >= 0; j-- {
 				best[i][j] = 0
 				if i < len(a) && j < len(b) {
-					best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+p.likeness(a[i], b[j], words))
+					score[i][j] = likeness(a[i], b[j])
+					best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+score[i][j])
 				}
 			}
 		}
@@ -96,7 +113,7 @@ func (p *pairer) similar(h Hunk) {
 		i, j := 0, 0
 		for (i < len(a) || j < len(b)) && (last || max(i, j) < window/2) {
 			switch {
-			case i < len(a) && j < len(b) && best[i][j] == best[i+1][j+1]+p.likeness(a[i], b[j], words):
+			case i < len(a) && j < len(b) && best[i][j] == best[i+1][j+1]+score[i][j]:
 				p.pairs = append(p.pairs, Pair{h.A0 + i, h.B0 + j})
 				i, j = i+1, j+1
 			case i < len(a) && (j == len(b) || best[i][j] == best[i+1][j]):
@@ -108,28 +125,32 @@ func (p *pairer) similar(h Hunk) {
 			}
 		}
 		h.A0, h.B0 = h.A0+i, h.B0+j
+		a, b = slices.Delete(a, 0, i), slices.Delete(b, 0, j)
 	}
 }
 
+// fill extends list, which sketches the first of nodes, to a window.
+func (p *pairer) fill(list []sketch, nodes []*doc.Node) []sketch {
+	for _, n := range nodes[len(list):min(window, len(nodes))] {
+		list = append(list, sketch{n, p.sides[n] == 3, someWords(n)})
+	}
+	return list
+}
+
 // likeness scores how well b passes for an edited a. It is negative if not at all.
-func (p *pairer) likeness(a, b *doc.Node, words map[*doc.Node][]string) float64 {
+func likeness(a, b sketch) float64 {
 	ta, tb := a.Type(), b.Type()
-	if p.sides[a] == 3 || p.sides[b] == 3 || ta.InlineContent() != tb.InlineContent() ||
-		ta != tb && (ta.IsLeaf() || tb.IsLeaf() || !ta.CompatibleContent(tb)) || ta.Keep() != "" && !a.Equal(b) {
+	if a.moved || b.moved || ta.InlineContent() != tb.InlineContent() ||
+		ta != tb && (ta.IsLeaf() || tb.IsLeaf() || !ta.CompatibleContent(tb)) || ta.Keep() != "" && !a.Equal(b.Node) {
 		return -1
 	}
-	for _, n := range [...]*doc.Node{a, b} {
-		if _, ok := words[n]; !ok {
-			words[n] = someWords(n)
-		}
-	}
-	x, y, shared := words[a], words[b], 0
+	x, y, shared := a.words, b.words, 0
 	total := len(x) + len(y)
 	for len(x) > 0 && len(y) > 0 {
-		switch c := strings.Compare(x[0], y[0]); {
-		case c < 0:
+		switch {
+		case x[0] < y[0]:
 			x = x[1:]
-		case c > 0:
+		case x[0] > y[0]:
 			y = y[1:]
 		default:
 			x, y, shared = x[1:], y[1:], shared+2
@@ -137,7 +158,7 @@ func (p *pairer) likeness(a, b *doc.Node, words map[*doc.Node][]string) float64 
 	}
 	score := float64(shared+1) / float64(total+1)
 	switch {
-	case a.SameMarkup(b):
+	case a.SameMarkup(b.Node):
 		return score*score + 0.02
 	case ta == tb:
 		return score*score + 0.01
@@ -147,16 +168,18 @@ func (p *pairer) likeness(a, b *doc.Node, words map[*doc.Node][]string) float64 
 	return score * score
 }
 
-// someWords returns the first words of n, sorted.
-func someWords(n *doc.Node) []string {
+// someWords returns hashes of the first words of n, sorted.
+func someWords(n *doc.Node) []uint64 {
 	const enough = 48
-	var words []string
+	words, hash := make([]uint64, 0, min(n.Size()/4, enough)), fnv.New64a()
 	n.Walk(0, min(n.Content().Size(), 16*enough), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
 		for w := range strings.FieldsSeq(n.Text()) {
 			if len(words) == enough {
 				break
 			}
-			words = append(words, w)
+			hash.Reset()
+			hash.Write([]byte(w))
+			words = append(words, hash.Sum64())
 		}
 		return true
 	})

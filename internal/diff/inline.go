@@ -52,6 +52,7 @@ type word struct {
 // words returns the words and other characters of l, and the index of the
 // character at which each starts, and then the end.
 func (l line) words() (words []word, starts []int) {
+	words, starts = make([]word, 0, len(l.chars)/2+1), make([]int, 0, len(l.chars)/2+2)
 	for i := 0; i < len(l.chars); {
 		end := i + 1
 		for inWord(l.chars[i]) && end < len(l.chars) && inWord(l.chars[end]) {

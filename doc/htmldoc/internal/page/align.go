@@ -142,8 +142,8 @@ func (w *writer) belong(b *block, n *doc.Node) bool {
 	if from, sure := o.byPointers(n); sure {
 		return from == b
 	}
-	if o.intact[b] {
-		return false
+	if o.intact[b] || mostlySame(b.node, n) {
+		return !o.intact[b]
 	}
 	from := o.of(n)
 	switch {
@@ -153,6 +153,17 @@ func (w *writer) belong(b *block, n *doc.Node) bool {
 		return !o.claimed(b)
 	}
 	return o.likeness(from.node, n) < o.likeness(b.node, n)+0.25
+}
+
+// mostlySame reports whether a and b are textblocks that differ only in a quarter of
+// their text or less, at one place.
+func mostlySame(a, b *doc.Node) bool {
+	if !a.Type().InlineContent() {
+		return false
+	}
+	x, y := a.Content().PlainText(), b.Content().PlainText()
+	head, tail := commonEnds(x, y)
+	return x != "" && 4*min(head+tail, len(x), len(y)) >= 3*max(len(x), len(y))
 }
 
 // sharesEnd reports whether a and b start or end with the very same child.
