@@ -101,7 +101,9 @@ func (n *Node) Cut(from, to int) *Node {
 		var length int
 		var whole, wholeEnd bool
 		i, whole = byteOffset(n.text, from)
-		length, wholeEnd = byteOffset(n.text[i:], to-from)
+		if length, wholeEnd = len(n.text)-i, from < to; to != n.Size() {
+			length, wholeEnd = byteOffset(n.text[i:], to-from)
+		}
 		if j = i + length; !whole || !wholeEnd || to > n.Size() {
 			panic("doc: Cut at an invalid position")
 		}

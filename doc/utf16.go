@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -8,17 +9,27 @@ import (
 
 // Units returns the length of s in UTF-16 code units, which positions count.
 func Units(s string) int {
-	i := asciiPrefix(s)
-	n := i
-	for ; i < len(s); i++ {
-		switch c := s[i]; {
-		case c >= 0xF0:
+	n := 0
+	for ; len(s) >= 8; s = s[8:] {
+		n += wordUnits(word(s))
+	}
+	for i := range len(s) {
+		if s[i] >= 0xF0 {
 			n += 2
-		case utf8.RuneStart(c):
+		} else if utf8.RuneStart(s[i]) {
 			n++
 		}
 	}
 	return n
+}
+
+// wordUnits returns the units of the characters that start in eight bytes: one for
+// each byte but 10xxxxxx, and a second for 1111xxxx.
+func wordUnits(w uint64) int {
+	if w&highBits == 0 {
+		return 8
+	}
+	return 8 - bits.OnesCount64(w&^(w<<1)&highBits) + bits.OnesCount64(w&(w<<1)&(w<<2)&(w<<3)&highBits)
 }
 
 // highBits are clear in a word of ASCII.
@@ -53,8 +64,13 @@ func measure(s string) (string, int) {
 // byteOffset returns where the first units units of s end. If that is inside a
 // surrogate pair it returns the start of the pair, and false.
 func byteOffset(s string, units int) (int, bool) {
-	start := asciiPrefix(s[:min(units, len(s))])
-	units -= start
+	start := 0
+	for ; start+8 <= len(s) && units >= 16; start += 8 {
+		units -= wordUnits(word(s[start:]))
+	}
+	for start > 0 && start < len(s) && !utf8.RuneStart(s[start]) { // that character is counted
+		start++
+	}
 	for i, r := range s[start:] {
 		if units < utf16.RuneLen(r) {
 			return start + i, units == 0

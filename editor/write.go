@@ -168,7 +168,9 @@ func (w *writer) run() error {
 	var lowest []int
 	var skipped []Skip
 	var done mapping.Range // places in here are done with
-	for _, p := range slices.Backward(places) {
+	alone := len(places)   // places from here on are no crowd
+	for i := len(places) - 1; i >= 0; i-- {
+		p := places[i]
 		trace := w.tx.traced()[start:]
 		for _, e := range trace[len(lowest):] {
 			lowest = append(lowest, e.before.From)
@@ -181,6 +183,13 @@ func (w *writer) run() error {
 			continue
 		}
 		before, steps := w.tx.Doc(), len(w.tx.Steps())
+		if i < alone && op.Kind != Set && (len(lowest) == 0 || lowest[len(lowest)-1] >= p.To) {
+			many := crowd(before, places[:i+1])
+			if alone = i + 1 - len(many); many != nil && w.atCrowd(many) {
+				w.result.Ops[w.index].Count, i = w.result.Ops[w.index].Count+len(many), alone
+				continue
+			}
+		}
 		if op.Target.All && op.Kind != Command && op.Kind != Set && inAddress(before, r) {
 			err = errAddress
 		} else if err = w.at(r); err == nil {

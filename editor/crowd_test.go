@@ -1,0 +1,52 @@
+package editor_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/sanitize"
+)
+
+// An op on many places in one long text does what it does on a few.
+func TestManyPlacesInLongText(t *testing.T) {
+	const n = 500
+	all := editor.Target{Text: "Acme", All: true}
+	for _, c := range []struct {
+		op   editor.Op
+		each string
+	}{
+		{editor.Op{Kind: editor.Replace, Content: sanitize.HTML("<em>A</em> Inc")}, "<em>A</em> Inc"},
+		{editor.Op{Kind: editor.Delete}, ""},
+		{editor.Op{Kind: editor.Insert, Position: editor.After, Content: sanitize.Text("™")}, "Acme™"},
+		{editor.Op{Kind: editor.Command, Command: "bold"}, "<strong>Acme</strong>"},
+	} {
+		half := strings.Repeat("Acme-sé😀-", n)
+		src := "<ul><li><p>a</p><p>" + half + "kept-" + half + "Acme</p></li></ul><p>Acme.</p>"
+		e := newEditor(t, src, editor.Options{})
+		src, kept := e.HTML(), e.Find("kept")[0].Handle
+		c.op.Target = all
+		result, err := e.Edit(c.op)
+		must(t, err)
+		want := strings.ReplaceAll(src, "Acme", c.each)
+		if wantHTML(t, e, want); result.Ops[0].Count != 2*n+2 {
+			t.Errorf("%s counts %d places", c.op.Kind, result.Ops[0].Count)
+		}
+		must(t, e.Replace(kept, sanitize.Text("found")))
+		wantHTML(t, e, strings.Replace(want, "kept", "found", 1))
+		must(t, e.Undo())
+		wantHTML(t, e, src)
+	}
+}
+
+func TestManyPlacesThatCannotShareAStep(t *testing.T) {
+	text := strings.Repeat("Acme and so on, ", 300) + "end"
+	e := newEditor(t, "<p>"+text+"</p>", editor.Options{})
+	must(t, edit(e, editor.Op{Kind: editor.Command, Command: "blockquote", Target: editor.Target{Text: "Acme", All: true}}))
+	wantHTML(t, e, "<blockquote><p>"+text+"</p></blockquote>")
+
+	must(t, edit(e, editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "Acme", All: true}, Content: sanitize.HTML(`<a href="/" id="a">A</a>`)}))
+	if got := e.HTML(); strings.Count(got, `id="a"`) != 1 || strings.Count(got, "</a>") != 300 {
+		t.Errorf("got %.200s", got)
+	}
+}
