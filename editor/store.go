@@ -130,7 +130,12 @@ func (s *state) store(tx *transaction) (stored, error) {
 	case err != nil:
 		return stored{}, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	return d.finish(tx, s.stored.base.aliases, false)
+	next, err := d.finish(tx, s.stored.base.aliases, false)
+	if err == nil && tx.Doc().Equal(s.doc) { // it has come to nothing, and so changes no bytes
+		next = s.stored
+		next.respelled = false
+	}
+	return next, err
 }
 
 // A draft is one way to save the result of a transaction.

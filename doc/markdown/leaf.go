@@ -148,7 +148,10 @@ func (w *writer) kept(c child) {
 		w.copyLines(b.parent, b.first+1, b.last+1)
 		return
 	}
-	for line := range strings.SplitSeq(c.Source(), "\n") {
+	for i, line := range strings.Split(c.Source(), "\n") {
+		if text := trimIndent(line); i > 0 && is(c.Node, linkDefinition) && (underline.MatchString(text) || blockMarker.MatchString(text) || isDelimiterRow(text)) {
+			line = spaces(4) + text // only being lazy or indented has kept it from starting a block
+		}
 		w.newLine(line)
 	}
 }

@@ -108,13 +108,29 @@ func (w *writer) children(f *frame) []child {
 		}
 	}
 	if !slices.IsSorted(order) {
-		for _, h := range diff.Keys(slices.Sorted(slices.Values(order)), order) {
+		for _, h := range diff.Keys(inOrder(order), order) {
 			for _, i := range own[h.B0:h.B1] {
 				kids[i].stays = false
 			}
 		}
 	}
 	return kids
+}
+
+// inOrder returns indexes sorted. Each is there as often as it is in a row, as the
+// parts of a split block are, and no more often for having been copied.
+func inOrder(indexes []int) (sorted []int) {
+	most, row := map[int]int{}, 0
+	for i, index := range indexes {
+		if row++; i > 0 && index != indexes[i-1] {
+			row = 1
+		}
+		if row > most[index] {
+			most[index], sorted = row, append(sorted, index)
+		}
+	}
+	slices.Sort(sorted)
+	return sorted
 }
 
 func (w *writer) push(f frame) []child {
