@@ -70,7 +70,9 @@ func remember(e *entry, d *doc.Node, writer string) {
 	switch own := writer == e.Value.agent; {
 	case own && !changed(e, d):
 		e.Value.seen = nil
-	case !own && e.Value.seen == nil:
+	case own: // it has not seen the whole that results, so nothing can bring that back
+		e.Value.seen = new(doc.Slice)
+	case e.Value.seen == nil:
 		seen, _ := d.Slice(e.From, e.To)
 		e.Value.seen = new(detached(transform.ReplaceStep{Slice: seen}, d.Schema()).(transform.ReplaceStep).Slice)
 	}

@@ -147,24 +147,32 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 	}
 }
 
-// reordered reports whether a parser moves some text of a page, as it does out of a table.
+var startsInTable = regexp.MustCompile(`(?i)^(\x{FEFF}|\s|</[^>]*>|<!--.*?-->|\{[{%].*?[%}]\}|<\?.*?\?>|\[gallery\])*<(t[rdh]|thead|tbody|tfoot|caption|col|colgroup)[\s/>]`)
+
+// reordered reports whether a parser moves something out of a table, in front of it.
 func reordered(page string) bool {
-	var spelled, parsed []string
-	for z := html.NewTokenizer(strings.NewReader(page)); z.Next() != html.ErrorToken; {
-		if tok := z.Token(); tok.Type == html.TextToken {
-			spelled = append(spelled, strings.Fields(tok.Data)...)
-		}
+	if startsInTable.MatchString(page) {
+		page = "<table>" + page
 	}
-	root, err := html.Parse(strings.NewReader(page))
+	var marked strings.Builder
+	for z := html.NewTokenizer(strings.NewReader(page)); z.Next() != html.ErrorToken; {
+		raw := string(z.Raw())
+		if tag := z.Token(); tag.Data == "table" && (tag.Type == html.StartTagToken || tag.Type == html.SelfClosingTagToken) {
+			raw = "<table mark>"
+			marked.WriteString("<!--mark-->")
+		}
+		marked.WriteString(raw)
+	}
+	root, err := html.Parse(strings.NewReader(marked.String()))
 	if err != nil {
 		return false
 	}
 	for n := range root.Descendants() {
-		if n.Type == html.TextNode {
-			parsed = append(parsed, strings.Fields(n.Data)...)
+		if n.Data == "table" && len(n.Attr) > 0 && (n.PrevSibling == nil || n.PrevSibling.Type != html.CommentNode) {
+			return true
 		}
 	}
-	return strings.Join(spelled, "") != strings.Join(parsed, "")
+	return false
 }
 
 // unbalanced reports whether some formatting element of a page does not end where

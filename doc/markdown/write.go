@@ -108,7 +108,14 @@ func (w *writer) children(f *frame) []child {
 		}
 	}
 	if !slices.IsSorted(order) {
-		for _, h := range diff.Keys(inOrder(order), order) {
+		for _, i := range copiesIn(nodes, f.base.node.Content().Nodes()) {
+			kids[i].stays = false
+		}
+		own, order = slices.DeleteFunc(own, func(i int) bool { return !kids[i].stays }), order[:0]
+		for _, i := range own {
+			order = append(order, kids[i].base.index)
+		}
+		for _, h := range diff.Keys(slices.Sorted(slices.Values(order)), order) {
 			for _, i := range own[h.B0:h.B1] {
 				kids[i].stays = false
 			}
@@ -117,20 +124,25 @@ func (w *writer) children(f *frame) []child {
 	return kids
 }
 
-// inOrder returns indexes sorted. Each is there as often as it is in a row, as the
-// parts of a split block are, and no more often for having been copied.
-func inOrder(indexes []int) (sorted []int) {
-	most, row := map[int]int{}, 0
-	for i, index := range indexes {
-		if row++; i > 0 && index != indexes[i-1] {
-			row = 1
-		}
-		if row > most[index] {
-			most[index], sorted = row, append(sorted, index)
+// copiesIn returns the indexes of the nodes that repeat one which is still in its place among old.
+func copiesIn(nodes, old []*doc.Node) (copies []int) {
+	hunks, placed := diff.Keys(old, nodes), map[*doc.Node]int{}
+	for _, n := range nodes {
+		placed[n]++
+	}
+	for _, h := range hunks {
+		for _, n := range nodes[h.B0:h.B1] {
+			placed[n]--
 		}
 	}
-	slices.Sort(sorted)
-	return sorted
+	for _, h := range hunks {
+		for i := h.B0; i < h.B1; i++ {
+			if placed[nodes[i]] > 0 {
+				copies = append(copies, i)
+			}
+		}
+	}
+	return copies
 }
 
 func (w *writer) push(f frame) []child {
@@ -185,7 +197,7 @@ func (w *writer) container(f frame, lead string) {
 		switch {
 		case i > 0:
 			w.seam(kids[i-1], kid)
-		case leadLine && kid.Role() != doc.Paragraph && !(kid.stays && kid.base.index == 0 && kid.unchanged()) && !w.interrupts(kid):
+		case leadLine && kid.Role() != doc.Paragraph && !(kid.stays && kid.base.index == 0 && (kid.unchanged() || w.care == exact && kid.Type() == kid.base.node.Type())) && !w.interrupts(kid):
 			w.newLine("")
 		}
 		var next child

@@ -52,6 +52,9 @@ func (w *writer) inline(p *patches, b *block, n *doc.Node) {
 	if pre && (!wasPre || b.code == nil && n.Attrs().Bool("codeTag")) {
 		steps = w.preformatted(steps, m.mode)
 	}
+	if first := slices.IndexFunc(steps, func(s step) bool { return s.kind != dropStep }); needsNewline && first >= 0 {
+		needsNewline = steps[first].kind != keepStep || w.src[steps[first].from] != '<' // it is a br
+	}
 	if needsNewline && !slices.ContainsFunc(steps, func(s step) bool { return s.kind == deadStep }) {
 		p.insert(b.open.to, markup(w.newline(b.open.to)))
 	}

@@ -186,7 +186,6 @@ func (l *loader) inlineText(at span, marks doc.MarkSet) {
 	}
 	raw := at.in(src)
 	if !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
-		l.repaired = true
 		for i := at.from; i < at.to; {
 			text, width := nextChar(src[i:at.to], flowText)
 			if text == " " {

@@ -200,10 +200,10 @@ func (s *scanner) text(from, to int) int {
 }
 
 // words records plain text. Whitespace at either end is a token of its own, and
-// so is a blank line, which can end a paragraph.
+// so is a blank line, which can end a paragraph. References count only at the start.
 func (s *scanner) words(from, to int) {
 	for from < to {
-		if end := skipSpace(s.src[:to], from); end > from {
+		if end := skipAnySpace(s.src[:to], from); end > from {
 			s.add(spaceToken, from, end)
 			from = end
 			continue

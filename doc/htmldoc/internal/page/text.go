@@ -23,6 +23,18 @@ func skipSpace(s string, i int) int {
 	return i
 }
 
+// skipAnySpace is like skipSpace, and also passes references to whitespace.
+func skipAnySpace(s string, i int) int {
+	for i = skipSpace(s, i); strings.HasPrefix(s[i:], "&"); {
+		text, width := nextChar(s[i:], flowText)
+		if text != " " {
+			break
+		}
+		i = skipSpace(s, i+width)
+	}
+	return i
+}
+
 // backSpace returns the start of the whitespace that ends at i.
 func backSpace(s string, i int) int {
 	for i > 0 && isSpace(s[i-1]) {

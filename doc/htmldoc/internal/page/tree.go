@@ -68,7 +68,7 @@ func (t *tree) read() error {
 	var skeleton []byte
 	if i := slices.IndexFunc(t.tokens[t.cursor:t.end], func(k token) bool {
 		return k.kind == startToken || k.kind == textToken
-	}); i >= 0 && tableParts[t.tokens[t.cursor+i].name] {
+	}); i >= 0 && !t.page && tableParts[t.tokens[t.cursor+i].name] {
 		skeleton = []byte("<table>")
 		if err := htmlx.Check("<table>"+t.src, t.lim); err != nil {
 			return err
