@@ -77,7 +77,7 @@ func landmarks(s state) (list []landmark) {
 		once := func(s string) bool {
 			return strings.Contains(s, word) && strings.Index(s, word) == strings.LastIndex(s, word)
 		}
-		if all[at[0]].node == all[at[1]-1].node && once(text) && once(withMarkup) && once(s.data) {
+		if all[at[0]].node == all[at[1]-1].node && !strings.Contains(s.data, "&"+word) && once(text) && once(withMarkup) && once(s.data) {
 			list = append(list, landmark{word, at[0], strings.Index(s.data, word)})
 		}
 	}

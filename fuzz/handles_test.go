@@ -11,6 +11,7 @@ import (
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/sanitize"
 	"github.com/stet-engine/stet/transform"
 )
@@ -47,6 +48,7 @@ func tagsIn(d *doc.Node, keep func(text *doc.Node) bool) (tags string) {
 
 // A claim is what the model knows of a handle.
 type claim struct {
+	older  int // handles issued before it
 	handle editor.Handle
 	tags   string // that the agent knows it to hold
 	block  bool   // it names a block, not text
@@ -58,6 +60,7 @@ type tagged struct {
 	*session
 	*choices
 	used   rune
+	issued int // handles
 	claims []*claim
 }
 
@@ -134,10 +137,10 @@ func (c *claim) within(text string) string {
 
 // find adds a claim on some text or a block.
 func (m *tagged) find() {
-	c := &claim{calm: true, block: m.oneIn(5)}
+	c := &claim{calm: true, block: m.oneIn(5), older: m.issued}
 	if c.block {
 		outline, _ := m.editor.Outline(editor.OutlineQuery{}, editor.Page{})
-		c.handle = pick(m.choices, outline.Blocks...).Handle
+		c.handle, m.issued = pick(m.choices, outline.Blocks...).Handle, m.issued+len(outline.Blocks)
 		if r, err := m.editor.Range(c.handle); err == nil {
 			c.tags = tagsIn(m.editor.Doc().NodeAt(r.From), nil)
 		}
@@ -145,13 +148,14 @@ func (m *tagged) find() {
 		phrase := m.phrase(m.editor.Doc())
 		phrase = strings.TrimFunc(phrase, func(r rune) bool { return !isTag(r) })
 		if found := m.editor.Find(phrase); len(found) > 0 {
-			c.handle, c.tags = found[0].Handle, onlyTags(phrase)
+			c.handle, c.tags, m.issued = found[0].Handle, onlyTags(phrase), m.issued+len(found)
 		}
 	}
 	if c.tags != "" {
 		m.Logf("found %q, as a block: %v", c.tags, c.block)
 		m.claims = append(m.claims, c)
 	}
+	m.disturb(func(c *claim) bool { return m.issued-c.older <= mapping.DefaultTableSize }) // the oldest go
 }
 
 // disturb notes a change after which handles may refuse, but for those that spare accepts.

@@ -165,7 +165,7 @@ func carryOver(chars, old []char, hunks []diff.Hunk) {
 			c.renew()
 		}
 	}
-	mergeSpans(chars)
+	mergeSpans(chars, touching(old))
 }
 
 func (c *char) spanFor(m doc.Mark) *span {
@@ -220,9 +220,23 @@ func (c *char) complete(before []char) {
 	}
 }
 
+// touching returns the pairs of spans of one mark that have no char between them.
+func touching(chars []char) map[[2]*span]bool {
+	pairs := map[[2]*span]bool{}
+	for j := 1; j < len(chars); j++ {
+		for _, s := range chars[j].spans {
+			if t := chars[j-1].spanFor(s.mark); t != nil && t != s {
+				pairs[[2]*span{t, s}] = true
+			}
+		}
+	}
+	return pairs
+}
+
 // mergeSpans makes one of two spans of the same mark that an edit has brought
 // together, since "**a****b**" does not mean what it seems to.
-func mergeSpans(chars []char) {
+// Those that touched before stay apart while other syntax still parts them.
+func mergeSpans(chars []char, touched map[[2]*span]bool) {
 	resolve := func(c *char) {
 		for i, s := range c.spans {
 			for s.merged != nil {
@@ -240,6 +254,7 @@ func mergeSpans(chars []char) {
 			switch {
 			case t == nil || t.merged != nil || slices.Contains(left.spans, s) || slices.Contains(right.spans, t):
 			case t.old() && s.old() && (s.role() == doc.Link || t.endAt+len(t.shut) == s.openAt):
+			case touched[[2]*span{t, s}] && !left.marks.Equal(right.marks):
 			case !t.old():
 				t.merged = s
 			default:

@@ -14,6 +14,7 @@ type row struct {
 	lead  string   // the first pipe, if there is one
 	slots []string // cells, with their padding
 	trail string   // the last pipe, and any cells beyond the table's width
+	tight bool     // a backslash stood before the last pipe, which ends the row all the same
 }
 
 // rowOf splits the line of an old row.
@@ -62,7 +63,7 @@ func (r row) join() string {
 		r.trail = "|"
 	}
 	for i, slot := range r.slots {
-		if strings.HasSuffix(slot, `\`) {
+		if strings.HasSuffix(slot, `\`) && (i < last || !r.tight) {
 			r.slots[i] += " "
 		}
 	}
@@ -230,6 +231,7 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 		old = w.rowOf(b)
 	}
 	r, pad := row{lead: old.lead, trail: old.trail}, old.padding()
+	r.tight = b != nil && w.care == exact && len(old.slots) > 0 && strings.HasSuffix(old.slots[len(old.slots)-1], `\`)
 	if header && len(strings.TrimSpace(r.trail)) > 1 { // a header cannot have cells to spare
 		r.trail, w.respelled = "|", true
 	}

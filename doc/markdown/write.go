@@ -98,6 +98,10 @@ func (w *writer) children(f *frame) []child {
 	kids := make([]child, len(nodes))
 	var own, order []int // which kids come from f.base, and from where in it
 	for i, n := range nodes {
+		if src := n.Source(); w.lossy && is(n, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && sourceBlockLen(src+"\n", w.reader.budget) == 0 {
+			// Its end lay outside its container, so on its own it is text.
+			n = newNode("paragraph", doc.NewFragment(newText(strings.Join(strings.Fields(src), " "), doc.MarkSet{})))
+		}
 		b := w.matching.source(n)
 		// A new container around old content is not the old container around it.
 		if b != nil && b.node != n && !isLeaf(n) && slices.ContainsFunc(w.frames, func(f frame) bool { return f.base == b }) {
@@ -255,10 +259,6 @@ func (w *writer) block(c child, before []child, next child) {
 		}
 		return
 	}
-	if src := c.Source(); w.lossy && is(c.Node, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && sourceBlockLen(src+"\n", w.reader.budget) == 0 {
-		// Its end lay outside its container, so on its own it is text.
-		c.Node = newNode("paragraph", doc.NewFragment(newText(strings.Join(strings.Fields(src), " "), doc.MarkSet{})))
-	}
 	if w.care == afresh && !isLeaf(c.Node) {
 		c.base = nil
 	}
@@ -342,6 +342,8 @@ func (w *writer) touches(x, y child, known, neighbours bool) bool {
 	case w.care > exact || !known && !w.top().tight && !(is(x.Node, linkDefinition) && is(y.Node, linkDefinition)):
 		return false
 	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && (!isList(y.Node) || !w.interrupts(child{Node: y.base.node})):
+		return true
+	case is(x.Node, htmlBlock) && neighbours: // it has an end of its own
 		return true
 	case is(x.Node, htmlBlock), x.Role() == doc.Blockquote && y.Role() == doc.Blockquote:
 		return false

@@ -13,6 +13,7 @@ func (t *tree) contained(i int) string {
 	var end []byte
 	for _, it := range items {
 		end = append(end, t.endOfText(it)...)
+		t.repaired = t.repaired || it.unended && it.block // it may make the parser ignore an end tag
 	}
 	end = t.appendEnds(end, i)
 	for _, name := range slices.Backward(openFormatting(items[1:])) {

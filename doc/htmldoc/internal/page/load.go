@@ -232,7 +232,7 @@ func (l *loader) loose(kids []*block, items []int) []*block {
 		start := l.items[items[from]].open.from
 		at := around(span{start, max(start, l.items[items[to-1]].close.to)})
 		if b := l.textblock(l.paragraph, l.bare, at, items[from:to], inlineMode{}); !l.written || b.node.Content().Len() > 0 {
-			kids = append(kids, b)
+			kids, l.repaired = append(kids, b), l.repaired || b.node.Content().Invisible()
 		}
 	}
 	leaves(items[to:])

@@ -84,10 +84,10 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 }
 
 // mayOpenTemplate reports whether some text of f, with other tags around it, could
-// read as a template tag.
+// read as a template tag or a shortcode.
 func mayOpenTemplate(f doc.Fragment) bool {
 	for _, n := range f.All() {
-		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && hasTemplate(text) {
+		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && hasTemplate(text) || strings.IndexByte(text, '[') >= 0 && strings.Contains(text, `="`) {
 			if _, code := n.Marks().OfType(n.Schema().MarkFor(doc.Code)); !code {
 				return true
 			}

@@ -95,11 +95,14 @@ func scanTag(src string, from int, visit func(rawAttr)) int {
 	i := nameEnd(src, from)
 	until := func(stop func(byte) bool) {
 		for i < len(src) && !stop(src[i]) {
+			n := 1
 			if c := src[i]; c == '{' || c == '<' {
-				i += max(templateLen(src[i:]), 1)
-			} else {
-				i++
+				n = templateLen(src[i:])
 			}
+			if n == 0 || i+n == len(src) { // PHP with no end would hide that of the tag
+				n = 1
+			}
+			i += n
 		}
 	}
 	for {

@@ -161,8 +161,10 @@ func units(text string) int {
 	return n
 }
 
-// unixLines returns s with each CRLF as LF.
-func unixLines(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+// unixLines returns s with each line end as LF.
+func unixLines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
 
 func isASCII(data []byte) bool {
 	return !slices.ContainsFunc(data, func(c byte) bool { return c >= utf8.RuneSelf })
