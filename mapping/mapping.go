@@ -37,17 +37,6 @@ func (m *Mapping) Truncate(n int) {
 	m.maps = m.maps[:n]
 }
 
-// AppendMapping adds the maps of other, with their mirrors.
-func (m *Mapping) AppendMapping(other *Mapping) {
-	base, n := m.Len(), other.Len()
-	m.Append(other.maps...)
-	for i := range n {
-		if j, ok := other.Mirror(i); ok && j < n {
-			m.SetMirror(base+i, base+j)
-		}
-	}
-}
-
 // SetMirror records that maps i and j undo each other.
 func (m *Mapping) SetMirror(i, j int) {
 	m.own()

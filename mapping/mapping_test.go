@@ -65,9 +65,6 @@ func TestMirrors(t *testing.T) {
 	m := new(mapping.Mapping)
 	m.Append(one(0, 0, 1), one(2, 4, 0), one(0, 0, 1), one(3, 0, 4))
 	m.SetMirror(1, 3)
-	appended := new(mapping.Mapping)
-	appended.Append(mapping.Map{})
-	appended.AppendMapping(m.Slice(1, 4))
 	truncated := m.Slice(0, 4)
 	truncated.Truncate(3)
 	truncated.Append(one(9, 0, 4))
@@ -80,7 +77,6 @@ func TestMirrors(t *testing.T) {
 		{"whole", m, 3, 5, false},
 		{"inverted", m.Invert(), 5, 3, false},
 		{"sliced", m.Slice(1, 4), 4, 5, false},
-		{"appended", appended, 4, 5, false},
 		{"sliced before the mirror", m.Slice(0, 3), 3, 3, true},
 		{"truncated", truncated, 3, 3, true},
 	} {

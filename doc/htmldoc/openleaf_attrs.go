@@ -149,12 +149,12 @@ func plainID(v string) string {
 func claimLayout(c *claim) {
 	// Only "auto" means anything without being modelled.
 	dir := c.takeIf("dir", func(v string) string {
-		if oneOf(v, "auto") != "" {
+		if css.Keyword(v, "auto") != "" {
 			return ""
 		}
-		return cmp.Or(oneOf(v, "ltr", "rtl"), "invalid")
+		return cmp.Or(css.Keyword(v, "ltr", "rtl"), "invalid")
 	})
-	c.set("dir", oneOf(dir, "ltr", "rtl"))
+	c.set("dir", css.Keyword(dir, "ltr", "rtl"))
 
 	align, _ := c.take("align")
 	if c.declares("text-align") {
@@ -206,7 +206,7 @@ func splitImageClass(classes string) (align, rest string) {
 func claimSize(c *claim) {
 	for _, name := range [...]string{"width", "height"} {
 		c.set(name, c.takeIf(name, func(v string) string {
-			if amount, unit := measure(v); math.IsNaN(amount) || unit != "" && unit != "%" {
+			if amount, unit := css.Measure(v); math.IsNaN(amount) || unit != "" && unit != "%" {
 				return ""
 			}
 			return v
@@ -255,7 +255,7 @@ func claimCell(el *html.Node, c *claim) {
 	}
 	if attrOf(el, "valign") == "" {
 		c.take("valign")
-		c.set("valign", c.takeStyle("vertical-align", func(v string) string { return oneOf(v, "top", "middle", "bottom", "baseline") }))
+		c.set("valign", c.takeStyle("vertical-align", func(v string) string { return css.Keyword(v, "top", "middle", "bottom", "baseline") }))
 	}
 	c.copy("align", "valign", "width", "height", "class", "scope", "headers", "abbr")
 	claimTableStyle(c, "padding")
@@ -296,12 +296,12 @@ func (r *openLeafReader) markMeaning(el *html.Node) *meaning {
 		c.set("id", c.takeIf("id", plainID))
 	case "b", "strong":
 		name = "strong"
-		if c.takeStyle("font-weight", func(v string) string { return oneOf(v, "normal", "400") }) != "" {
+		if c.takeStyle("font-weight", func(v string) string { return css.Keyword(v, "normal", "400") }) != "" {
 			name = ""
 		}
 	case "i", "em":
 		name = "em"
-		if c.takeStyle("font-style", func(v string) string { return oneOf(v, "normal") }) != "" {
+		if c.takeStyle("font-style", func(v string) string { return css.Keyword(v, "normal") }) != "" {
 			name = ""
 		}
 	case "u":
@@ -333,7 +333,7 @@ func (r *openLeafReader) styling(el *html.Node) *meaning {
 		m.marks = r.withValue(r.takeInlineStyle(c), "language", c.takeIf("lang", language))
 	case len(el.Attr) == 1:
 		m.marks = r.withValue(m.marks, "text_color", c.takeIf("color", textColor))
-		m.marks = r.withValue(m.marks, "font_family", c.takeIf("face", fontFamily))
+		m.marks = r.withValue(m.marks, "font_family", c.takeIf("face", css.FontFamily))
 	}
 	m.whole = len(c.left()) == 0 && len(m.marks) > 0
 	return m
@@ -365,8 +365,8 @@ func (r *openLeafReader) takeInlineStyle(c *claim) []doc.Mark {
 
 func (r *openLeafReader) takeFont(c *claim, marks []doc.Mark) []doc.Mark {
 	marks = r.withValue(marks, "text_color", c.takeStyle("color", textColor))
-	marks = r.withValue(marks, "font_family", c.takeStyle("font-family", fontFamily))
-	return r.withValue(marks, "font_size", c.takeStyle("font-size", fontSize))
+	marks = r.withValue(marks, "font_family", c.takeStyle("font-family", css.FontFamily))
+	return r.withValue(marks, "font_size", c.takeStyle("font-size", css.FontSize))
 }
 
 func (r *openLeafReader) takeEmphasis(c *claim, marks []doc.Mark) []doc.Mark {
@@ -379,7 +379,7 @@ func (r *openLeafReader) takeEmphasis(c *claim, marks []doc.Mark) []doc.Mark {
 		{"vertical-align", "sub", "subscript"},
 		{"vertical-align", "super", "superscript"},
 	} {
-		if c.takeStyle(e.property, func(v string) string { return oneOf(v, e.value) }) != "" {
+		if c.takeStyle(e.property, func(v string) string { return css.Keyword(v, e.value) }) != "" {
 			marks = append(marks, r.mark(e.mark, doc.Attrs{}))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
 	"github.com/stet-engine/stet/internal/css"
 )
 
@@ -52,7 +53,7 @@ func openLeafTag(n *doc.Node) string {
 	if n.Role() == doc.Heading {
 		return headingTag(n.Attrs().Int("level"))
 	}
-	if tag := usualTag(n.Role()); tag != "" {
+	if tag := page.UsualTag(n.Role()); tag != "" {
 		return tag
 	}
 	switch name := n.Type().Name(); name {
@@ -184,7 +185,7 @@ func (w *writer) openLeafMark(m doc.Mark) (end string) {
 	case "language":
 		w.copyAttrs(a, "lang")
 	default:
-		tag := usualTag(m.Type().Role())
+		tag := page.UsualTag(m.Type().Role())
 		w.start(tag)
 		return "</" + tag + ">"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
 )
 
 // A rule is a [doc.HTMLRule] that is safe, with its defaults filled in.
@@ -91,54 +92,11 @@ func spellsOut(attr string) bool {
 	return strings.HasPrefix(attr, "data-") || strings.HasPrefix(attr, "aria-")
 }
 
-// usualTag returns the element that a role is written as, or "".
-func usualTag(role doc.Role) string {
-	switch role {
-	case doc.Paragraph:
-		return "p"
-	case doc.CodeBlock:
-		return "pre"
-	case doc.HorizontalRule:
-		return "hr"
-	case doc.BulletList:
-		return "ul"
-	case doc.OrderedList:
-		return "ol"
-	case doc.ListItem:
-		return "li"
-	case doc.Image:
-		return "img"
-	case doc.HardBreak:
-		return "br"
-	case doc.TableRow:
-		return "tr"
-	case doc.TableCell:
-		return "td"
-	case doc.TableHeader:
-		return "th"
-	case doc.Underline:
-		return "u"
-	case doc.Strike:
-		return "s"
-	case doc.Link:
-		return "a"
-	case doc.Subscript:
-		return "sub"
-	case doc.Superscript:
-		return "sup"
-	case doc.FontFamily, doc.FontSize:
-		return "span"
-	case doc.Blockquote, doc.Table, doc.Strong, doc.Emphasis, doc.Code:
-		return string(role)
-	}
-	return ""
-}
-
 // roleRules returns the rules of a type that has a role and no rules. They name
 // every attribute that such a type may have.
 func roleRules(role doc.Role) []doc.HTMLRule {
 	type attrs = []doc.HTMLAttrRule
-	r := doc.HTMLRule{Tag: usualTag(role)}
+	r := doc.HTMLRule{Tag: page.UsualTag(role)}
 	var aliases []string
 	switch role {
 	case doc.Paragraph, doc.Heading:

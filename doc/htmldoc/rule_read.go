@@ -225,7 +225,7 @@ func (c *claim) takeExactly(name, want string) bool {
 		})
 	case "style":
 		return !slices.ContainsFunc(css.Parse(want), func(d css.Declaration) bool {
-			return c.takeStyle(d.Name, func(v string) string { return oneOf(v, strings.ToLower(d.Value)) }) == ""
+			return c.takeStyle(d.Name, func(v string) string { return css.Keyword(v, strings.ToLower(d.Value)) }) == ""
 		})
 	}
 	v, ok := c.take(name)
@@ -277,7 +277,7 @@ func parseValue(a doc.HTMLAttrRule, s string) (any, bool) {
 		f, err := strconv.ParseFloat(strings.Trim(s, space), 64)
 		return f, err == nil && !math.IsNaN(f) && !math.IsInf(f, 0)
 	case "boolean":
-		return !spellsOut(a.Attr) || oneOf(s, "false") == "", true
+		return !spellsOut(a.Attr) || css.Keyword(s, "false") == "", true
 	case "indent":
 		steps := indentSteps(s)
 		return steps, steps > 0

@@ -32,25 +32,6 @@ func joinStyle(decls []css.Declaration) string {
 	return b.String()
 }
 
-func oneOf(v string, keywords ...string) string {
-	if i := slices.Index(keywords, strings.ToLower(strings.Trim(v, space))); i >= 0 {
-		return keywords[i]
-	}
-	return ""
-}
-
-// measure splits an unsigned decimal number from its unit. It gives NaN if v
-// does not start with one.
-func measure(v string) (amount float64, unit string) {
-	v = strings.ToLower(strings.Trim(v, space))
-	unit = strings.TrimLeft(v, "0123456789.")
-	amount, err := strconv.ParseFloat(v[:len(v)-len(unit)], 64)
-	if err != nil {
-		return math.NaN(), ""
-	}
-	return amount, unit
-}
-
 func formatNumber(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
 // leadingInt reads an integer as HTML does, ignoring what follows it.
@@ -62,36 +43,16 @@ func leadingInt(v string) (int, bool) {
 	return int(n), err == nil
 }
 
-// A span is the least and the greatest amount of a unit.
-type span struct {
-	unit     string
-	from, to float64
-}
-
-func within(v string, spans ...span) string {
-	amount, unit := measure(v)
-	if slices.ContainsFunc(spans, func(s span) bool { return s.unit == unit && s.from <= amount && amount <= s.to }) {
-		return formatNumber(amount) + unit
-	}
-	return ""
-}
-
-func fontSize(v string) string {
-	return oneOf(v, "xx-small", "x-small", "small", "medium", "large", "x-large", "xx-large", "xxx-large") +
-		within(v, span{"px", 8, 96}, span{"pt", 6, 72}, span{"em", 0.5, 6}, span{"rem", 0.5, 6}, span{"%", 50, 300})
-}
-
 func lineHeight(v string) string {
 	if strings.HasPrefix(v, ".") {
 		return ""
 	}
-	return oneOf(v, "normal") +
-		within(v, span{"", 0.5, 4}, span{"%", 50, 400}, span{"px", 0.5, 96}, span{"em", 0.5, 96}, span{"rem", 0.5, 96})
+	return css.LineHeight(v)
 }
 
 // indentSteps returns how many steps of 2em or 40px v is, up to 8, or 0.
 func indentSteps(v string) int {
-	steps, unit := measure(v)
+	steps, unit := css.Measure(v)
 	switch unit {
 	case "em":
 		steps /= 2
@@ -107,9 +68,9 @@ func indentSteps(v string) int {
 }
 
 func alignment(v, dir string) string {
-	switch side := oneOf(v, "start", "end"); {
+	switch side := css.Keyword(v, "start", "end"); {
 	case side == "":
-		return oneOf(v, "left", "center", "right", "justify")
+		return css.Keyword(v, "left", "center", "right", "justify")
 	case (side == "start") == (dir == "rtl"):
 		return "right"
 	}
@@ -129,7 +90,7 @@ func listStyle(v string) string {
 	case "I":
 		return "upper-roman"
 	}
-	return oneOf(v, "disc", "circle", "square", "decimal", "lower-roman", "upper-roman", "lower-alpha", "upper-alpha", "lower-greek")
+	return css.Keyword(v, "disc", "circle", "square", "decimal", "lower-roman", "upper-roman", "lower-alpha", "upper-alpha", "lower-greek")
 }
 
 // lengths accepts up to most lengths.
@@ -137,8 +98,8 @@ func lengths(v string, most int) string {
 	parts := words(v)
 	for _, p := range parts {
 		p = strings.TrimPrefix(p, "-")
-		amount, unit := measure(p)
-		if math.IsNaN(amount) || p[0] == '.' || unit != "" && oneOf(unit, "px", "em", "rem", "%", "pt", "ex", "ch") == "" {
+		amount, unit := css.Measure(p)
+		if math.IsNaN(amount) || p[0] == '.' || unit != "" && css.Keyword(unit, "px", "em", "rem", "%", "pt", "ex", "ch") == "" {
 			return ""
 		}
 	}
@@ -167,30 +128,6 @@ func language(v string) string {
 		return ""
 	}
 	return v
-}
-
-func fontFamily(v string) string {
-	names := strings.SplitN(v, ",", 7)
-	if len(v) > 160 || len(names) > 6 {
-		return ""
-	}
-	for i, name := range names {
-		name = strings.Trim(name, space)
-		if n := len(name); n > 1 && (name[0] == '"' || name[0] == '\'') && name[n-1] == name[0] {
-			name = name[1 : n-1]
-		}
-		if !spelledWith(name, letters+digits+" -", 1, 64) || !spelledWith(name[:1], letters, 1, 1) {
-			return ""
-		}
-		if generic := oneOf(name, "serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui",
-			"ui-serif", "ui-sans-serif", "ui-monospace", "ui-rounded", "emoji", "math", "fangsong"); generic != "" {
-			name = generic
-		} else if strings.Contains(name, " ") {
-			name = `"` + name + `"`
-		}
-		names[i] = name
-	}
-	return strings.Join(names, ",")
 }
 
 // tableColor accepts the colour of a table or its part. It keeps the spelling,
@@ -269,7 +206,7 @@ func functionChannels(v string) (rgba [4]float64, ok bool) {
 	}
 	rgba[3] = 1
 	for i, arg := range args {
-		switch amount, unit := measure(arg); {
+		switch amount, unit := css.Measure(arg); {
 		case unit == "%":
 			rgba[i] = amount / 100
 		case !math.IsNaN(amount) && (unit == "" || unit == "deg" && scale[i] == 360):

@@ -1,4 +1,5 @@
-// Package css splits a style attribute into its declarations.
+// Package css splits a style attribute into its declarations, and knows the values
+// that count as formatting.
 package css
 
 import "strings"

@@ -71,6 +71,9 @@ func object(t tag, plain []string) doc.Attrs {
 // uncarry is the inverse of carry.
 func uncarry(name string, attrs doc.Attrs, plain []string) tag {
 	t, carried := tag{name: name}, attrs.Object("carried")
+	if n := carried.Len(); n > 1 {
+		t.attrs = make([]attr, 0, n)
+	}
 	for name, value := range carried.All() {
 		if slices.Contains(plain, name) {
 			value = attrs.Get(name)
@@ -160,11 +163,20 @@ func nodeTag(n *doc.Node) tag {
 
 func nodeName(n *doc.Node) string {
 	switch n.Role() {
-	case doc.Paragraph:
-		return "p"
 	case doc.Heading:
 		level := min(max(n.Attrs().Int("level"), 1), 6)
 		return "h1h2h3h4h5h6"[2*level-2 : 2*level]
+	case doc.Wrapper:
+		return cmp.Or(n.Attrs().String("tag"), "caption")
+	}
+	return UsualTag(n.Role())
+}
+
+// UsualTag returns the element that a role is written as, or "".
+func UsualTag(role doc.Role) string {
+	switch role {
+	case doc.Paragraph:
+		return "p"
 	case doc.CodeBlock:
 		return "pre"
 	case doc.HorizontalRule:
@@ -175,20 +187,32 @@ func nodeName(n *doc.Node) string {
 		return "ol"
 	case doc.ListItem:
 		return "li"
+	case doc.Image:
+		return "img"
+	case doc.HardBreak:
+		return "br"
 	case doc.TableRow:
 		return "tr"
 	case doc.TableCell:
 		return "td"
 	case doc.TableHeader:
 		return "th"
-	case doc.Image:
-		return "img"
-	case doc.HardBreak:
-		return "br"
-	case doc.Wrapper:
-		return cmp.Or(n.Attrs().String("tag"), "caption")
+	case doc.Underline:
+		return "u"
+	case doc.Strike:
+		return "s"
+	case doc.Link:
+		return "a"
+	case doc.Subscript:
+		return "sub"
+	case doc.Superscript:
+		return "sup"
+	case doc.FontFamily, doc.FontSize:
+		return "span"
+	case doc.Blockquote, doc.Table, doc.Strong, doc.Emphasis, doc.Code:
+		return string(role)
 	}
-	return string(n.Role())
+	return ""
 }
 
 // codeAttrs returns the attributes of a code block. code has no name if the
@@ -245,7 +269,7 @@ func markFor(t tag, generic bool) (string, doc.Attrs) {
 		}
 	default:
 		if role, ok := markRoles[t.name]; ok {
-			if name = string(role); markNames[role] == t.name {
+			if name = string(role); UsualTag(role) == t.name {
 				value = nil
 			}
 		}
@@ -253,18 +277,14 @@ func markFor(t tag, generic bool) (string, doc.Attrs) {
 	return name, doc.NewAttrs(carry(append(make([]doc.Attr, 0, 2), doc.Attr{Name: first, Value: value}), t, nil))
 }
 
-var (
-	markRoles = map[string]doc.Role{"strong": doc.Strong, "b": doc.Strong, "em": doc.Emphasis, "i": doc.Emphasis,
-		"u": doc.Underline, "s": doc.Strike, "strike": doc.Strike, "code": doc.Code, "sub": doc.Subscript, "sup": doc.Superscript}
-	markNames = map[doc.Role]string{doc.Strong: "strong", doc.Emphasis: "em", doc.Underline: "u", doc.Strike: "s",
-		doc.Code: "code", doc.Subscript: "sub", doc.Superscript: "sup", doc.Link: "a", doc.FontFamily: "span", doc.FontSize: "span"}
-)
+var markRoles = map[string]doc.Role{"strong": doc.Strong, "b": doc.Strong, "em": doc.Emphasis, "i": doc.Emphasis,
+	"u": doc.Underline, "s": doc.Strike, "strike": doc.Strike, "code": doc.Code, "sub": doc.Subscript, "sup": doc.Superscript}
 
 func markName(m doc.Mark) string {
 	if name := m.Attrs().String("tag"); name != "" {
 		return name
 	}
-	return markNames[m.Type().Role()]
+	return UsualTag(m.Type().Role())
 }
 
 // markTag returns the element for m.
