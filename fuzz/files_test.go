@@ -77,7 +77,7 @@ func landmarks(s state) (list []landmark) {
 		once := func(s string) bool {
 			return strings.Contains(s, word) && strings.Index(s, word) == strings.LastIndex(s, word)
 		}
-		if all[at[0]].node == all[at[1]-1].node && !strings.Contains(s.data, "&"+word) && once(text) && once(withMarkup) && once(s.data) {
+		if all[at[0]].node == all[at[1]-1].node && once(text) && once(withMarkup) && once(s.data) {
 			list = append(list, landmark{word, at[0], strings.Index(s.data, word)})
 		}
 	}
@@ -142,6 +142,10 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 	for _, m := range landmarks(before) {
 		head, tail := before.data[:m.offset+len(m.word)], before.data[m.offset:]
 		if m.pos < from && !strings.HasPrefix(after.data, head) || m.pos >= to && !strings.HasSuffix(after.data, tail) {
+			// The document's word may be spelled in parts, while markup has it whole.
+			if e, err := (document{s.kind, strings.Replace(before.data, m.word, m.word+"x", 1)}).tryOpen(); err == nil && len(e.Find(m.word+"x")) == 0 {
+				continue
+			}
 			s.Fatalf("bytes beyond the landmark %q changed\nfrom %q\n  to %q", m.word, before.data, after.data)
 		}
 	}

@@ -41,12 +41,28 @@ func parseTree(src string, lim limit.Limits, l *losses) (*html.Node, error) {
 		}
 		root.AppendChild(n)
 	}
+	if strings.IndexByte(src, 0) >= 0 {
+		dropRepeatedAttrs(root)
+	}
 	limitSpans(root) // for cells that come with no row
 	// The parser's copies of an unclosed tag share their values. Ours would not.
 	if most := len(src) + lim.DocumentBytes/4; attrBytes(root) > int64(most) {
 		return nil, &limit.Error{Name: "reopened attribute bytes", Max: most}
 	}
 	return root, nil
+}
+
+// dropRepeatedAttrs leaves the first of attributes with one name. The parser does
+// so itself, but before it turns a NUL into U+FFFD.
+func dropRepeatedAttrs(root *html.Node) {
+	for n := range root.Descendants() {
+		seen := map[[2]string]bool{}
+		n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool {
+			name := [2]string{a.Namespace, a.Key}
+			defer func() { seen[name] = true }()
+			return seen[name]
+		})
+	}
 }
 
 func attrBytes(n *html.Node) (size int64) {

@@ -82,7 +82,7 @@ func withoutSpace(s string) string { return strings.Join(strings.Fields(s), "") 
 // onlyKept reports whether f is nothing but preserved leaves and spaces.
 func onlyKept(f doc.Fragment) bool {
 	for _, n := range f.All() {
-		if n.Type().Keep() == "" && (!n.IsText() || !isBlank(n.Text())) {
+		if n.Type().Keep() == "" && (!n.IsText() || !isBlank(strings.Map(plainSpace, n.Text()))) {
 			return false
 		}
 	}

@@ -3,12 +3,14 @@ package markdown
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	"fmt"
 	"sort"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/stet-engine/stet/doc"
 )
 
 const bom = "\uFEFF"
@@ -35,7 +37,7 @@ func decode(data []byte) (string, encoder, error) {
 		return "", nil, err
 	}
 	if !bytes.Equal(encode(string(text)), data) || bytes.IndexByte(text, 0) >= 0 {
-		return "", nil, errors.New("the file has a UTF-16 byte order mark, but is not UTF-16 text")
+		return "", nil, fmt.Errorf("%w: the file has a UTF-16 byte order mark, but is not UTF-16 text", doc.ErrInvalid)
 	}
 	return string(text), encode, nil
 }

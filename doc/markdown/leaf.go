@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -256,7 +257,7 @@ func (w *writer) codeLines(b *block, old, lines []string, hunks []diff.Hunk, ind
 				return
 			}
 			fallthrough
-		case text != "":
+		case text != "" && !(isBlank(text) && slices.ContainsFunc(w.frames, inFootnote)):
 			w.newLine(indent + text)
 		default:
 			w.newLine("")
@@ -269,6 +270,9 @@ func (w *writer) codeLines(b *block, old, lines []string, hunks []diff.Hunk, ind
 		i = h.A1
 	}
 }
+
+// inFootnote reports whether f is a footnote, whose indentation a blank line keeps.
+func inFootnote(f frame) bool { return is(f.node, footnote) }
 
 // respellLine returns text, with the bytes of raw where the two start and end the
 // same. They differ in bytes that are not UTF-8.

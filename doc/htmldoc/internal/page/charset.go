@@ -4,7 +4,6 @@ package page
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +12,8 @@ import (
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+
+	"github.com/stet-engine/stet/doc"
 )
 
 var (
@@ -52,7 +53,7 @@ func decode(data []byte) (string, codec, error) {
 	case "utf-8":
 		return string(data), nil, nil
 	case "replacement":
-		return "", nil, errors.New("the page declares a character encoding that browsers refuse: convert it to UTF-8")
+		return "", nil, fmt.Errorf("%w: the page declares a character encoding that browsers refuse: convert it to UTF-8", doc.ErrInvalid)
 	}
 	enc, _ := charset.Lookup(name) // whose encoder writes references
 	text, err := enc.NewDecoder().Bytes(data)

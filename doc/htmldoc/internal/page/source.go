@@ -90,6 +90,8 @@ func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool
 		switch wrong = compare(cur, saved.Doc()); {
 		case len(wrong.nodes) == 0:
 			return saved, attempt > 0 || w.tagged || widened || recoded, nil
+		case (saved.codec == nil) != (s.codec == nil) && !isASCII(data):
+			return nil, false, fmt.Errorf("%w: the file would be read in another encoding: declare its encoding, or convert it to UTF-8", doc.ErrUnsavable)
 		case attempt == 0 && w.spellOut(p):
 		case !w.widen(wrong):
 			return nil, false, wrong.err()

@@ -49,7 +49,19 @@ func (t tag) equal(u tag) bool {
 func (t tag) appendStart(dst []byte) []byte {
 	dst = append(append(dst, '<'), t.name...)
 	for _, a := range t.attrs {
+		// Text after the tag could end a template tag that is left open in it.
+		if unendedTemplate(a.name) >= 0 {
+			continue
+		}
 		dst = append(append(append(dst, ' '), a.name...), `="`...)
+		for i := unendedTemplate(a.value); i >= 0; i = unendedTemplate(a.value) {
+			if dst = appendLines(dst, a.value[:i], htmlx.AppendAttr); a.value[i] == '{' {
+				dst = append(dst, "&#123;"...)
+			} else {
+				dst = append(dst, "&lt;"...)
+			}
+			a.value = a.value[i+1:]
+		}
 		dst = append(appendLines(dst, a.value, htmlx.AppendAttr), '"')
 	}
 	return append(dst, '>')

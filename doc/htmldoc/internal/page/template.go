@@ -22,6 +22,24 @@ func hasTemplate(s string) bool {
 	return false
 }
 
+// unendedTemplate returns the offset of the first opener in s that starts no
+// template tag, or -1.
+func unendedTemplate(s string) int {
+	if strings.IndexByte(s, '{') < 0 && strings.IndexByte(s, '<') < 0 {
+		return -1
+	}
+	for i := 0; i < len(s); i++ {
+		if opensTemplate(s[i:]) {
+			n := templateLen(s[i:])
+			if n == 0 {
+				return i
+			}
+			i += n - 1
+		}
+	}
+	return -1
+}
+
 // templateLen returns the length of the template tag that s starts with, or 0.
 // No search passes more than a few openers of its kind, so that a scan stays linear.
 func templateLen(s string) int {
