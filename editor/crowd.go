@@ -62,12 +62,18 @@ func (w *writer) atCrowd(places []place) bool {
 	if w.putFlat(s, content) != nil {
 		return false
 	}
-	trace := w.tx.traced()
-	trace[len(trace)-1].Map = mapping.NewMap(spans...) // handles between the places live on
+	w.tx.refine(mapping.NewMap(spans...))
 	if w.op.Kind == Replace || w.op.Kind == Insert {
 		w.wrote(spans[0].Start, spans[0].NewSize)
 	}
 	return true
+}
+
+// refine gives the last step a map that tells what it really changed, so that the
+// handles between those places live on.
+func (tx *transaction) refine(m mapping.Map) {
+	e := &tx.traced()[len(tx.Steps())-1]
+	e.Map, e.crowd = m, true
 }
 
 // atPiece returns what the current op makes of text, which starts at start and holds

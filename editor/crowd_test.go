@@ -1,6 +1,7 @@
 package editor_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -32,9 +33,10 @@ func TestManyPlacesInLongText(t *testing.T) {
 		if wantHTML(t, e, want); result.Ops[0].Count != 2*n+2 {
 			t.Errorf("%s counts %d places", c.op.Kind, result.Ops[0].Count)
 		}
+		must(t, errors.Join(e.Undo(), e.Redo()))
 		must(t, e.Replace(kept, sanitize.Text("found")))
 		wantHTML(t, e, strings.Replace(want, "kept", "found", 1))
-		must(t, e.Undo())
+		must(t, errors.Join(e.Undo(), e.Undo()))
 		wantHTML(t, e, src)
 	}
 }

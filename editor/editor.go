@@ -48,7 +48,8 @@ type Options struct {
 	Handles int
 	// History is how many undo events are kept; 200 if zero.
 	History int
-	Limits  limit.Limits
+	// Limits bound the document and all that is written to it.
+	Limits limit.Limits
 }
 
 // An Editor is a live document, as one agent sees it. It is safe for concurrent use.

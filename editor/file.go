@@ -110,7 +110,8 @@ func (f *file) write(data []byte) error {
 }
 
 // Bytes returns what saving would write, or nil if the editor has no file. Only
-// the bytes of the edits differ from those that were opened.
+// the bytes of the edits differ from those that were opened, unless a write has
+// said [Result.Respelled].
 func (e *Editor) Bytes() []byte {
 	e.mu.Lock()
 	defer e.mu.Unlock()

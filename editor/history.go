@@ -7,6 +7,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -40,8 +41,9 @@ type stack struct {
 }
 
 type event struct {
-	inverses []transform.Step // in the order of their steps
-	before   *version         // the file before the event, if there is one
+	inverses []transform.Step    // in the order of their steps
+	refined  map[int]mapping.Map // of the inverses of crowds
+	before   *version            // the file before the event, if there is one
 	cost     int
 }
 
@@ -82,7 +84,13 @@ func (h *history) record(tx *transaction, old stored) {
 		cost += 256 + e.before.To - e.before.From
 	}
 	top := &to.events[len(to.events)-1]
-	for _, step := range tx.Inverses() {
+	for i, step := range tx.Inverses() {
+		if e := tx.trace[i]; e.crowd {
+			if top.refined == nil {
+				top.refined = map[int]mapping.Map{}
+			}
+			top.refined[len(top.inverses)], cost = e.Invert(), cost+24*len(e.Spans())
+		}
 		if old.base != nil {
 			step = detached(step, tx.Before().Schema())
 		}
@@ -136,9 +144,12 @@ func (s *state) revert(from *stack, origin Origin) error {
 	}
 	top, tx := from.events[len(from.events)-1], s.begin(origin)
 	tx.back = top.before
-	for _, step := range slices.Backward(top.inverses) {
+	for i, step := range slices.Backward(top.inverses) {
 		if err := tx.Step(step); err != nil {
 			return err
+		}
+		if m, ok := top.refined[i]; ok {
+			tx.refine(m)
 		}
 	}
 	return s.commit(tx)

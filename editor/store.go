@@ -124,10 +124,9 @@ func (s *state) store(tx *transaction) (stored, error) {
 		return draft{saved: src, data: tx.back.data}.finish(tx, nil, tx.back.exact)
 	}
 	d, err := s.stored.save(tx)
-	switch {
-	case errors.Is(err, limit.ErrExceeded):
-		return stored{}, fmt.Errorf("%w: the file would be %w", ErrRejected, err)
-	case err != nil:
+	if past, ok := errors.AsType[*limit.Error](err); ok {
+		return stored{}, fmt.Errorf("%w: the file would be %w", ErrRejected, past)
+	} else if err != nil {
 		return stored{}, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	next, err := d.finish(tx, s.stored.base.aliases, false)
@@ -161,13 +160,15 @@ func (s stored) save(tx *transaction) (draft, error) {
 	}
 	// A block that has an alias was edited, so d may spell its untold spaces twice.
 	if earlier != nil {
-		want, _ := earlier.aliases.substitute(tx.Doc())
-		if other, otherErr := earlier.draft(graft(want, earlier.Doc())); otherErr == nil && (err != nil || other.leaner(d, s.data)) {
-			return other, nil
+		if want, used := earlier.aliases.substitute(tx.Doc()); used == len(earlier.aliases) {
+			other, otherErr := earlier.draft(graft(want, earlier.Doc()))
+			if otherErr == nil && (err != nil || other.leaner(d) && keptEnds(s.data, other.data) >= keptEnds(s.data, d.data)) {
+				return other, nil
+			}
 		}
 	}
-	if err == nil {
-		if other, err := from.draft(graft(d.saved.Doc(), from.Doc())); err == nil && other.leaner(d, s.data) {
+	if err == nil { // what d tells has no such spaces
+		if other, err := from.draft(graft(d.saved.Doc(), from.Doc())); err == nil && other.leaner(d) {
 			return other, nil
 		}
 	}
@@ -182,9 +183,8 @@ func (b *base) draft(want *doc.Node) (draft, error) {
 	return draft{from: b, saved: saved, data: saved.Bytes(), respelled: respelled}, nil
 }
 
-// leaner reports whether d is other with at most some bytes left out, and keeps as
-// much of the two ends of old.
-func (d draft) leaner(other draft, old []byte) bool {
+// leaner reports whether d is other with at most some bytes left out.
+func (d draft) leaner(other draft) bool {
 	rest := other.data
 	for _, c := range d.data {
 		i := bytes.IndexByte(rest, c)
@@ -193,17 +193,19 @@ func (d draft) leaner(other draft, old []byte) bool {
 		}
 		rest = rest[i+1:]
 	}
-	kept := func(data []byte) (n int) {
-		most := min(len(old), len(data))
-		for n < most && old[n] == data[n] {
-			n++
-		}
-		for i := 1; n < most && old[len(old)-i] == data[len(data)-i]; i++ {
-			n++
-		}
-		return n
+	return !d.respelled || other.respelled
+}
+
+// keptEnds returns how many bytes at the start and the end of old are so in data.
+func keptEnds(old, data []byte) (n int) {
+	most := min(len(old), len(data))
+	for n < most && old[n] == data[n] {
+		n++
 	}
-	return (!d.respelled || other.respelled) && kept(d.data) >= kept(other.data)
+	for i := 1; n < most && old[len(old)-i] == data[len(data)-i]; i++ {
+		n++
+	}
+	return n
 }
 
 // finish makes d the stored form of the result of tx. The document keeps what d's

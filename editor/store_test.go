@@ -1,11 +1,15 @@
 package editor_test
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/sanitize"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -33,6 +37,34 @@ func TestWriteAfterUntoldSpace(t *testing.T) {
 		}
 		must(t, e.Undo())
 		wantBytes(t, e, src)
+	}
+}
+
+func TestUntoldSpacesAreWrittenOnce(t *testing.T) {
+	for _, name := range []string{"a.html", "a.md"} {
+		e, err := editor.OpenBytes(name, []byte("one two three four five\nsix seven\n\nother\n"), editor.Options{})
+		must(t, err)
+		words := func(pairs ...string) {
+			t.Helper()
+			for pair := range slices.Chunk(pairs, 2) {
+				want := strings.Replace(string(e.Bytes()), pair[0], pair[1], 1)
+				must(t, edit(e, replace(pair[0], pair[1])))
+				wantBytes(t, e, want)
+			}
+		}
+		must(t, edit(e, editor.Op{Kind: editor.Delete, Target: editor.Target{Text: "two"}}))
+		must(t, edit(e, editor.Op{Kind: editor.Insert, Target: editor.Target{Text: "five"}, Position: editor.After, Content: sanitize.Text(" A ")}))
+		words("six", "6", "other", "else")
+		must(t, errors.Join(e.Undo(), e.Redo()))
+		words("one", "1", "three", "3", "seven", "7")
+	}
+}
+
+func TestRaisedLimitsApplyToContent(t *testing.T) {
+	long := sanitize.HTML("<p>" + strings.Repeat("a", 1<<20) + "</p>")
+	for size, want := range map[int]error{0: limit.ErrExceeded, 2 << 20: nil} {
+		e := newEditor(t, "<p>x</p>", editor.Options{Limits: limit.Limits{ContentBytes: size}})
+		wantError(t, e.Replace(e.Find("x")[0].Handle, long), want)
 	}
 }
 

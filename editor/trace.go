@@ -14,6 +14,7 @@ type effect struct {
 	mapping.Map
 	before, after mapping.Range // all that it touched, in the documents before and after it
 	reshapes      bool          // a command changed the blocks around content, which keeps its handles
+	crowd         bool          // the map tells the places within the one range that the step replaced
 	moved         mapping.Range // the original of the content that it inserted
 }
 

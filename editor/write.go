@@ -27,6 +27,10 @@ func (e *Editor) Write(req Request) (Result, error) {
 	w.result = Result{Revision: e.revision, Before: e.doc, Ops: make([]OpResult, len(req.Ops))}
 	for i := range req.Ops {
 		w.index, w.op, w.content, w.first = i, &req.Ops[i], nil, written{}
+		if w.op.Content.Err() != nil { // this editor's limits may be higher
+			w.op = new(*w.op)
+			w.op.Content = e.policy.Narrow(w.op.Content)
+		}
 		if err := w.run(); err != nil {
 			return Result{}, &OpError{i, err}
 		}

@@ -92,7 +92,7 @@ func (s *session) replaceWord(c *choices) {
 	want := strings.Replace(before.data, mark.word, "Zq", 1)
 	if got := string(s.editor.Bytes()); result["ok"] == true && got != want {
 		// Where the plain bytes would mean something else, others are in order.
-		if e, err := (document{s.kind, want}).tryOpen(); err == nil && e.Doc().Equal(s.editor.Doc()) && result["respelled"] != true {
+		if e, err := (document{s.kind, want}).tryOpen(); err == nil && e.Doc().Equal(s.reopened()) && result["respelled"] != true {
 			s.Fatalf("replacing a word changed other bytes\n got %q\nwant %q", got, want)
 		}
 	}

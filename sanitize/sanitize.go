@@ -33,6 +33,7 @@ type Content struct {
 	err     error
 	size    int // of the input, in bytes
 	set     bool
+	retry   func(Policy) Content // of content that only a default limit has refused
 }
 
 // HTML returns the sanitized markup, which is empty if [Content.Err] is not nil.
@@ -52,13 +53,21 @@ func (c Content) Err() error { return c.err }
 func (c Content) IsZero() bool { return !c.set }
 
 // HTML sanitizes s under the default policy.
-func HTML(s string) Content { return Policy{}.HTML(s) }
+func HTML(s string) Content { return byDefault(Policy.HTML, s) }
 
 // Markdown converts s to HTML and sanitizes that under the default policy.
-func Markdown(s string) Content { return Policy{}.Markdown(s) }
+func Markdown(s string) Content { return byDefault(Policy.Markdown, s) }
 
 // Text returns content that reads as s, in which nothing is markup.
-func Text(s string) Content { return Policy{}.Text(s) }
+func Text(s string) Content { return byDefault(Policy.Text, s) }
+
+func byDefault(sanitize func(Policy, string) Content, s string) Content {
+	c := sanitize(Policy{}, s)
+	if errors.Is(c.err, limit.ErrExceeded) {
+		c.retry = func(p Policy) Content { return sanitize(p, s) }
+	}
+	return c
+}
 
 // HTML sanitizes s.
 func (p Policy) HTML(s string) Content {
@@ -78,8 +87,12 @@ func (p Policy) Text(s string) Content {
 
 // Narrow holds content that was made under another policy to this one, limits
 // included. What it removes is added to [Content.Removed]. Zero and refused
-// content are returned as they are.
+// content are returned as they are, but what [HTML], [Markdown] or [Text] found past
+// a default limit is tried again under p's own.
 func (p Policy) Narrow(c Content) Content {
+	if c.retry != nil && p.Limits.OrDefault() != (limit.Limits{}).OrDefault() {
+		return c.retry(p)
+	}
 	if !c.set || c.err != nil {
 		return c
 	}

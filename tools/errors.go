@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
 )
 
 // A Token names a kind of failure. Tokens are stable; messages are not.
@@ -95,6 +96,9 @@ func (c *Call) failure(err error) Reply {
 	reason := err.Error()
 	if kind.err != nil { // the token says that much
 		reason = strings.Replace(reason, kind.err.Error()+": ", "", 1)
+	}
+	if errors.Is(err, limit.ErrExceeded) {
+		kind.advice = "Send less, or ask the owner to raise the limit."
 	}
 	f := failure{Error: kind.token, Message: strings.TrimSuffix(doc.Abbreviate(reason, 500), ".") + ". " + c.Set.named(kind.advice)}
 	if own != nil {

@@ -21,7 +21,7 @@ type bound struct {
 func bounds(l *limit.Limits) []bound {
 	return []bound{
 		{"document-size", "bytes in a document", &l.DocumentBytes},
-		{"content-size", "bytes of content in one write", &l.ContentBytes},
+		{"content-size", "bytes of content in one op", &l.ContentBytes},
 		{"nesting", "depth of HTML elements and of JSON nodes", &l.Nesting},
 		{"markdown-nesting", "depth of Markdown quotes, lists and inline marks", &l.MarkdownNesting},
 		{"attributes", "attributes on one element", &l.Attributes},

@@ -177,6 +177,9 @@ func (w *writer) code(c child, before []child) {
 		b = nil
 	}
 	lines := codeLines(c.Node)
+	if w.lossy && len(lines) == 1 && isBlank(lines[0]) && slices.ContainsFunc(w.frames, inFootnote) {
+		lines = nil // it would be written empty, and so read as no line
+	}
 	var old []string
 	offset := 0
 	if b != nil {

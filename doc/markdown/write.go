@@ -162,7 +162,7 @@ func (w *writer) pop() { w.frames = w.frames[:len(w.frames)-1] }
 func (w *writer) container(f frame, lead string) {
 	kids, b := w.push(f), f.base
 	defer w.pop()
-	sameLead := b != nil && strings.EqualFold(trimEnd(b.lead), lead)
+	sameLead := b != nil && strings.EqualFold(readable(trimEnd(b.lead)), lead)
 	hadKids := b != nil && len(b.kids) > 0
 	titled := hadKids && b.kids[0].form == afterLead
 	leadLine := false

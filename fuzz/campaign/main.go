@@ -86,8 +86,14 @@ func run(ctx context.Context, total time.Duration, workers int, names []string) 
 			return tallies, err
 		}
 	}
-	if i := slices.IndexFunc(tallies, func(t tally) bool { return t.executions+t.findings == 0 }); i >= 0 {
-		return tallies, fmt.Errorf("%s did not get past its seeds; give it more time", tallies[i].target)
+	var stuck []string
+	for _, t := range tallies {
+		if t.executions+t.findings == 0 {
+			stuck = append(stuck, t.target)
+		}
+	}
+	if stuck != nil {
+		return tallies, fmt.Errorf("the time went on replaying the known inputs of %s; give it more", strings.Join(stuck, ", "))
 	}
 	return tallies, nil
 }
@@ -100,7 +106,9 @@ func choose(all, names []string) ([]string, error) {
 	var chosen []string
 	for _, name := range names {
 		i := slices.IndexFunc(all, func(t string) bool { return strings.EqualFold(t, name) || strings.EqualFold(t, "Fuzz"+name) })
-		if i < 0 {
+		if strings.HasPrefix(name, "-") {
+			return nil, fmt.Errorf("%s: flags go before the targets", name)
+		} else if i < 0 {
 			return nil, fmt.Errorf("there is no target %q; the targets are %s", name, strings.Join(all, ", "))
 		}
 		chosen = append(chosen, all[i])

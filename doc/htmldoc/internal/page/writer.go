@@ -71,26 +71,37 @@ func (w *writer) spellOut(p patches) bool {
 		run = run[:0]
 	}
 	w.root.walk(func(b *block) {
+		stray, spreads := b.line.unbalanced(w.src)
 		switch {
-		case b.line != nil && b.line.unbalanced(w.src),
-			formatting[b.node.Attrs().String("tag")] && (b.tagless() || b.unclosed()):
+		case spreads, formatting[b.node.Attrs().String("tag")] && (b.tagless() || b.unclosed()):
 			run = append(run, b)
-		case b.line != nil && len(run) > 0 && b.open.from >= run[len(run)-1].close.to:
-			settle(b.close.to)
+		case b.line != nil && (len(run) == 0 || b.open.from >= run[len(run)-1].close.to):
+			if settle(b.close.to); stray {
+				run = append(run, b)
+				settle(b.close.to)
+			}
+		case stray:
+			run = append(run, b)
 		}
 	})
 	settle(len(w.src))
 	return len(w.explicit) > 0
 }
 
-// unbalanced reports whether l leaves out tags, or has end tags to spare.
-func (l *line) unbalanced(src string) bool {
+// unbalanced reports whether l, which may be nil, has end tags to spare, and whether
+// it has or lacks tags that bear on other blocks.
+func (l *line) unbalanced(src string) (stray, spreads bool) {
+	if l == nil {
+		return false, false
+	}
 	for i := 1; i < len(l.events); i++ {
-		if !strays(src, span{l.events[i-1].to, l.events[i].from}).empty() {
-			return true
+		for tag := range strings.SplitAfterSeq(strays(src, span{l.events[i-1].to, l.events[i].from}).in(src), ">") {
+			if strings.HasPrefix(tag, "</") {
+				stray, spreads = true, spreads || formatting[strings.ToLower(tag[2:nameEnd(tag, 0)])]
+			}
 		}
 	}
-	return slices.ContainsFunc(l.elements, func(e element) bool { return e.open.empty() || e.close.empty() })
+	return stray, spreads || slices.ContainsFunc(l.elements, func(e element) bool { return e.open.empty() || e.close.empty() })
 }
 
 // prose returns text escaped for the place at in the source.
