@@ -18,23 +18,21 @@ import (
 // from its bytes, or nil if it has none.
 type aliases map[*doc.Node]*doc.Node
 
-// substitute returns n with each block that has an alias replaced by that, and how
-// many there were.
-func (a aliases) substitute(n *doc.Node) (_ *doc.Node, used int) {
+// substitute returns n with each block that has an alias replaced by that.
+func (a aliases) substitute(n *doc.Node) *doc.Node {
 	if len(a) == 0 || n.Content().Len() == 0 || n.Type().InlineContent() {
-		return n, 0
+		return n
 	}
-	children := n.Content().Nodes()
+	children, changed := n.Content().Nodes(), false
 	for i, child := range children {
 		alias, ok := a[child]
-		count := 1
 		if !ok {
-			alias, count = a.substitute(child)
+			alias = a.substitute(child)
 		}
-		children[i], used = alias, used+count
+		children[i], changed = alias, changed || alias != child
 	}
-	if used == 0 {
-		return n, 0
+	if !changed {
+		return n
 	}
 	out := n.WithContent(doc.NewFragment(children...))
 	if !out.Valid() { // it has come to need a paragraph that had no bytes
@@ -43,7 +41,78 @@ func (a aliases) substitute(n *doc.Node) (_ *doc.Node, used int) {
 		}
 		out = n.WithContent(doc.NewFragment(children...))
 	}
-	return out, used
+	return out
+}
+
+// A fix turns a range of an edited block into what its alias had there.
+type fix struct {
+	mapping.Range
+	with    doc.Fragment
+	abutted bool // an edit is next to it
+}
+
+// fixes returns, in order, those for the blocks that had an alias before tx edited them.
+func (a aliases) fixes(tx *transaction) (list []fix) {
+	if len(a) == 0 {
+		return nil
+	}
+	intact := map[*doc.Node]bool{}
+	a.each(tx.Doc(), func(n *doc.Node, _ int) { intact[n] = true })
+	a.each(tx.Before(), func(n *doc.Node, pos int) {
+		if intact[n] || a[n] == nil {
+			return
+		}
+		for _, f := range differences(n.Content(), a[n].Content()) {
+			r := mapping.Range{From: pos + 1 + f.From, To: pos + 1 + f.To}
+			_, _, abutted := tx.traced().follow(mapping.Range{From: r.From - 1, To: r.To + 1})
+			now, alive, touched := tx.traced().follow(r)
+			if alive && (!touched || f.with.Len() == 0 && now.To-now.From == r.To-r.From) { // new marks on a space to drop do not matter
+				list = append(list, fix{now, f.with, abutted})
+			}
+		}
+	})
+	slices.SortFunc(list, func(f, g fix) int { return f.From - g.From })
+	return list
+}
+
+// each calls visit for the blocks of d that have an alias.
+func (a aliases) each(d *doc.Node, visit func(n *doc.Node, pos int)) {
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
+		if _, ok := a[n]; ok {
+			visit(n, pos)
+		}
+		return !n.Type().InlineContent()
+	})
+}
+
+// differences returns the fixes that turn the inline content have into told.
+func differences(have, told doc.Fragment) (list []fix) {
+	i, j := 0, 0
+	for _, h := range append(diff.Inline(have, told, 0, nil), diff.Hunk{A0: have.Size(), A1: have.Size(), B0: told.Size(), B1: told.Size()}) {
+		for i < h.A0 { // the same text, up to the next change of marks on either side
+			x, xStart := have.Find(i)
+			y, yStart := told.Find(j)
+			size := min(h.A0-i, xStart+have.At(x).Size()-i, yStart+told.At(y).Size()-j)
+			if !have.At(x).Marks().Equal(told.At(y).Marks()) {
+				list = append(list, fix{Range: mapping.Range{From: i, To: i + size}, with: told.Cut(j, j+size)})
+			}
+			i, j = i+size, j+size
+		}
+		if i, j = h.A1, h.B1; h.A0 < h.A1 {
+			list = append(list, fix{Range: mapping.Range{From: h.A0, To: h.A1}, with: told.Cut(h.B0, h.B1)})
+		}
+	}
+	return list
+}
+
+// withFixes returns d with those of fixes that fit.
+func withFixes(d *doc.Node, fixes []fix) *doc.Node {
+	for _, f := range slices.Backward(fixes) {
+		if fixed, err := d.Replace(f.From, f.To, doc.Slice{Content: f.with}); err == nil {
+			d = fixed
+		}
+	}
+	return d
 }
 
 // tie returns a document equal to d, made of the nodes of src where they are equal,

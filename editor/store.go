@@ -19,6 +19,7 @@ import (
 type source interface {
 	Doc() *doc.Node
 	Bytes() []byte
+	Means(*doc.Node) bool
 	save(cur *doc.Node, hints []int) (saved source, respelled bool, err error)
 }
 
@@ -86,8 +87,8 @@ type stored struct {
 	// base is parsed from data, so that a write is judged on its own and leaves the
 	// spelling of earlier ones alone. Only a client's change can leave it older.
 	base *base
-	// earlier is from before the aliases of base arose, so it knows which bytes
-	// spell their untold spaces.
+	// earlier is from before the aliases of base arose, so it can use the bytes of
+	// an untold space once an edit gives that meaning.
 	earlier   *base
 	respelled bool // the change that led here rewrote more than it edited
 }
@@ -147,28 +148,25 @@ type draft struct {
 }
 
 // save returns the draft for the result of tx.
-func (s stored) save(tx *transaction) (draft, error) {
+func (s stored) save(tx *transaction) (d draft, err error) {
 	from, earlier := s.base.edited(tx.traced()), s.earlier
 	if earlier != nil {
 		earlier = earlier.edited(tx.traced())
 	}
-	want, used := from.aliases.substitute(tx.Doc())
-	d, err := from.draft(want)
-	if used == len(from.aliases) {
+	// Where tx has edited a block that has an alias, what was untold in it must not
+	// be written again, unless the edit has given it meaning.
+	fixes := from.aliases.fixes(tx)
+	if d, err = from.draft(withFixes(tx.Doc(), fixes)); len(fixes) == 0 || err == nil && d.saved.Means(tx.Doc()) {
 		d.earlier = earlier
 		return d, err
 	}
-	// A block that has an alias was edited, so d may spell its untold spaces twice.
-	if earlier != nil {
-		if want, used := earlier.aliases.substitute(tx.Doc()); used == len(earlier.aliases) {
-			other, otherErr := earlier.draft(graft(want, earlier.Doc()))
-			if otherErr == nil && (err != nil || other.leaner(d) && keptEnds(s.data, other.data) >= keptEnds(s.data, d.data)) {
-				return other, nil
-			}
-		}
+	d, err = from.draft(withFixes(tx.Doc(), slices.DeleteFunc(fixes, func(f fix) bool { return f.abutted })))
+	if err != nil || !d.saved.Means(tx.Doc()) {
+		d, err = from.draft(tx.Doc())
 	}
-	if err == nil { // what d tells has no such spaces
-		if other, err := from.draft(graft(d.saved.Doc(), from.Doc())); err == nil && other.leaner(d) {
+	if earlier != nil {
+		other, otherErr := earlier.draft(graft(earlier.aliases.substitute(tx.Doc()), earlier.Doc()))
+		if otherErr == nil && (err != nil || other.leaner(d) && keptEnds(s.data, other.data) >= keptEnds(s.data, d.data)) {
 			return other, nil
 		}
 	}
@@ -176,7 +174,7 @@ func (s stored) save(tx *transaction) (draft, error) {
 }
 
 func (b *base) draft(want *doc.Node) (draft, error) {
-	saved, respelled, err := b.save(want, b.hints)
+	saved, respelled, err := b.save(b.aliases.substitute(want), b.hints)
 	if err != nil {
 		return draft{}, err
 	}

@@ -34,6 +34,10 @@ func (s *Source) Doc() *doc.Node { return s.file.Doc() }
 // Bytes returns the file, in a new slice.
 func (s *Source) Bytes() []byte { return s.file.Bytes() }
 
+// Means reports whether d differs from [Source.Doc] only in what HTML does not tell
+// apart, such as whitespace that collapses. It is the check that Save makes.
+func (s *Source) Means(d *doc.Node) bool { return s.file.Means(d) }
+
 // Save returns the file with the edits that lead from [Source.Doc] to cur. The
 // bytes outside the edits stay as they are, so an equal document gives the
 // identical file. hints, which may be nil, are the sorted positions in Doc at

@@ -69,14 +69,20 @@ func (s *Source) Bytes() []byte {
 // Doc returns the document that the file held.
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
+// Means reports whether d differs from [Source.Doc] only in what Markdown does not
+// tell apart: runs of spaces, emphasis on spaces, empty paragraphs, and whether a
+// bare URL is a link.
+func (s *Source) Means(d *doc.Node) bool {
+	_, same := sameBlocks(written(d), written(s.Doc()))
+	return same
+}
+
 // Save returns the file with the edits that led from [Source.Doc] to cur. Bytes
 // outside the edits stay as they were; if some could not, respelled is true.
 // hints are the sorted positions in Doc at which edits began, and may be nil.
 //
-// The result has been parsed again and found to mean cur, apart from what
-// Markdown does not tell apart: runs of spaces, emphasis on spaces, empty
-// paragraphs, and whether a bare URL is a link. If there is no such result, the
-// error matches [doc.ErrUnsavable].
+// The result has been parsed again and found to mean cur. If there is no such
+// result, the error matches [doc.ErrUnsavable].
 func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
 	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
 		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)

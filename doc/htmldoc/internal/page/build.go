@@ -156,7 +156,8 @@ func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
 			next = &slots[i+1]
 		}
 		asBefore := s.stays && (next == nil || next.follows && next.from.tagless() == next.tagless)
-		s.close = wide || !asBefore && !closesItself(s.node, next)
+		calm := asBefore && next != nil && s.from.node == s.node && next.from.node == next.node
+		s.close = wide && !calm || !asBefore && !closesItself(s.node, next)
 		w.tagged = w.tagged || s.close
 	}
 }

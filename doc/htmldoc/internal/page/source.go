@@ -58,6 +58,9 @@ func (s *Source) Bytes() []byte {
 	return []byte(s.src)
 }
 
+// Means reports whether the file reads as d, as far as a reader can tell.
+func (s *Source) Means(d *doc.Node) bool { return len(compare(d, s.Doc()).nodes) == 0 }
+
 // maxAttempts bounds the ways of writing a document that Save tries.
 const maxAttempts = 5
 
