@@ -8,6 +8,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
 )
 
 // A document can hold what its file does not tell: a space that the person has just
@@ -73,6 +74,23 @@ func (a aliases) fixes(tx *transaction) (list []fix) {
 	})
 	slices.SortFunc(list, func(f, g fix) int { return f.From - g.From })
 	return list
+}
+
+// adoptMarks gives the visible text of tr, whose document equals d, the marks that
+// it has in the file, as a bare URL has a link. It reports whether that took steps.
+func (a aliases) adoptMarks(tr *transform.Transform, d *doc.Node) bool {
+	steps := len(tr.Steps())
+	a.each(d, func(n *doc.Node, pos int) {
+		if a[n] == nil {
+			return
+		}
+		for _, f := range differences(n.Content(), a[n].Content()) {
+			if text := f.with.PlainText(); strings.TrimSpace(text) != "" && text == n.Content().Cut(f.From, f.To).PlainText() {
+				_ = setMarks(tr, pos+1+f.From, pos+1+f.To, f.with.First().Marks()) // what is left stays in the alias
+			}
+		}
+	})
+	return len(tr.Steps()) > steps
 }
 
 // each calls visit for the blocks of d that have an alias.

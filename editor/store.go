@@ -218,7 +218,11 @@ func (d draft) finish(tx *transaction, known aliases, exact bool) (stored, error
 	// If only attributes differ, such as whether a paragraph asks for tags, nothing is worth keeping.
 	if client || !exact && !sameShape(told, tx.Doc()) {
 		if tied, b := tie(tx.Doc(), d.saved, known); b != nil {
-			s.doc, s.base, s.earlier = tied, b, cmp.Or(d.earlier, d.from)
+			if client || !b.aliases.adoptMarks(tx.Transform, tied) {
+				s.doc, s.base, s.earlier = tied, b, cmp.Or(d.earlier, d.from)
+			} else if !told.Equal(tx.Doc()) {
+				s.doc, s.base = tie(tx.Doc(), d.saved, known)
+			}
 			return s, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -123,8 +124,10 @@ func (w *writer) rule(c child) {
 	b, rule := c.base, w.habits.rule
 	if b != nil {
 		rule = w.text[b.start:w.end(b.first)]
-	} else if len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == trimEnd(rule) && trimEnd(rule) == "---" {
-		rule = "***" // the same dashes again could close front matter
+	}
+	if !c.stays && len(w.out) > 0 && len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == "---" && trimEnd(rule) == "---" &&
+		bytes.HasPrefix(w.out, []byte("---")) {
+		rule, w.respelled = "***", w.respelled || b != nil // the same dashes again could close front matter
 	}
 	// At the top, dashes could open front matter. After a bullet of its own
 	// kind, the rule would take that in.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"sort"
@@ -15,12 +16,13 @@ type defuser struct {
 	pieces  []piece
 	starts  []int // of each piece in out, and then its length
 	out     string
+	inCode  bool         // an edit lies in the owner's PHP or the like
 	escapes map[int]bool // bytes of out to write as references
 }
 
 // defuse returns pieces with such text spelled as references, and whether that
 // changed a character that no edit wrote.
-func (s *Source) defuse(pieces []piece) (safe []piece, widened bool) {
+func (s *Source) defuse(pieces []piece) (safe []piece, widened bool, err error) {
 	d := defuser{Source: s, pieces: pieces, starts: make([]int, len(pieces)+1), out: join(s.src, pieces), escapes: map[int]bool{}}
 	for k, p := range pieces {
 		d.starts[k+1] = d.starts[k] + len(p.in(s.src))
@@ -43,10 +45,13 @@ func (s *Source) defuse(pieces []piece) (safe []piece, widened bool) {
 			}
 		}
 	}
-	if len(d.escapes) == 0 {
-		return pieces, false
+	switch {
+	case d.inCode:
+		return nil, false, errors.New("the edit would be inside a <? or <% tag that is left open before it")
+	case len(d.escapes) > 0:
+		pieces, widened = d.escaped()
 	}
-	return d.escaped()
+	return pieces, widened, nil
 }
 
 func (d *defuser) pieceAt(i int) int { return sort.SearchInts(d.starts, i+1) - 1 }
@@ -90,6 +95,8 @@ func (d *defuser) opener(k, i int) {
 		was := d.src[p.from+i-d.starts[k]:]
 		if old, _ := d.tagLen(was); old > 0 && (!inUse || rest[0] == '[' && shortcodeLen(rest, d.closed) == 0) {
 			return
+		} else if old > 0 && rest[0] == '<' {
+			d.inCode = true
 		}
 	}
 	if last := i + n - 1; d.isProse(last) && rest[0] == '{' {

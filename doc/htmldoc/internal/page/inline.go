@@ -48,7 +48,11 @@ func (w *writer) inline(p *patches, b *block, n *doc.Node) {
 	if wasPre {
 		m.mode = preText
 	}
-	steps := m.merge(n.Content(), diff.Inline(m.old, n.Content(), b.pos, w.hints))
+	hunks := diff.Inline(m.old, n.Content(), b.pos, w.hints)
+	steps := m.merge(n.Content(), hunks)
+	if wasPre && b.code == nil && startsWithNewline(b.node) && (len(hunks) == 0 || hunks[0].A0 > 0) {
+		needsNewline = false // it starts as it did
+	}
 	if pre && (!wasPre || b.code == nil && n.Attrs().Bool("codeTag")) {
 		steps = w.preformatted(steps, m.mode)
 	}

@@ -82,7 +82,10 @@ func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool
 		var p patches
 		w.uses, w.tagged = map[*block]int{}, false
 		w.children(&p, s.root, cur)
-		pieces, widened := s.defuse(p.apply(span{0, len(s.src)}))
+		pieces, widened, err := s.defuse(p.apply(span{0, len(s.src)}))
+		if err != nil {
+			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+		}
 		data, recoded, err := s.encode(pieces)
 		if err == nil {
 			saved, err = Open(cur.Schema(), data, s.lim)
