@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -173,7 +174,7 @@ func (t *tier) node(n, told *doc.Node, pos int) *doc.Node {
 		switch {
 		case isBlank(a) && (!isBlank(b) || a.Content().Len() == 0 && !a.Equal(b) && isBlank(have.At(len(children)+1))):
 			t.spans, tied = append(t.spans, mapping.Span{Start: pos, OldSize: a.Size()}), t.alias(a, nil)
-		case isBlank(b) && !isBlank(a): // it only gives a place to write
+		case isBlank(b) && !isBlank(a) && tells.Invisible(): // it only gives a place to write
 			t.spans, j = append(t.spans, mapping.Span{Start: pos, NewSize: b.Size()}), j+1
 			continue
 		case a != nil && b != nil:
@@ -228,13 +229,14 @@ func leaves(n *doc.Node) (count int) {
 	return count
 }
 
-// isBlank reports whether n is a paragraph with nothing but spaces and breaks.
+// isBlank reports whether n is a paragraph with nothing but spaces and, in Markdown,
+// breaks. Only such a one can have no bytes.
 func isBlank(n *doc.Node) bool {
 	if n == nil || n.Role() != doc.Paragraph {
 		return false
 	}
 	for _, child := range n.Content().All() {
-		if child.Role() != doc.HardBreak && (!child.IsText() || strings.Trim(child.Text(), " \t\n\v\f\r") != "") {
+		if (child.Role() != doc.HardBreak || n.Schema() != schemas.Markdown()) && (!child.IsText() || strings.Trim(child.Text(), " \t\n\v\f\r") != "") {
 			return false
 		}
 	}

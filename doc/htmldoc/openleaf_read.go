@@ -99,7 +99,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 		}
 	case "div":
 		_, isBreak := lookup(el, "data-pagebreak")
-		r.knownIf((isBreak || hasClass(el, pageBreakClass)) && !r.keepsMedia(el) && !hasText(el), el, f)
+		r.knownIf((isBreak || hasClass(el, pageBreakClass)) && !r.keepsMedia(el) && !r.keepsText(el), el, f)
 	default:
 		r.unknown(el, f)
 	}
@@ -118,6 +118,20 @@ func (r *openLeafReader) keepsMedia(el *html.Node) bool {
 	r.disarmChildren(el)
 	for c := range el.ChildNodes() {
 		if c.Type == html.ElementNode && (isMedia(c) || r.keepsMedia(c)) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsText is like keepsMedia, for text.
+func (r *openLeafReader) keepsText(el *html.Node) bool {
+	if !hasText(el) {
+		return false
+	}
+	r.disarmChildren(el)
+	for c := range el.ChildNodes() {
+		if c.Type == html.ElementNode && r.keepsText(c) || c.Type != html.ElementNode && hasText(c) {
 			return true
 		}
 	}

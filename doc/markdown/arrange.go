@@ -73,6 +73,24 @@ func repels(c *char) bool {
 	return (unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)) && !strings.HasPrefix(c.raw, "&")
 }
 
+// trimEmphasis takes emphasis off the white space at its edges, so that spans nest
+// as they will when the result is read.
+func trimEmphasis(chars []char) {
+	trim := func(i, outer int) {
+		if c := &chars[i]; repels(c) {
+			c.spans = slices.DeleteFunc(c.spans, func(s *span) bool {
+				return s.isEmphasis() && (outer < 0 || outer == len(chars) || !slices.Contains(chars[outer].spans, s))
+			})
+		}
+	}
+	for i := range chars {
+		trim(i, i-1)
+	}
+	for i := range slices.Backward(chars) {
+		trim(i, i+1)
+	}
+}
+
 // cutBefore reports whether text was deleted or written just before char i.
 func (s *speller) cutBefore(i int) bool {
 	from, to := 0, len(s.was)

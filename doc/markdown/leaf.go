@@ -258,7 +258,7 @@ func (w *writer) codeLines(b *block, old, lines []string, hunks []diff.Hunk, ind
 		switch {
 		case paired && keep && (old[i] == lines[j] || !isBlank(old[i]) && text != ""):
 			l := b.lines[i]
-			if line := w.lineAt(l.Start); old[i] == lines[j] || l.Padding == 0 {
+			if line := w.lineAt(l.Start); strings.HasPrefix(text, spaces(l.Padding)) {
 				w.oldLine(b.parent, line, l.Start, text[l.Padding:], false)
 				return
 			}

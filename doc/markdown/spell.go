@@ -194,6 +194,9 @@ func (s *speller) escapeAll() {
 
 // settle spells s.chars, and mends the spelling until it reads back right.
 func (s *speller) settle() error {
+	if s.lossy {
+		trimEmphasis(s.chars)
+	}
 	rankNewSpans(s.chars)
 	s.arrange()
 	s.trim()

@@ -41,6 +41,7 @@ type element struct {
 	foreign bool   // in the SVG or MathML namespace
 	island  bool   // foreign, with HTML content
 	inP     bool   // it is, or lies in, a paragraph that a block would end
+	inPre   bool   // it is, or lies in, a pre
 	odd     bool   // it is, or lies in, foreign content, a select or a template
 	name    uint64 // hash of the name, where tag is 0
 	serial  int
@@ -96,6 +97,9 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 	return b.err
 }
 
+// InPre reports whether a pre element is open.
+func (b *Budget) InPre() bool { return b.top().inPre }
+
 // Calm reports whether the last token opened an element whose content is parsed by
 // the usual rules, with no formatting from outside it.
 func (b *Budget) Calm() bool {
@@ -141,6 +145,7 @@ func (b *Budget) push(e element) {
 	b.serial++
 	e.serial = b.serial
 	e.inP = e.tag == atom.P || e.class&scope == 0 && e.tag != atom.Button && b.top().inP
+	e.inPre = e.tag == atom.Pre || b.top().inPre
 	e.odd = e.foreign || e.tag == atom.Select || e.tag == atom.Template || b.top().odd
 	b.open = append(b.open, e)
 	if e.class&marker != 0 {

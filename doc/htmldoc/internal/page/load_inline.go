@@ -234,7 +234,8 @@ func (l *loader) inlineItem(i int, marks doc.MarkSet) {
 		typ := l.hiddenInline
 		if keep != doc.Hidden {
 			if typ = l.embeddedInline; it.kind == pinnedToken {
-				typ = l.pinnedInline
+				_, code := marks.OfType(l.schema.MarkFor(doc.Code))
+				typ, l.repaired = l.pinnedInline, l.repaired || code // where it would be text
 			}
 			r.shown()
 		}

@@ -53,7 +53,8 @@ type scanner struct {
 	shortcodes bool // it has a shortcode
 	endless    int  // start tags whose template tags seemed never to end
 	endTags    int
-	pre, code  int // open elements that show code
+	pre        bool // a pre is open
+	code       int  // other open elements that show code
 }
 
 // scan fills s.tokens, and returns where the first starts: after a byte order
@@ -85,6 +86,7 @@ func (s *scanner) scan() (start int, err error) {
 			} else if last.kind == startToken && last.block {
 				last.calm = (last.simple && last.name != "hr" || last.name == "td" || last.name == "th") && budget.Calm()
 			}
+			s.pre = budget.InPre()
 		}
 	}
 	return start, nil
@@ -129,8 +131,6 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 	switch {
 	case t.name == "br":
 		t.kind = startToken // as </br> is to a browser
-	case t.name == "pre":
-		s.pre, s.code = max(s.pre+step, 0), 0
 	case t.code:
 		s.code = max(s.code+step, 0)
 	case t.block:
@@ -177,7 +177,7 @@ const cdata = "<![CDATA["
 // text records text, and the template tags and shortcodes that start in it.
 func (s *scanner) text(from, to int) int {
 	raw := s.src[from:to]
-	search := !s.written && s.pre+s.code == 0 &&
+	search := !s.written && !s.pre && s.code == 0 &&
 		(strings.IndexByte(raw, '{') >= 0 || strings.IndexByte(raw, '[') >= 0 || strings.IndexByte(raw, '<') >= 0)
 	for i := from; search && i < to; i++ {
 		n := 0
@@ -209,7 +209,7 @@ func (s *scanner) words(from, to int) {
 			continue
 		}
 		end := to
-		if s.pre == 0 {
+		if !s.pre {
 			end = from + blankLine(s.src[from:to])
 		}
 		end = backSpace(s.src, end)
