@@ -122,7 +122,16 @@ func (t *tree) at(i int) *Node {
 // find returns the node that covers the token after pos, which must exist.
 func (t *tree) find(pos int) (index, start int, n *Node) {
 	for t.nodes == nil {
-		for _, t = range t.wide.kids {
+		kids := t.wide.kids
+		if 2*(pos-start) > int(t.size) { // the far end is nearer
+			index, start = index+int(t.count), start+int(t.size)
+			for i := len(kids) - 1; start > pos; i-- {
+				t = kids[i]
+				index, start = index-int(t.count), start-int(t.size)
+			}
+			continue
+		}
+		for _, t = range kids {
 			if pos < start+int(t.size) {
 				break
 			}

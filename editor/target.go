@@ -88,6 +88,9 @@ func (w *writer) matches(t Target) ([]place, error) {
 	}
 	if found == nil {
 		for hit := range d.Search(t.query(), 0) {
+			if len(found) == cap(found) { // append alone would copy a long list many times
+				found = slices.Grow(found, len(found))
+			}
 			found = append(found, place{mapping.Range{From: hit.From, To: hit.To}, hit})
 			if len(found) == t.Occurrence {
 				break

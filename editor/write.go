@@ -169,10 +169,11 @@ func (w *writer) run() error {
 	// Going backwards, an edit rarely moves the places still to come. lowest[i]
 	// is the least position that this op's steps up to i touched.
 	start := len(w.tx.Steps())
-	var lowest []int
+	lowest := make([]int, 0, len(places))
+	w.tx.trace = slices.Grow(w.tx.traced(), len(places))
 	var skipped []Skip
 	var done mapping.Range // places in here are done with
-	alone := len(places)   // places from here on are no crowd
+	alone := len(places)   // places from here on are not looked at for a crowd
 	for i := len(places) - 1; i >= 0; i-- {
 		p := places[i]
 		trace := w.tx.traced()[start:]
@@ -189,7 +190,7 @@ func (w *writer) run() error {
 		before, steps := w.tx.Doc(), len(w.tx.Steps())
 		if i < alone && op.Kind != Set && (len(lowest) == 0 || lowest[len(lowest)-1] >= p.To) {
 			many := crowd(before, places[:i+1])
-			if alone = i + 1 - len(many); many != nil && w.atCrowd(many) {
+			if alone = i + 1 - max(len(many), pieceSize); many != nil && w.atCrowd(many) {
 				w.result.Ops[w.index].Count, i = w.result.Ops[w.index].Count+len(many), alone
 				continue
 			}

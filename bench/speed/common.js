@@ -16,7 +16,7 @@ export function timing(work) {
   const { performance } = globalThis;
   work();
   let best = Infinity;
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 7; round++) {
     const start = performance.now();
     let calls = 0;
     do {

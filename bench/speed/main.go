@@ -47,7 +47,8 @@ func main() {
 	fmt.Println("| Replace all | 5,000 blocks | 50,000 blocks | Ratio |\n| --- | --- | --- | --- |")
 	const paragraph = "<p>Note %d says that Acme is here.</p>\n"
 	for _, c := range [][3]string{{"In memory", "", paragraph}, {"HTML file", "a.html", paragraph}, {"Markdown file", "a.md", "Note %d says that Acme is here.\n\n"}} {
-		small, large := replaceAll(5000, c[1], c[2]), replaceAll(50000, c[1], c[2])
+		times := once(replaceAll(5000, c[1], c[2]), replaceAll(50000, c[1], c[2]))
+		small, large := times[0], times[1]
 		fmt.Printf("| %s | %s | %s | %.1f× |\n", c[0], duration(small), duration(large), large/small)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,22 +26,29 @@ import (
 // roomy lets in the JSON of the largest document.
 func roomy() limit.Limits { return limit.Limits{DocumentBytes: 1 << 28} }
 
-// timing returns the seconds that work takes, garbage collection included: the
-// best of five rounds, each the mean over at least a tenth of a second.
-func timing(work func()) float64 {
-	work()
-	runtime.GC()
-	best := math.Inf(1)
-	for range 5 {
-		start, calls := time.Now(), 0
-		for calls == 0 || time.Since(start) < 100*time.Millisecond {
-			work()
-			calls++
+// rounds is how often each piece of work is timed. The best counts.
+const rounds = 7
+
+// timings returns the seconds that each piece of work takes, garbage collection
+// included. They take turns, so that each meets the same heap and the same
+// neighbours on the machine. A turn is the mean over at least a tenth of a second.
+func timings(works ...func()) []float64 {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(works))
+	for range rounds {
+		for i, work := range works {
+			runtime.GC()
+			start, calls := time.Now(), 0
+			for calls == 0 || time.Since(start) < 100*time.Millisecond {
+				work()
+				calls++
+			}
+			best[i] = min(best[i], time.Since(start).Seconds()/float64(calls))
 		}
-		best = min(best, time.Since(start).Seconds()/float64(calls))
 	}
 	return best
 }
+
+func timing(work func()) float64 { return timings(work)[0] }
 
 func must[T any](v T, err error) T {
 	check(err)
@@ -89,7 +97,8 @@ func measure(t *table, in document, pm *peer) {
 
 	gfm := parser.New(parser.WithExtensions(extension.NewGFMParser(), extension.NewFootnoteParser()))
 	source := []byte(in.markdown)
-	t.times("Load Markdown, with spans", "goldmark", timing(func() { must(markdown.Open(source, roomy())) }), timing(func() { gfm.ParseStringSource(in.markdown) }))
+	loads := timings(func() { must(markdown.Open(source, roomy())) }, func() { gfm.ParseStringSource(in.markdown) })
+	t.times("Load Markdown, with spans", "goldmark", loads[0], loads[1])
 
 	e := editor.New(basic, editor.Options{Limits: roomy()})
 	for _, r := range handles {
@@ -135,22 +144,22 @@ func measure(t *table, in document, pm *peer) {
 
 func measureHTML(t *table, src string, theirs peerTimes) {
 	data := []byte(src)
-	parse := timing(func() { must(html.Parse(strings.NewReader(src))) })
-	tree := must(html.Parse(strings.NewReader(src)))
-	render := timing(func() { check(html.Render(new(bytes.Buffer), tree)) })
-	t.times("Open an HTML file with its spans", "html.Parse", timing(func() { must(htmldoc.Open(data, roomy())) }), parse)
-	for _, s := range []*doc.Schema{schemas.Page(), schemas.OpenLeaf()} {
+	page, leaf := schemas.Page(), schemas.OpenLeaf()
+	loads := timings(func() { load(page, src) }, func() { load(leaf, src) },
+		func() { must(htmldoc.Open(data, roomy())) }, func() { must(html.Parse(strings.NewReader(src))) })
+	t.times("Open an HTML file with its spans", "html.Parse", loads[2], loads[3])
+	for i, s := range []*doc.Schema{page, leaf} {
 		name := " (" + s.Name() + ")"
-		ours := timing(func() { load(s, src) })
-		t.times("Load HTML"+name, "html.Parse", ours, parse)
-		t.faster("Load HTML"+name, "Chromium", ours, theirs.Load)
+		t.times("Load HTML"+name, "html.Parse", loads[i], loads[3])
+		t.faster("Load HTML"+name, "Chromium", loads[i], theirs.Load)
 
 		before := heap()
 		d := load(s, string(data)) // from a copy, so that whatever it keeps of the source counts
 		t.add("Heap kept"+name, "bytes per byte", fmt.Sprintf("%.1f", float64(heap()-before)/float64(len(src))))
-		ours = timing(func() { htmldoc.Render(d) })
-		t.times("Write HTML"+name, "html.Render", ours, render)
-		t.faster("Write HTML"+name, "Chromium", ours, theirs.Write)
+		tree := must(html.Parse(strings.NewReader(src)))
+		writes := timings(func() { htmldoc.Render(d) }, func() { check(html.Render(new(bytes.Buffer), tree)) })
+		t.times("Write HTML"+name, "html.Render", writes[0], writes[1])
+		t.faster("Write HTML"+name, "Chromium", writes[0], theirs.Write)
 	}
 	runtime.KeepAlive(data)
 }
@@ -163,15 +172,17 @@ func heap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-// once returns the best of five times of the work that prepare returns.
-func once(prepare func() (work func())) float64 {
-	best := math.Inf(1)
-	for range 5 {
-		work := prepare()
-		runtime.GC()
-		start := time.Now()
-		work()
-		best = min(best, time.Since(start).Seconds())
+// once returns the best time of the work that each of prepares returns. They take turns.
+func once(prepares ...func() (work func())) []float64 {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(prepares))
+	for range rounds {
+		for i, prepare := range prepares {
+			work := prepare()
+			runtime.GC()
+			start := time.Now()
+			work()
+			best[i] = min(best[i], time.Since(start).Seconds())
+		}
 	}
 	return best
 }
@@ -180,17 +191,17 @@ func firstSearch(src string, q doc.Query) float64 {
 	return once(func() func() {
 		e := editor.New(load(schemas.Basic(), src), editor.Options{})
 		return func() { must(e.Search(q, editor.Page{})) }
-	})
+	})[0]
 }
 
-// replaceAll returns the seconds to rename a word that each of n blocks has. With
+// replaceAll prepares to rename a word that each of n blocks has. With
 // a name, the document is that file's, and the write is verified and spliced in.
-func replaceAll(n int, file, block string) float64 {
+func replaceAll(n int, file, block string) func() func() {
 	var src strings.Builder
 	for i := range n {
 		fmt.Fprintf(&src, block, i)
 	}
-	return once(func() func() {
+	return func() func() {
 		var e *editor.Editor
 		if file == "" {
 			e = editor.New(load(schemas.OpenLeaf(), src.String()), editor.Options{})
@@ -200,5 +211,5 @@ func replaceAll(n int, file, block string) float64 {
 		return func() {
 			must(e.Edit(editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "Acme", All: true}, Content: sanitize.Text("Acme Cloud")}))
 		}
-	})
+	}
 }

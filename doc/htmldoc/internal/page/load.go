@@ -52,6 +52,9 @@ func (l *loader) document() (*block, error) {
 		kids = slices.Insert(kids, 0, l.kept(l.pageHead, l.head, strings.TrimPrefix(l.head.in(l.src), bom)))
 	}
 	root := l.container(l.schema.Top(), doc.Attrs{}, at, kids)
+	l.repaired = l.repaired || !slices.ContainsFunc(kids, func(b *block) bool { // it may come to need a place to write
+		return b.node.Type().Keep() != doc.Hidden && !(isBare(b.node) && b.node.Content().Invisible())
+	})
 	if l.err != nil {
 		return &block{}, l.err
 	}
@@ -232,7 +235,7 @@ func (l *loader) loose(kids []*block, items []int) []*block {
 		start := l.items[items[from]].open.from
 		at := around(span{start, max(start, l.items[items[to-1]].close.to)})
 		if b := l.textblock(l.paragraph, l.bare, at, items[from:to], inlineMode{}); !l.written || b.node.Content().Len() > 0 {
-			kids, l.repaired = append(kids, b), l.repaired || b.node.Content().Invisible()
+			kids = append(kids, b)
 		}
 	}
 	leaves(items[to:])
