@@ -40,6 +40,9 @@ func (s Slice) Check() error {
 
 // Slice returns the content between two positions of n.
 func (n *Node) Slice(from, to int) (Slice, error) {
+	if text := n.textBetween(from, to); text != nil {
+		return Slice{Content: NewFragment(text)}, nil
+	}
 	a, b, err := n.resolveRange(from, to)
 	if err != nil || from == to {
 		return Slice{}, err
@@ -47,6 +50,21 @@ func (n *Node) Slice(from, to int) (Slice, error) {
 	d := a.SharedDepth(to)
 	start := a.Start(d)
 	return Slice{a.Node(d).content.Cut(from-start, to-start), a.Depth() - d, b.Depth() - d}, nil
+}
+
+// textBetween returns the range as a text node if it lies in one, as most do, or nil.
+func (n *Node) textBetween(from, to int) *Node {
+	for 0 <= from && from < to && to <= n.content.Size() {
+		_, start, child := n.content.t.find(from)
+		if from, to = from-start, to-start; !child.IsText() {
+			n, from, to = child, from-1, to-1
+		} else if to > child.Size() || child.splits(from) || child.splits(to) {
+			break
+		} else {
+			return child.Cut(from, to)
+		}
+	}
+	return nil
 }
 
 func (n *Node) resolveRange(from, to int) (a, b *Pos, err error) {

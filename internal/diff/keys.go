@@ -18,7 +18,7 @@ type Hunk struct {
 // lists, and close to it for long ones.
 func Keys[K comparable](a, b []K) []Hunk {
 	whole := trim(a, b, Hunk{0, len(a), 0, len(b)})
-	ids := map[K]rune{}
+	ids := make(map[K]rune, whole.A1-whole.A0)
 	number := func(keys []K) []rune {
 		out := make([]rune, len(keys))
 		for i, k := range keys {
@@ -32,6 +32,9 @@ func Keys[K comparable](a, b []K) []Hunk {
 		return out
 	}
 	d := differ{a: number(a[whole.A0:whole.A1]), b: number(b[whole.B0:whole.B1])}
+	if len(d.a)+len(d.b) > exactUpTo {
+		d.seen = make([]seen, len(ids))
+	}
 	d.budget = 1<<22 + 16*(len(d.a)+len(d.b))
 	d.split(Hunk{0, len(d.a), 0, len(d.b)})
 	for i, h := range d.hunks {
@@ -58,8 +61,11 @@ const exactUpTo = 100
 type differ struct {
 	a, b   []rune
 	hunks  []Hunk
-	budget int // items that may still be looked at
+	seen   []seen // by item, for betweenAnchors
+	budget int    // items that may still be looked at
 }
+
+type seen struct{ inA, inB, at int }
 
 // split narrows h down to the hunks within it.
 func (d *differ) split(h Hunk) {
@@ -93,14 +99,16 @@ func (d *differ) split(h Hunk) {
 // betweenAnchors cuts h at the longest run, in order, of items that each side
 // has exactly once. It returns nil if there are none.
 func (d *differ) betweenAnchors(h Hunk) []Hunk {
-	type seen struct{ inA, inB, at int }
-	items := map[rune]seen{}
+	items := d.seen
 	for _, id := range d.a[h.A0:h.A1] {
-		items[id] = seen{inA: items[id].inA + 1}
+		items[id] = seen{}
 	}
-	for j := h.B0; j < h.B1; j++ {
-		s := items[d.b[j]]
-		items[d.b[j]] = seen{s.inA, s.inB + 1, j}
+	for _, id := range d.a[h.A0:h.A1] {
+		items[id].inA++
+	}
+	for j := h.B0; j < h.B1; j++ { // what a lacks here is never looked at
+		items[d.b[j]].inB++
+		items[d.b[j]].at = j
 	}
 	type anchor struct {
 		i, j int

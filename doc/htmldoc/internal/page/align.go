@@ -135,15 +135,15 @@ func (w *writer) belong(b *block, n *doc.Node) bool {
 		return true
 	case !compatible(b.node, n), b.parent == w.root && b.whole().empty() && n.Content().Len() > 0:
 		return false
-	case n.Type().IsLeaf(), sharesEnd(b.node, n):
+	case n.Type().IsLeaf(), sharesEnd(b.node, n), mostlySame(b.node, n):
 		return true
 	}
 	o := w.index()
 	if from, sure := o.byPointers(n); sure {
 		return from == b
 	}
-	if o.intact[b] || mostlySame(b.node, n) {
-		return !o.intact[b]
+	if o.intact[b] {
+		return false
 	}
 	from := o.of(n)
 	switch {
