@@ -173,7 +173,7 @@ func (w *writer) run() error {
 	w.tx.trace = slices.Grow(w.tx.traced(), len(places))
 	var skipped []Skip
 	var done mapping.Range // places in here are done with
-	alone := len(places)   // places from here on are not looked at for a crowd
+	alone := len(places)   // no crowd is looked for from here on
 	for i := len(places) - 1; i >= 0; i-- {
 		p := places[i]
 		trace := w.tx.traced()[start:]

@@ -120,7 +120,7 @@ func quote(value, special string) string {
 			out.WriteString(characterReference(r))
 			continue
 		case strings.ContainsRune(special, r),
-			r == '\\' && (len(rest) == 1 || util.IsPunct(rest[1]) || rest[1] < ' '),
+			r == '\\' && (len(rest) == 1 || util.IsPunct(rest[1]) || strings.IndexFunc(rest[1:min(len(rest), 3)], unicode.IsControl) == 0),
 			i > 0 && opensTemplate(value[i-1], rest[0]):
 			out.WriteByte('\\')
 		}
