@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
@@ -36,6 +37,17 @@ func crowd(d *doc.Node, places []place) []place {
 		return nil
 	}
 	return places[first:]
+}
+
+// maxCrowdWork bounds, for a crowd that must be edited one place at a time, its
+// places times the size of its text.
+const maxCrowdWork = 1 << 29
+
+func checkCrowd(d *doc.Node, places []place) error {
+	if len(places) == 0 {
+		return nil
+	}
+	return limit.Check("places in one text", len(places), max(maxCrowdWork/d.NodeAt(places[0].From).Size(), minCrowd))
 }
 
 // atCrowd runs the current op at places, which are a crowd. It reports false, with

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/sanitize"
 )
 
@@ -51,4 +52,7 @@ func TestManyPlacesThatCannotShareAStep(t *testing.T) {
 	if got := e.HTML(); strings.Count(got, `id="a"`) != 1 || strings.Count(got, "</a>") != 300 {
 		t.Errorf("got %.200s", got)
 	}
+
+	e = newEditor(t, "<p>"+strings.Repeat(text, 40)+"</p>", editor.Options{})
+	wantError(t, edit(e, editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "Acme", All: true}, Content: sanitize.HTML("<h2>A</h2>")}), limit.ErrExceeded)
 }

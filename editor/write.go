@@ -194,6 +194,9 @@ func (w *writer) run() error {
 				w.result.Ops[w.index].Count, i = w.result.Ops[w.index].Count+len(many), alone
 				continue
 			}
+			if err := checkCrowd(before, many); err != nil && op.Kind != Command { // one on blocks runs only once there
+				return fmt.Errorf("%w: %w", ErrRejected, err)
+			}
 		}
 		if op.Target.All && op.Kind != Command && op.Kind != Set && inAddress(before, r) {
 			err = errAddress
