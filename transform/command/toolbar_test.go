@@ -120,6 +120,7 @@ func TestMarks(t *testing.T) {
 		{"link=", "a", "<p>a</p>", refused},
 		{"link=/", "*", "<p>a<a id='n'></a>b</p>", "<p><a href='/'>a</a><a id='n'></a><a href='/'>b</a></p>"},
 		{"fontFamily='Times New Roman', SERIF", "a", "<p>a</p>", "<p><span style='font-family:&quot;Times New Roman&quot;,serif'>a</span></p>"},
+		{"fontFamily=Open  Sans", "a", "<p>a</p>", "<p><span style='font-family:&quot;Open Sans&quot;'>a</span></p>"},
 		{"fontFamily=", "a", "<p><span style='font-family:Georgia'>a</span></p>", "<p>a</p>"},
 		{"fontSize= 11.0PT", "a", "<p><span style='font-size:18px'>a</span></p>", "<p><span style='font-size:11pt'>a</span></p>"},
 	})
@@ -138,7 +139,7 @@ func TestValuesCarryNothingElse(t *testing.T) {
 	var runs []run
 	for id, values := range map[string][]string{
 		"fontFamily": {"a;color:red", `a"b`, "'a\"", "url(x)", `a\3b`, "a,", "a/**/", "a!important", "<b>", "a\nb", "a,b,c,d,e,f,g", strings.Repeat("a", 65)},
-		"fontSize":   {"12", "0px", "-9px", "900px", "1e1px", "12px;x:y", "12px 1", "calc(9px)", "12vw"},
+		"fontSize":   {"12", "12.px", "12.00001px", "0px", "-9px", "900px", "1e1px", "12px;x:y", "12px 1", "calc(9px)", "12vw"},
 		"lineHeight": {"0", "9", "1.5;x:y", "NaN", "1,5", "inherit"},
 		"blockType":  {"", "h7", "h0", "heading", "blockquote"},
 		"image":      {"", " "},
