@@ -195,7 +195,7 @@ func (t *tier) node(n, told *doc.Node, pos int) *doc.Node {
 func (t *tier) alias(n, told *doc.Node) *doc.Node {
 	_, known := t.known[n]
 	if _, twice := t.aliases[n]; !known || twice {
-		n = detachedNode(n)
+		n = detachedSlice(doc.Slice{Content: doc.NewFragment(n)}, n.Schema()).Content.First()
 	}
 	t.aliases[n] = told
 	return n

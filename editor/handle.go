@@ -3,7 +3,6 @@ package editor
 import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
-	"github.com/stet-engine/stet/transform"
 )
 
 // A Handle names a range of a document. It is random, and follows every change;
@@ -74,7 +73,7 @@ func remember(e *entry, d *doc.Node, writer string) {
 		e.Value.seen = new(doc.Slice)
 	case e.Value.seen == nil:
 		seen, _ := d.Slice(e.From, e.To)
-		e.Value.seen = new(detached(transform.ReplaceStep{Slice: seen}, d.Schema()).(transform.ReplaceStep).Slice)
+		e.Value.seen = new(detachedSlice(seen, d.Schema()))
 	}
 }
 

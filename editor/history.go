@@ -123,10 +123,9 @@ func detached(step transform.Step, schema *doc.Schema) transform.Step {
 	return step
 }
 
-// detachedNode is like detached, for a node.
-func detachedNode(n *doc.Node) *doc.Node {
-	step := detached(transform.ReplaceStep{Slice: doc.Slice{Content: doc.NewFragment(n)}}, n.Schema())
-	return step.(transform.ReplaceStep).Slice.Content.First()
+// detachedSlice is like detached, for a slice.
+func detachedSlice(s doc.Slice, schema *doc.Schema) doc.Slice {
+	return detached(transform.ReplaceStep{Slice: s}, schema).(transform.ReplaceStep).Slice
 }
 
 // Undo takes back the latest event: one change by the author, or a run of

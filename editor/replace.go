@@ -56,8 +56,11 @@ func isInline(f doc.Fragment) bool { return f.First().Type().IsInline() }
 // s, if the content is bare text, which then keeps the block's type and attributes.
 // Any other span is returned as it is.
 func (w *writer) intoBlock(s span) span {
+	if w.op.Target.Scope != ScopeBlock {
+		return s
+	}
 	r, block := s.extent(), s.from.NodeAfter()
-	if w.op.Target.Scope != ScopeBlock || block == nil || !block.Type().IsTextblock() || block.Size() != r.To-r.From || hasBlockTag(w.op.Content.HTML()) {
+	if block == nil || !block.Type().IsTextblock() || block.Size() != r.To-r.From || hasBlockTag(w.op.Content.HTML()) {
 		return s
 	}
 	if inner, err := resolve(w.tx.Doc(), mapping.Range{From: r.From + 1, To: r.To - 1}); err == nil {

@@ -160,8 +160,14 @@ func (s stored) save(tx *transaction) (d draft, err error) {
 		d.earlier = earlier
 		return d, err
 	}
-	d, err = from.draft(withFixes(tx.Doc(), slices.DeleteFunc(fixes, func(f fix) bool { return f.abutted })))
-	if err != nil || !d.saved.Means(tx.Doc()) {
+	all := len(fixes)
+	fixes = slices.DeleteFunc(fixes, func(f fix) bool { return f.abutted })
+	enough := false
+	if 0 < len(fixes) && len(fixes) < all { // with all or none, it would repeat another draft
+		d, err = from.draft(withFixes(tx.Doc(), fixes))
+		enough = err == nil && d.saved.Means(tx.Doc())
+	}
+	if !enough {
 		d, err = from.draft(tx.Doc())
 	}
 	if earlier != nil {

@@ -22,8 +22,8 @@ func Fit(d *doc.Node, from, to int, s doc.Slice) (Step, error) {
 	case fitsAsIs(a, b, s):
 		return ReplaceStep{From: from, To: to, Slice: s}, nil
 	}
-	f := fitter{out: newBuilder(a), todo: s}
-	for possible(f.todo).Size() > 0 {
+	f := fitter{out: newBuilder(a), unplaced: s}
+	for possible(f.unplaced).Size() > 0 {
 		switch m, ok := f.findMove(); {
 		case ok && len(m.wrap) > 0:
 			f.wrap(m)
@@ -63,8 +63,8 @@ func fitsAsIs(a, b *doc.Pos, s doc.Slice) bool {
 // builder has open, innermost first. If there is none, it opens the slice's first
 // node so that its children get a turn, and failing that drops it.
 type fitter struct {
-	out  builder
-	todo doc.Slice
+	out      builder
+	unplaced doc.Slice
 }
 
 // A move takes nodes from a level of the slice to a depth of the builder.
@@ -76,7 +76,7 @@ type move struct {
 
 // level returns the siblings i levels down the start of the slice, and their parent.
 func (f *fitter) level(i int) (siblings doc.Fragment, parent *doc.Node) {
-	siblings = f.todo.Content
+	siblings = f.unplaced.Content
 	for range i {
 		parent = siblings.First()
 		siblings = parent.Content()
@@ -86,7 +86,7 @@ func (f *fitter) level(i int) (siblings doc.Fragment, parent *doc.Node) {
 
 // openAtEnd reports whether the first node at a level is also open at the slice's end.
 func (f *fitter) openAtEnd(level int) bool {
-	return f.alone(level) && possible(f.todo).OpenEnd > level
+	return f.alone(level) && possible(f.unplaced).OpenEnd > level
 }
 
 // alone reports whether the slice holds nothing beside the first node at a level.
@@ -101,8 +101,8 @@ func (f *fitter) alone(level int) bool {
 
 func (f *fitter) findMove() (move, bool) {
 	// An isolating node that ends within the slice is first tried as a whole.
-	deepest := f.todo.OpenStart
-	for i := range f.todo.OpenStart {
+	deepest := f.unplaced.OpenStart
+	for i := range f.unplaced.OpenStart {
 		if siblings, _ := f.level(i); isolating(siblings.First()) && !f.openAtEnd(i) {
 			deepest = i
 			break
@@ -111,7 +111,7 @@ func (f *fitter) findMove() (move, bool) {
 	if m, ok := f.search(deepest, directMove); ok {
 		return m, true
 	}
-	return f.search(f.todo.OpenStart, wrappedMove)
+	return f.search(f.unplaced.OpenStart, wrappedMove)
 }
 
 // search returns the first move that try allows, from the level deepest outwards.
@@ -151,16 +151,16 @@ func wrappedMove(into *frame, first, _ *doc.Node) (move, bool) {
 // wrap opens the wrappers of a move, and readies its first node for the next round.
 func (f *fitter) wrap(m move) {
 	siblings, _ := f.level(m.level)
-	first, start, end := siblings.First(), f.todo.OpenStart-m.level, 0
+	first, start, end := siblings.First(), f.unplaced.OpenStart-m.level, 0
 	if f.openAtEnd(m.level) {
-		end = possible(f.todo).OpenEnd - m.level
+		end = possible(f.unplaced).OpenEnd - m.level
 	}
-	f.todo.OpenStart = m.level
+	f.unplaced.OpenStart = m.level
 	if start > 0 && end == 0 && first.Content().Len() == 0 && !first.Valid() {
-		f.todo.Content = spliceStart(f.todo.Content, m.level, 1, nil) // nothing is left of it
+		f.unplaced.Content = spliceStart(f.unplaced.Content, m.level, 1, nil) // nothing is left of it
 		return
 	}
-	f.todo.Content = spliceStart(f.todo.Content, m.level, 1, closeOpenNode(first, start, end))
+	f.unplaced.Content = spliceStart(f.unplaced.Content, m.level, 1, closeOpenNode(first, start, end))
 	f.out.closeTo(m.depth)
 	for _, typ := range m.wrap {
 		n, _ := Markup{Type: typ}.around(doc.Fragment{}) // FindWrapping gives only types that can be made up
@@ -178,7 +178,7 @@ func (f *fitter) place(m move) {
 	// endOpen is how deep the last sibling is open, or negative if parent ends in the slice.
 	endOpen := -1
 	if m.level == 0 || f.openAtEnd(m.level-1) {
-		endOpen = possible(f.todo).OpenEnd - m.level
+		endOpen = possible(f.unplaced).OpenEnd - m.level
 	}
 	var nodes []*doc.Node
 	taken, match := 0, into.match
@@ -189,7 +189,7 @@ func (f *fitter) place(m move) {
 		taken++
 		start, end := 0, 0
 		if i == 0 {
-			start = f.todo.OpenStart - m.level
+			start = f.unplaced.OpenStart - m.level
 		}
 		if taken == siblings.Len() {
 			end = endOpen
@@ -206,8 +206,8 @@ func (f *fitter) place(m move) {
 	into.add(doc.NewFragment(nodes...))
 
 	if taken < siblings.Len() {
-		f.todo.Content = spliceStart(f.todo.Content, m.level, taken, nil)
-		f.todo.OpenStart = m.level
+		f.unplaced.Content = spliceStart(f.unplaced.Content, m.level, taken, nil)
+		f.unplaced.OpenStart = m.level
 		return
 	}
 	if endOpen < 0 && parent != nil && parent.Type() == into.shell.Type() && f.out.depth() > 0 {
@@ -217,32 +217,32 @@ func (f *fitter) place(m move) {
 		f.out.reopen()
 	}
 	if endOpen >= 0 {
-		f.todo = doc.Slice{}
+		f.unplaced = doc.Slice{}
 		return
 	}
-	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, m.level-1, 1, nil), m.level-1
+	f.unplaced.Content, f.unplaced.OpenStart = spliceStart(f.unplaced.Content, m.level-1, 1, nil), m.level-1
 }
 
 // openFirst opens the slice one level further at its start, if it can, and
 // then at its end too, as ProseMirror does.
 func (f *fitter) openFirst() bool {
-	if siblings, _ := f.level(f.todo.OpenStart); siblings.Len() == 0 || siblings.First().Type().IsAtom() {
+	if siblings, _ := f.level(f.unplaced.OpenStart); siblings.Len() == 0 || siblings.First().Type().IsAtom() {
 		return false
 	}
-	f.todo.OpenStart++
-	f.todo.OpenEnd++
+	f.unplaced.OpenStart++
+	f.unplaced.OpenEnd++
 	return true
 }
 
 // dropFirst gives up on the innermost first node, and on its parent if that leaves it empty.
 func (f *fitter) dropFirst() {
-	level := f.todo.OpenStart
+	level := f.unplaced.OpenStart
 	if siblings, _ := f.level(level); siblings.Len() <= 1 && level > 0 {
 		if level--; f.alone(level) {
-			f.todo.OpenEnd = level
+			f.unplaced.OpenEnd = level
 		}
 	}
-	f.todo.Content, f.todo.OpenStart = spliceStart(f.todo.Content, level, 1, nil), level
+	f.unplaced.Content, f.unplaced.OpenStart = spliceStart(f.unplaced.Content, level, 1, nil), level
 }
 
 // spliceStart returns f with n, which may be nil, in place of the first count

@@ -125,7 +125,7 @@ func (w *writer) rule(c child) {
 	if b != nil {
 		rule = w.text[b.start:w.end(b.first)]
 	}
-	if !c.stays && len(w.out) > 0 && len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == "---" && trimEnd(rule) == "---" &&
+	if !c.stays && len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == "---" && trimEnd(rule) == "---" &&
 		bytes.HasPrefix(w.out, []byte("---")) {
 		rule, w.respelled = "***", w.respelled || b != nil // the same dashes again could close front matter
 	}

@@ -167,7 +167,7 @@ func (m *merger) pass(kind stepKind, size int, n *doc.Node) {
 		if taken > size {
 			for s.to, taken = s.from, 0; taken < size; {
 				text, width := nextChar(m.src[s.to:m.rest.to], m.mode)
-				s.to, taken = s.to+width, taken+units(text)
+				s.to, taken = s.to+width, taken+doc.Units(text)
 			}
 		}
 		if kind == dropStep && m.rest.kind == leafEvent {

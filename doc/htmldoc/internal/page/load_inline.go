@@ -77,7 +77,7 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 	ln := &line{events: make([]event, len(r.parts)), elements: slices.Clone(r.elements)}
 	for i, p := range r.parts {
 		if ln.events[i] = p.event; p.kind == textEvent {
-			ln.events[i].size = int32(units(p.text))
+			ln.events[i].size = int32(doc.Units(p.text))
 		}
 	}
 	return content, ln

@@ -54,7 +54,11 @@ func (t tag) appendStart(dst []byte) []byte {
 			continue
 		}
 		dst = append(append(append(dst, ' '), a.name...), `="`...)
-		for i := unendedTemplate(a.value); i >= 0; i = unendedTemplate(a.value) {
+		for search := strings.IndexByte(a.value, '{') >= 0 || strings.IndexByte(a.value, '<') >= 0; search; {
+			i := unendedTemplate(a.value)
+			if i < 0 {
+				break
+			}
 			if dst = appendLines(dst, a.value[:i], htmlx.AppendAttr); a.value[i] == '{' {
 				dst = append(dst, "&#123;"...)
 			} else {

@@ -25,11 +25,8 @@ func hasTemplate(s string) bool {
 // unendedTemplate returns the offset of the first opener in s that starts no
 // template tag, or -1.
 func unendedTemplate(s string) int {
-	if strings.IndexByte(s, '{') < 0 && strings.IndexByte(s, '<') < 0 {
-		return -1
-	}
 	for i := 0; i < len(s); i++ {
-		if opensTemplate(s[i:]) {
+		if (s[i] == '{' || s[i] == '<') && opensTemplate(s[i:]) {
 			n := templateLen(s[i:])
 			if n == 0 {
 				return i

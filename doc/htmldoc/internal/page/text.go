@@ -150,17 +150,6 @@ func readsAsSpelled(s string) bool {
 	return !strings.Contains(s, "  ") && utf8.ValidString(s)
 }
 
-// units returns the number of positions that text takes in a document.
-func units(text string) int {
-	n := 0
-	for _, r := range text {
-		if n++; r > 0xFFFF {
-			n++
-		}
-	}
-	return n
-}
-
 // unixLines returns s with each line end as LF.
 func unixLines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
