@@ -90,11 +90,8 @@ func patchNode(tr *transform.Transform, pos int, a, b *doc.Node) error {
 	if a.Equal(b) {
 		return nil
 	}
-	if a.Type() != b.Type() && !a.Type().IsLeaf() && !b.Type().IsLeaf() { // what it holds keeps its handles
-		end, shell := pos+a.Size(), doc.Slice{Content: doc.NewFragment(b.WithContent(doc.Fragment{}))}
-		if tr.Step(transform.ReplaceAroundStep{From: pos, To: end, GapFrom: pos + 1, GapTo: end - 1, Slice: shell, Insert: 1, Structure: true}) == nil {
-			a = tr.Doc().NodeAt(pos)
-		}
+	if a.Type() != b.Type() && !a.Type().IsLeaf() && tr.SetNodeMarkup(pos, b.Type(), b.Attrs(), b.Marks()) == nil {
+		a = tr.Doc().NodeAt(pos) // what it holds keeps its handles
 	}
 	if a.Type() == b.Type() && patchContent(tr, pos+1, a, b) == nil {
 		for name, value := range b.Attrs().All() {
