@@ -178,7 +178,7 @@ func (w *writer) container(f frame, lead string) {
 	}
 	isItem := f.node.Role() == doc.ListItem
 	switch {
-	case is(f.node, footnote) && len(kids) > 0 && !isProse(kids[0].Node) && !w.top().started &&
+	case is(f.node, footnote) && len(kids) > 0 && (!isProse(kids[0].Node) || w.lossy && kids[0].Role() == doc.Paragraph && onlyKept(kids[0].Content())) && !w.top().started &&
 		(!kids[0].stays || kids[0].base.first != b.first || !w.keepsPrefix(b, b.first)):
 		if isList(kids[0].Node) && w.care == exact && w.ownSign(kids[0]) == 0 {
 			w.top().rest += " " // the space after the label counts as the list's indentation

@@ -156,7 +156,7 @@ func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
 			next = &slots[i+1]
 		}
 		asBefore := s.stays && (next == nil || next.follows && next.from.tagless() == next.tagless)
-		calm := asBefore && next != nil && s.from.node == s.node && next.from.node == next.node
+		calm := asBefore && s.from.node == s.node && (next == nil && old == w.root || next != nil && next.from.node == next.node)
 		s.close = wide && !calm || !asBefore && !closesItself(s.node, next)
 		w.tagged = w.tagged || s.close
 	}
