@@ -41,11 +41,12 @@ type Editor struct {
 	Toolbar2 *string `json:"toolbar2,omitempty"` // a second toolbar
 	ReadOnly bool    `json:"readonly,omitempty"`
 
-	HTML   string          `json:"html,omitempty"`
-	File   string          `json:"file,omitempty"`   // a file's name; no disk is involved
-	Source string          `json:"source,omitempty"` // that file's text
-	Schema json.RawMessage `json:"schema,omitempty"` // a schema spec
-	Doc    json.RawMessage `json:"doc,omitempty"`    // ProseMirror JSON, in its given key order
+	HTML    string          `json:"html,omitempty"`
+	File    string          `json:"file,omitempty"`    // a file's name; no disk is involved
+	Source  string          `json:"source,omitempty"`  // that file's text
+	Dialect string          `json:"dialect,omitempty"` // that file's Markdown dialect, in place of a site's config file
+	Schema  json.RawMessage `json:"schema,omitempty"`  // a schema spec
+	Doc     json.RawMessage `json:"doc,omitempty"`     // ProseMirror JSON, in its given key order
 }
 
 // A Step is a tool call if Call is set, and otherwise an author's action.
