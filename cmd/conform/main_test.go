@@ -39,6 +39,9 @@ func conform(t *testing.T, args []string, status int, want ...string) string {
 }
 
 func needChromium(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	if _, err := chromium.Find(); err != nil {
 		testenv.Missing(t, "%v", err)
 	}

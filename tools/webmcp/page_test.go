@@ -43,6 +43,9 @@ type page struct {
 // open shows the playground at path "/", or at "/blank" an empty page that can
 // import ProseMirror, the module, and the scripts in testdata.
 func open(t *testing.T, path string) page {
+	if testing.Short() {
+		t.Skip("it builds the wasm and starts a browser")
+	}
 	if _, err := chromium.Find(); err != nil {
 		testenv.Missing(t, "%v", err)
 	}

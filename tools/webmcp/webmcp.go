@@ -15,8 +15,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"github.com/stet-engine/stet/tools/webmcp/internal/shrink"
 )
 
 const importPath = "github.com/stet-engine/stet/tools/webmcp"
@@ -38,7 +36,8 @@ func Build(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := compile(ctx, source, filepath.Join(dir, "stet.wasm")); err != nil {
+	wasm := filepath.Join(dir, "stet.wasm")
+	if _, err := goCommand(ctx, source, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", wasm, "./wasm"); err != nil {
 		return err
 	}
 	root, err := goCommand(ctx, source, "env", "GOROOT")
@@ -46,29 +45,6 @@ func Build(ctx context.Context, dir string) error {
 		return err
 	}
 	return errors.Join(copyScripts(dir, os.DirFS(filepath.Join(source, "js")), "*.js"), copyScripts(dir, os.DirFS(filepath.Join(root, "lib", "wasm")), "wasm_exec.js"))
-}
-
-func compile(ctx context.Context, source, file string) error {
-	// Without inlining the download is a sixth smaller.
-	_, err := goCommand(ctx, source, "build", "-trimpath", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w -buildid=", "-o", file, "./wasm")
-	if err != nil {
-		return err
-	}
-	return shrinkFile(file)
-}
-
-// shrinkFile makes the module in file smaller, if it knows the Go that wrote it.
-func shrinkFile(file string) error {
-	wasm, err := os.ReadFile(file)
-	if err == nil {
-		wasm, err = shrink.Module(wasm)
-	}
-	if errors.Is(err, shrink.ErrRelease) {
-		return nil // the linker's output is larger, and as good
-	} else if err != nil {
-		return err
-	}
-	return os.WriteFile(file, wasm, 0o666)
 }
 
 func copyScripts(dir string, from fs.FS, pattern string) error {

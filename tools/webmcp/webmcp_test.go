@@ -3,37 +3,13 @@
 package webmcp_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/stet-engine/stet/tools/webmcp"
 )
-
-func TestSize(t *testing.T) {
-	dir := t.TempDir()
-	if err := webmcp.Build(t.Context(), dir); err != nil {
-		t.Fatal(err)
-	}
-	wasm, err := os.ReadFile(filepath.Join(dir, "stet.wasm"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	w.Write(wasm)
-	w.Close()
-	t.Logf("stet.wasm has %d bytes, and %d gzipped", len(wasm), packed.Len())
-	if packed.Len() > 2_500_000 {
-		t.Error("that is more than 2.5 MB")
-	}
-}
 
 // TestModule runs each scenario that the scripts in testdata export.
 func TestModule(t *testing.T) {

@@ -21,6 +21,9 @@ func TestPrepare(t *testing.T) {
 		}
 	})
 
+	if testing.Short() {
+		t.Skip("it builds the wasm")
+	}
 	if _, err := os.Stat("../node_modules"); err != nil { // with it, npm has the packages at hand
 		testenv.Missing(t, "ProseMirror is not installed: run npm ci in tools/webmcp")
 	}
