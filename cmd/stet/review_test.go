@@ -134,11 +134,11 @@ func TestReviewFlags(t *testing.T) {
 	}
 
 	threads, _ := filepath.Glob(filepath.Join(dir, ".stet", "*.threads.json"))
-	writeFile(t, "", threads[0], `{"format":2}`)
+	writeFile(t, "", threads[0], `{"format":3}`)
 	for _, args := range [][]string{{dir, "--list"}, {path}, {path, "--on", "too", "--comment", "x"}} {
 		wantIn(t, typed(t, 1, "", append([]string{"review"}, args...)...), "newer version")
 	}
-	wantFile(t, threads[0], `{"format":2}`)
+	wantFile(t, threads[0], `{"format":3}`)
 }
 
 func TestWhoLogsRuns(t *testing.T) {

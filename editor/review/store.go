@@ -14,8 +14,12 @@ import (
 	"github.com/stet-engine/stet/limit"
 )
 
-// format is the version of the stored files.
-const format = 1
+// format is the version in which a document's files are written. Every earlier
+// one is read too, and a record's header says which it was.
+const format = 2
+
+// userFormat is the version of the files that are about no document: grants and the key.
+const userFormat = 1
 
 // maxFile bounds a stored file.
 const maxFile = 64 << 20
@@ -78,7 +82,7 @@ func (s *Store) load(id, kind string, r record) error {
 	return nil
 }
 
-// read returns a file of the current format, or nil if there is none.
+// read returns a file of a known format, or nil if there is none.
 func (s *Store) read(name string) (data []byte, h header, err error) {
 	switch data, err = s.files.read(name); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -91,7 +95,7 @@ func (s *Store) read(name string) (data []byte, h header, err error) {
 		return nil, h, fmt.Errorf("%s was %w (format %d); it is left as it is", s.files.path(name), ErrNewer, h.Format)
 	case err != nil:
 		return nil, h, s.damaged(name, err)
-	case h.Format != format:
+	case h.Format < 1:
 		return nil, h, s.damaged(name, "it has no format version")
 	}
 	return data, h, nil
@@ -104,6 +108,9 @@ func (s *Store) damaged(name string, why any) error {
 // save writes r, and returns its size.
 func (s *Store) save(id, kind string, r record) (int, error) {
 	*r.head() = header{format, id}
+	if id == "" {
+		r.head().Format = userFormat
+	}
 	data, err := json.Marshal(r)
 	if err == nil {
 		err = limit.Check("review file size", len(data)+1, maxFile)

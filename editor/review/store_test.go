@@ -63,7 +63,7 @@ func TestBadFilesAreLeftAlone(t *testing.T) {
 			`{"format":1,"docu`:                  review.ErrDamaged,
 			`{"format":1,"document":"terms.md"}`: review.ErrDamaged,
 			`{"format":1,"document":"terms.md","threads":[{}],"proposals":[null],"runs":[{}],"before":"eA==","after":"eA=="}`: review.ErrDamaged,
-			`{"format":2,"document":{}}`: review.ErrNewer,
+			`{"format":3,"document":{}}`: review.ErrNewer,
 		} {
 			dir, d := fixture(t)
 			path := stored(t, dir, kind)
