@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
@@ -29,7 +29,7 @@ func commonBlocks() []parser.Option {
 			util.Prioritized(parser.NewBlockquoteParser(), 800),
 			util.Prioritized(parser.NewHTMLBlockParser(), 900),
 			util.Prioritized(parser.NewParagraphParser(), 1000)),
-		parser.WithExtensions(extension.NewTableParser()))
+		parser.WithExtensions(gfm.NewTableParser()))
 }
 
 // blockParser finds a file's blocks and leaves their inline content unread.
@@ -38,7 +38,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](sourceBlocks{}, 950)),
 		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](definitions{}, 100)),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInline{}, 0)),
-		parser.WithExtensions(extension.NewFootnoteParser()))...)
+		parser.WithExtensions(gfm.NewFootnoteParser()))...)
 })
 
 // oneLine is the rest of a [parser.BlockParser] whose blocks end with their line.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/renderer/html"
 	"github.com/yuin/goldmark/v2/text"
@@ -35,11 +35,11 @@ var htmlParser = sync.OnceValue(func() parser.Parser {
 	return parser.New(append(commonBlocks(), inlineParsers(),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](notTasks{links{parser.NewLinkParser().(bracketParser)}}, -1)),
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
-		parser.WithExtensions(extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))...)
+		parser.WithExtensions(gfm.NewStrikethroughParser(), gfm.NewTaskListItemParser()))...)
 })
 
 var htmlRenderer = sync.OnceValue(func() html.Renderer {
-	return html.New(html.WithUnsafe(), html.WithExtensions(extension.NewGFMHTMLRenderer()))
+	return html.New(html.WithUnsafe(), html.WithExtensions(gfm.NewGFMHTMLRenderer()))
 })
 
 // notTasks claims a link such as "[x](url)" before goldmark takes it for a task's box.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
@@ -14,8 +14,9 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
-// A dialect is what the rest of a file decides about its inline content.
-type dialect struct {
+// An environment is what the rest of a file decides about its inline content.
+type environment struct {
+	dialect     *Dialect
 	definitions []parser.LinkDefinition
 	footnotes   map[string]bool // by label, in lower case
 	mdx         bool
@@ -34,7 +35,7 @@ const (
 // without the prefixes of its lines. Reading a file and checking an edit go the
 // same way, so they cannot disagree.
 type inlineReader struct {
-	dialect
+	environment
 	budget      *budget
 	usual, bare *pass
 	brackets    *brackets
@@ -51,8 +52,8 @@ type inlineReader struct {
 
 var readerKey = parser.NewContextKey()
 
-func newInlineReader(d dialect, b *budget) *inlineReader {
-	r := &inlineReader{dialect: d, budget: b, marks: map[string]int{}}
+func newInlineReader(env environment, b *budget) *inlineReader {
+	r := &inlineReader{environment: env, budget: b, marks: map[string]int{}}
 	r.usual = r.newPass(inlineParser())
 	r.brackets = bracketsOf(r.usual.pc)
 	return r
@@ -77,13 +78,13 @@ func newInlineParser(extensions ...parser.Extension) parser.Parser {
 	return parser.New(parser.WithDefaultParsers(false), inlineParsers(),
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](wholeInput{}, 0)),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](keptInlines{}, 50)),
-		parser.WithExtensions(append(extensions, extension.NewStrikethroughParser())...))
+		parser.WithExtensions(append(extensions, gfm.NewStrikethroughParser())...))
 }
 
 // Seeking bare links costs a call for each word, so it has its own parser.
 var (
 	inlineParser   = sync.OnceValue(func() parser.Parser { return newInlineParser() })
-	bareLinkParser = sync.OnceValue(func() parser.Parser { return newInlineParser(extension.NewLinkifyParser()) })
+	bareLinkParser = sync.OnceValue(func() parser.Parser { return newInlineParser(gfm.NewLinkifyParser()) })
 )
 
 // read returns the tokens of src, which are valid until the next call.

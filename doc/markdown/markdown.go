@@ -20,7 +20,7 @@ func Parse(src string, lim limit.Limits) (*doc.Node, error) {
 	if err := checkSize(len(src), lim); err != nil {
 		return nil, err
 	}
-	t, err := parse(newFile(src), lim)
+	t, err := parse(newFile(src), unknownDialect, lim)
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +39,9 @@ type Source struct {
 
 // Open reads a file in UTF-8, or in UTF-16 with a byte order mark. A byte that
 // is not UTF-8 reads as U+FFFD, and is saved as it was. Open does not keep data.
-func Open(data []byte, lim limit.Limits) (*Source, error) {
-	if err := checkSize(len(data), lim); err != nil {
-		return nil, err
-	}
-	text, utf16, err := decode(data)
-	if err != nil {
-		return nil, err
-	}
-	t, err := parse(newFile(text), lim)
-	if err != nil {
-		return nil, err
-	}
-	return newSource(t, utf16, lim), nil
-}
+//
+// It knows no dialect; see [Dialect.Open].
+func Open(data []byte, lim limit.Limits) (*Source, error) { return unknownDialect.Open(data, lim) }
 
 func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
 	return &Source{t, utf16, lim, sync.OnceValue(t.index), sync.OnceValue(t.survey)}
@@ -64,6 +53,14 @@ func (s *Source) Bytes() []byte {
 		return s.utf16(s.original)
 	}
 	return []byte(s.original)
+}
+
+// Dialect returns the dialect that the file was opened in, or nil.
+func (s *Source) Dialect() *Dialect {
+	if s.dialect == unknownDialect {
+		return nil
+	}
+	return s.dialect
 }
 
 // Doc returns the document that the file held.
@@ -118,7 +115,7 @@ func (s *Source) rewrite(cur *doc.Node, hints []int) (_ *tree, respelled bool, e
 		if err != nil {
 			return nil, false, err
 		}
-		again, err := parse(newFile(text), s.limits)
+		again, err := parse(newFile(text), s.dialect, s.limits)
 		if err != nil {
 			return nil, false, err
 		}

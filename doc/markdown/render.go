@@ -20,7 +20,7 @@ import (
 // marks such as colour are dropped, a cell's blocks become lines, and preserved
 // HTML from another schema gives just its text.
 func Render(f doc.Fragment) string {
-	t := &tree{file: newFile("")}
+	t := &tree{file: newFile(""), environment: environment{dialect: unknownDialect}}
 	t.root = &block{node: newNode("doc", filled(nil)), last: -1}
 	root := newNode("doc", filled(adaptBlocks(f, 0)))
 	root.Walk(0, root.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
@@ -49,7 +49,7 @@ func (t *tree) learn(n *doc.Node) {
 		}
 		t.footnotes[strings.ToLower(label)] = true
 	case is(n, linkDefinition):
-		if defined, err := parse(newFile(source), unlimited); err == nil {
+		if defined, err := parse(newFile(source), unknownDialect, unlimited); err == nil {
 			t.definitions = append(t.definitions, defined.definitions...)
 		}
 	case is(n, sourceBlock) && esmStart.MatchString(source), is(n, htmlBlock) && component.MatchString(source):

@@ -18,7 +18,7 @@ import (
 // A tree is a file, with the place in it of each block of its document.
 type tree struct {
 	*file
-	dialect
+	environment
 	root      *block
 	templated bool           // a site generator may run template tags in it, even in code
 	marks     map[string]int // how often each emphasis delimiter and hard break occurs
@@ -73,9 +73,10 @@ func (s *slab[T]) add(items ...T) []T {
 }
 
 // parse reads the document in f.
-func parse(f *file, lim limit.Limits) (_ *tree, err error) {
+func parse(f *file, d *Dialect, lim limit.Limits) (_ *tree, err error) {
 	defer catch(&err)
 	t := &tree{file: f, root: &block{last: f.count() - 1}}
+	t.dialect, t.mdx = d, d.has(jsx)
 	b := builder{tree: t, budget: newBudget(f.text, lim)}
 	src := f.text
 	if n := frontMatterLines(f); n > 0 {
@@ -88,8 +89,8 @@ func parse(f *file, lim limit.Limits) (_ *tree, err error) {
 	for _, def := range pc.LinkDefinitions() { // which hold offsets into src
 		t.definitions = append(t.definitions, parser.NewLinkDefinition(def.Label(), def.Destination(), def.Title()))
 	}
-	b.findDialect(root)
-	b.inline = newInlineReader(t.dialect, b.budget)
+	b.findEnvironment(root)
+	b.inline = newInlineReader(t.environment, b.budget)
 	b.children(t.root, root, t.root.last, 0, 0)
 	nodes := b.nodesOf(t.root.kids)
 	if !slices.ContainsFunc(nodes, func(n *doc.Node) bool { return n.Type().Keep() != doc.Hidden }) {
@@ -109,8 +110,8 @@ func (b *builder) nodesOf(blocks []*block) []*doc.Node {
 	return b.nodes
 }
 
-// findDialect notes what must be known before any inline content is read.
-func (b *builder) findDialect(parent ast.Node) {
+// findEnvironment notes what must be known before any inline content is read.
+func (b *builder) findEnvironment(parent ast.Node) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Paragraph:
@@ -122,9 +123,9 @@ func (b *builder) findDialect(parent ast.Node) {
 				b.footnotes = map[string]bool{}
 			}
 			b.footnotes[strings.ToLower(b.label(n))] = true
-			b.findDialect(n)
+			b.findEnvironment(n)
 		case *ast.Blockquote, *ast.List, *ast.ListItem:
-			b.findDialect(n)
+			b.findEnvironment(n)
 		}
 	}
 }

@@ -47,7 +47,7 @@ const (
 var unlimited = limit.Limits{MarkdownNesting: 1 << 16, TableCells: 1 << 30, LinkDefinitions: 1 << 30}
 
 func newWriter(t *tree, h habits, m *matching, b *budget) *writer {
-	return &writer{tree: t, habits: h, matching: m, reader: newInlineReader(t.dialect, b), inherited: map[*doc.Node]bool{}}
+	return &writer{tree: t, habits: h, matching: m, reader: newInlineReader(t.environment, b), inherited: map[*doc.Node]bool{}}
 }
 
 // fail records why n cannot be written.

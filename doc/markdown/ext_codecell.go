@@ -1,0 +1,8 @@
+package markdown
+
+// codeCells are code that Quarto or R Markdown runs, as in "```{r}" and "`r x`",
+// and code that Pandoc passes through, as in "```{=html}".
+var codeCells = &extension{
+	name:   "executable code",
+	active: true,
+}

@@ -1,0 +1,7 @@
+package markdown
+
+// codeImports are VitePress's includes, "<<< file" and "<!--@include: file-->".
+var codeImports = &extension{
+	name:   "include",
+	active: true,
+}

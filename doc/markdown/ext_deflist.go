@@ -1,0 +1,9 @@
+package markdown
+
+// definitionLists are terms and their definitions:
+//
+//	Loam
+//	: Rich soil.
+var definitionLists = &extension{
+	name: "definition list",
+}

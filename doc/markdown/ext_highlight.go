@@ -1,0 +1,6 @@
+package markdown
+
+// highlights are "==text==".
+var highlights = &extension{
+	name: "highlight",
+}

@@ -1,0 +1,7 @@
+package markdown
+
+// jsx is MDX's components and its expressions in braces.
+var jsx = &extension{
+	name:   "component",
+	active: true,
+}

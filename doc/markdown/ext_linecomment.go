@@ -1,0 +1,6 @@
+package markdown
+
+// lineComments are MyST's lines that start with "%".
+var lineComments = &extension{
+	name: "comment",
+}

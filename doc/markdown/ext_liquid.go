@@ -1,0 +1,7 @@
+package markdown
+
+// liquidTags are Jekyll's "{{ value }}" and "{% statement %}". They run in code too.
+var liquidTags = &extension{
+	name:   "Liquid tag",
+	active: true,
+}

@@ -1,0 +1,6 @@
+package markdown
+
+// dollarMath is TeX between dollars.
+var dollarMath = &extension{
+	name: "math",
+}

@@ -1,0 +1,6 @@
+package markdown
+
+// percentComments are Obsidian's "%%text%%".
+var percentComments = &extension{
+	name: "comment",
+}

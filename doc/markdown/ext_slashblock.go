@@ -1,0 +1,10 @@
+package markdown
+
+// slashBlocks are the boxes and tabs of PyMdown's Blocks:
+//
+//	/// tip | Title
+//	Body.
+//	///
+var slashBlocks = &extension{
+	name: "block",
+}

@@ -1,0 +1,8 @@
+package markdown
+
+// templateTags are the "{{ value }}" and "{% statement %}" of Jinja, as MkDocs' macros
+// and MyST's substitutions run them.
+var templateTags = &extension{
+	name:   "template tag",
+	active: true,
+}

@@ -1,0 +1,6 @@
+package markdown
+
+// wikilinks are "[[page]]", "[[page|alias]]" and "![[file]]".
+var wikilinks = &extension{
+	name: "wikilink",
+}
