@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // A defuser finds where text has come to spell something other than itself: a
@@ -31,7 +33,7 @@ func (s *Source) defuse(pieces []piece) (safe []piece, widened bool, err error) 
 		from, to := d.starts[k], d.starts[k+1]
 		if !p.prose {
 			// Only what reaches past the end of the piece can have changed.
-			from = max(from, to-maxTag)
+			from = max(from, to-template.MaxTag)
 		}
 		if k == len(pieces)-1 && !p.prose {
 			break
@@ -63,19 +65,19 @@ func (d *defuser) isProse(i int) bool { return i < len(d.out) && d.pieces[d.piec
 func (d *defuser) tagLen(s string) (n int, inUse bool) {
 	switch {
 	case s[0] != '[':
-		return templateLen(s), d.templated
+		return template.Len(s), d.templated
 	case d.shortcodes:
 		// The site may have any shortcode.
-		_, n = bracketed(s)
+		_, n = template.Bracketed(s)
 		return n, true
 	}
-	return shortcodeLen(s, d.closed), false
+	return template.ShortcodeLen(s, d.closed), false
 }
 
 // opener checks the bracket at i, which is in piece k.
 func (d *defuser) opener(k, i int) {
 	p, rest, end := d.pieces[k], d.out[i:], d.starts[k+1]
-	if (p.prose || i+1 == end) && (opensTemplate(rest) || startsMarkup(rest)) {
+	if (p.prose || i+1 == end) && (template.Opens(rest) || template.StartsMarkup(rest)) {
 		if !p.prose && d.isProse(i+1) {
 			i++
 		}
@@ -93,7 +95,7 @@ func (d *defuser) opener(k, i int) {
 		// Brackets that the owner's text or code already had are left alone,
 		// unless a template engine is going to read what is now between them.
 		was := d.src[p.from+i-d.starts[k]:]
-		if old, _ := d.tagLen(was); old > 0 && (!inUse || rest[0] == '[' && shortcodeLen(rest, d.closed) == 0) {
+		if old, _ := d.tagLen(was); old > 0 && (!inUse || rest[0] == '[' && template.ShortcodeLen(rest, d.closed) == 0) {
 			return
 		} else if old > 0 && rest[0] == '<' {
 			d.inCode = true
@@ -106,7 +108,7 @@ func (d *defuser) opener(k, i int) {
 				d.escapes[j] = true
 			}
 		}
-		if templateLen(d.out[i:last]+";"+d.out[d.starts[d.pieceAt(last)+1]:min(len(d.out), max(i+maxTag, d.starts[d.pieceAt(last)+1]))]) == 0 {
+		if template.Len(d.out[i:last]+";"+d.out[d.starts[d.pieceAt(last)+1]:min(len(d.out), max(i+template.MaxTag, d.starts[d.pieceAt(last)+1]))]) == 0 {
 			return
 		}
 	}

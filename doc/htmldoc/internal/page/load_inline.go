@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/template"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -87,7 +88,7 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 // read as a template tag or a shortcode.
 func mayOpenTemplate(f doc.Fragment) bool {
 	for _, n := range f.All() {
-		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && hasTemplate(text) || strings.IndexByte(text, '[') >= 0 && strings.Contains(text, `="`) {
+		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && template.HasOpener(text) || strings.IndexByte(text, '[') >= 0 && strings.Contains(text, `="`) {
 			if _, code := n.Marks().OfType(n.Schema().MarkFor(doc.Code)); !code {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/template"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -62,8 +63,8 @@ type scanner struct {
 func (s *scanner) scan() (start int, err error) {
 	if !s.written {
 		start = len(s.src) - len(strings.TrimPrefix(s.src, bom))
-		n := frontMatterLen(s.src[start:])
-		start, s.templated, s.closed = start+n, n > 0, closedShortcodes(s.src)
+		n := template.FindFrontMatter(s.src[start:]).Len
+		start, s.templated, s.closed = start+n, n > 0, template.ClosedShortcodes(s.src)
 	}
 	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*11/4+4, len(s.src)/4+4))
 	s.classes = map[string]*class{}
@@ -117,8 +118,8 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 	if tt == html.EndTagToken {
 		t.kind, name, step = endToken, name[1:], -1
 	}
-	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && s.endless < maxEndless && hasTemplate(s.src[from+1+len(name):to]) {
-		if end := scanTag(s.src[:min(len(s.src), to+maxTag)], from, nil); end > 0 {
+	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && s.endless < maxEndless && template.HasOpener(s.src[from+1+len(name):to]) {
+		if end := scanTag(s.src[:min(len(s.src), to+template.MaxTag)], from, nil); end > 0 {
 			t.to, t.slash = end, s.src[end-2] == '/'
 		} else {
 			s.endless++
@@ -159,7 +160,7 @@ func (s *scanner) comment(from, to int) int {
 	case strings.HasPrefix(rest, "<?xml"):
 		s.xml = s.xml || len(s.tokens) < 2 && strings.HasPrefix(rest, "<?xml ")
 	case strings.HasPrefix(rest, "<?"):
-		if n := templateLen(rest); n > 0 {
+		if n := template.Len(rest); n > 0 {
 			kind, to, s.templated = pinnedToken, from+n, true
 		}
 	case strings.HasPrefix(rest, cdata):
@@ -183,10 +184,10 @@ func (s *scanner) text(from, to int) int {
 		n := 0
 		switch s.src[i] {
 		case '{', '<':
-			n = templateLen(s.src[i:])
+			n = template.Len(s.src[i:])
 			s.templated = s.templated || n > 0
 		case '[':
-			n = shortcodeLen(s.src[i:], s.closed)
+			n = template.ShortcodeLen(s.src[i:], s.closed)
 			s.shortcodes = s.shortcodes || n > 0
 		}
 		if n > 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/template"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -141,7 +142,7 @@ func habitsOf(t *tree, root *block) habits {
 			continue
 		}
 		raw := k.in(t.src)
-		if hasTemplate(raw) {
+		if template.HasOpener(raw) {
 			h.liveTags, h.templated = append(h.liveTags, k.span), true
 		}
 		if h.voidEnd == "" && (k.name == "br" || k.name == "img" || k.name == "hr") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/internal/css"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // style returns the value that t's style attribute gives a property.
@@ -62,7 +63,7 @@ func declarationLen(s string) int {
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
 		case '"', '\'':
-			i += quotedLen(s[i:])
+			i += template.ClosingQuote(s[i:])
 		case '(', '{':
 			depth++
 		case ')', '}':

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // A tag is the name and attributes of an element.
@@ -50,12 +51,12 @@ func (t tag) appendStart(dst []byte) []byte {
 	dst = append(append(dst, '<'), t.name...)
 	for _, a := range t.attrs {
 		// Text after the tag could end a template tag that is left open in it.
-		if unendedTemplate(a.name) >= 0 {
+		if template.Unended(a.name) >= 0 {
 			continue
 		}
 		dst = append(append(append(dst, ' '), a.name...), `="`...)
 		for search := strings.IndexByte(a.value, '{') >= 0 || strings.IndexByte(a.value, '<') >= 0; search; {
-			i := unendedTemplate(a.value)
+			i := template.Unended(a.value)
 			if i < 0 {
 				break
 			}
@@ -113,7 +114,7 @@ func scanTag(src string, from int, visit func(rawAttr)) int {
 		for i < len(src) && !stop(src[i]) {
 			n := 1
 			if c := src[i]; c == '{' || c == '<' {
-				n = templateLen(src[i:])
+				n = template.Len(src[i:])
 			}
 			if n == 0 || i+n == len(src) { // PHP with no end would hide that of the tag
 				n = 1
@@ -161,7 +162,7 @@ func scanTag(src string, from int, visit func(rawAttr)) int {
 // read returns the name and value of a.
 func (a rawAttr) read(src string) attr {
 	name := a.name.in(src)
-	if !hasTemplate(name) {
+	if !template.HasOpener(name) {
 		name = strings.ToLower(name)
 	}
 	return attr{unixLines(strings.ToValidUTF8(name, "\uFFFD")), decodeText(a.value.in(src), attrText)}

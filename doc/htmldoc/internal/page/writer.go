@@ -7,6 +7,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // A writer makes the patches for one call of Save.
@@ -127,7 +128,7 @@ func (w *writer) withLineEnds(s string, at int) string {
 // attribute returns a new attribute with the space before it. One of the
 // owner's that holds a template tag is copied, and so stays live.
 func (w *writer) attribute(a attr, at int) []piece {
-	if hasTemplate(a.value) || hasTemplate(a.name) {
+	if template.HasOpener(a.value) || template.HasOpener(a.name) {
 		if w.live == nil {
 			w.live = map[attr]span{}
 			for _, t := range w.liveTags {
@@ -203,7 +204,7 @@ func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	for i := r.value.from; i < r.value.to; {
 		text, width := nextChar(w.src[i:r.value.to], attrText)
 		// A template tag stays or goes as a whole.
-		if n := templateLen(w.src[i:r.value.to]); n > 0 {
+		if n := template.Len(w.src[i:r.value.to]); n > 0 {
 			text, width = decodeText(w.src[i:i+n], attrText), n
 		}
 		chars, i = append(chars, char{text, span{i, i + width}}), i+width

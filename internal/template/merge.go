@@ -1,0 +1,57 @@
+package template
+
+import (
+	"regexp"
+	"strings"
+)
+
+// mergeTag matches the placeholders of mailers and of string templates. Each has
+// a name where prose would have a space or a number, so "50%%" and "${5}" are text.
+var mergeTag = regexp.MustCompile(`^(?:` +
+	`\*\|[A-Za-z_][^|<>\n]*\|\*` + // *|FNAME|*, *|IF:X=1|*: Mailchimp
+	`|%%[A-Za-z_][\w .:-]*%%|%%=[^<>\n]*?=%%` + // %%First Name%%, %%=v(@x)=%%: Salesforce
+	`|%[A-Z][A-Z\d_-]*[G-Z_][A-Z\d_-]*%|%[G-Z][A-Z\d_-]+%` + // %FIRSTNAME%, but not the %C3% of an address: ActiveCampaign
+	`|%recipient[._][\w.]+%` + // %recipient.name%: Mailgun
+	`|\$\{[A-Za-z_][\w.]*\}` + // ${user.name}: FreeMarker, JSP, Velocity
+	`)`)
+
+// MergeTagStarts holds the bytes that a merge tag can start with.
+const MergeTagStarts = "*%$"
+
+// maxMergeTag bounds the length of a merge tag.
+const maxMergeTag = 128
+
+// MergeTagLen measures a merge tag, such as *|FNAME|*.
+func MergeTagLen(s string) int {
+	if len(s) < 4 {
+		return 0
+	}
+	switch s[0] {
+	case '*', '$':
+		if s[1] != '|' && s[1] != '{' {
+			return 0
+		}
+	case '%':
+		if s[1] != '%' && !isLetter(s[1]) {
+			return 0
+		}
+	default:
+		return 0
+	}
+	return len(mergeTag.FindString(s[:min(len(s), maxMergeTag)]))
+}
+
+// Holds reports whether s, such as an address, holds a whole template tag or a
+// merge tag.
+func Holds(s string) bool {
+	for {
+		i := strings.IndexAny(s, "{<"+MergeTagStarts)
+		if i < 0 {
+			return false
+		}
+		if Len(s[i:]) > 0 || MergeTagLen(s[i:]) > 0 {
+			return true
+		}
+		s = s[i+1:]
+	}
+}
