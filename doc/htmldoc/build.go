@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -77,7 +78,7 @@ func newBuilder(s *doc.Schema, lim limit.Limits, written bool) *builder {
 		paragraph: defaultTextblock(s), lineBreak: s.NodeFor(doc.HardBreak),
 		routes: map[routeKey]route{}, markSets: map[markKey]doc.MarkSet{},
 	}
-	if s.Name() == openLeafName {
+	if s == schemas.OpenLeaf() {
 		b.read = newOpenLeafReader(b).element
 	} else {
 		b.read = newRuleReader(b).element

@@ -1,19 +1,15 @@
 // Package htmldoc reads HTML into documents and writes documents as HTML.
 //
-// The openleaf and page schemas have their own readers and writers. Any other
-// schema goes by its [doc.HTMLRule] values, and a type that has none by its role.
+// [schemas.OpenLeaf] and [schemas.Page] have their own readers and writers. Any
+// other schema, whatever its name, goes by its [doc.HTMLRule] values, and a type
+// that has none by its role.
 package htmldoc
 
 import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/limit"
-)
-
-// The names of the schemas that do not go by rules.
-const (
-	openLeafName = "openleaf"
-	pageName     = "page"
 )
 
 // Parse reads stored HTML, a whole page or a fragment, as a document of s. lost
@@ -22,7 +18,7 @@ const (
 // The error matches [limit.ErrExceeded], or [doc.ErrInvalid] if s has no place
 // for some of the text.
 func Parse(s *doc.Schema, src string, lim limit.Limits) (d *doc.Node, lost []string, err error) {
-	if s.Name() == pageName {
+	if s == schemas.Page() {
 		return page.Parse(s, src, lim)
 	}
 	lim = lim.OrDefault()
@@ -52,7 +48,7 @@ func Parse(s *doc.Schema, src string, lim limit.Limits) (d *doc.Node, lost []str
 //  2. If html is only list items, only rows or only cells, it is those.
 //  3. It is blocks, or the empty fragment.
 func ParseContent(s *doc.Schema, html string, into *doc.NodeType, lim limit.Limits) (f doc.Fragment, removed []string, err error) {
-	if s.Name() == pageName {
+	if s == schemas.Page() {
 		return page.ParseContent(s, html, into, lim)
 	}
 	lim = lim.OrDefault()
@@ -69,7 +65,7 @@ func ParseContent(s *doc.Schema, html string, into *doc.NodeType, lim limit.Limi
 
 // Render returns the content of d as HTML, spelled as a browser spells it.
 func Render(d *doc.Node) string {
-	if d.Schema().Name() == pageName {
+	if d.Schema() == schemas.Page() {
 		return page.Render(d)
 	}
 	return RenderFragment(d.Content())
@@ -82,7 +78,7 @@ func RenderFragment(f doc.Fragment) string {
 		return ""
 	}
 	s := f.First().Schema()
-	if s.Name() == pageName {
+	if s == schemas.Page() {
 		return page.RenderFragment(f)
 	}
 	w := newWriter(s, 2*f.Size())

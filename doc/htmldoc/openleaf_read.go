@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/css"
 )
 
@@ -70,7 +71,7 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 	case "caption", "colgroup", "col": // those of a table are in its attributes
 		r.dropWrapper(el, f)
 	case "pre":
-		r.knownIf(r.written || !r.keepsMedia(el), el, f)
+		r.knownIf(r.written || !r.keeps(el, isMedia, holdsMedia), el, f)
 	case "img":
 		_, ok := lookup(el, "src")
 		r.knownIf(ok, el, f)
@@ -99,7 +100,8 @@ func (r *openLeafReader) element(el *html.Node, f format) {
 		}
 	case "div":
 		_, isBreak := lookup(el, "data-pagebreak")
-		r.knownIf((isBreak || hasClass(el, pageBreakClass)) && !r.keepsMedia(el) && !r.keepsText(el), el, f)
+		isBreak = isBreak || hasClass(el, pageBreakClass)
+		r.knownIf(isBreak && !r.keeps(el, isMedia, holdsMedia) && !r.keeps(el, isText, holdsText), el, f)
 	default:
 		r.unknown(el, f)
 	}
@@ -110,41 +112,38 @@ func hasClass(el *html.Node, class string) bool {
 	return strings.Contains(v, class) && slices.Contains(words(v), class)
 }
 
-// keepsMedia reports whether el still holds a medium once it is disarmed.
-func (r *openLeafReader) keepsMedia(el *html.Node) bool {
-	if !contains(el, isMedia) {
+// keeps reports whether el still holds some content once it is disarmed. is tells
+// a node that is such content, and holds an element that has any, armed or not.
+func (r *openLeafReader) keeps(el *html.Node, is, holds func(*html.Node) bool) bool {
+	if el.Type != html.ElementNode || !holds(el) {
 		return false
 	}
 	r.disarmChildren(el)
 	for c := range el.ChildNodes() {
-		if c.Type == html.ElementNode && (isMedia(c) || r.keepsMedia(c)) {
+		if is(c) || r.keeps(c, is, holds) {
 			return true
 		}
 	}
 	return false
 }
 
-// keepsText is like keepsMedia, for text.
-func (r *openLeafReader) keepsText(el *html.Node) bool {
-	if !hasText(el) {
-		return false
-	}
-	r.disarmChildren(el)
-	for c := range el.ChildNodes() {
-		if c.Type == html.ElementNode && r.keepsText(c) || c.Type != html.ElementNode && hasText(c) {
-			return true
-		}
-	}
-	return false
-}
+func isText(n *html.Node) bool { return n.Type != html.ElementNode && !isBlank(n) }
+
+func holdsText(el *html.Node) bool { return hasText(el) }
+
+func holdsMedia(el *html.Node) bool { return contains(el, isMedia) }
 
 func isMedia(el *html.Node) bool {
-	return el.Data == "img" || el.Data == "video" || el.Data == "audio" || el.Data == "iframe"
+	switch el.Data {
+	case "img", "video", "audio", "iframe":
+		return el.Type == html.ElementNode
+	}
+	return false
 }
 
 // isPlayer reports whether n is a block that HTML sets within a line.
 func isPlayer(n *doc.Node) bool {
-	if !n.Type().IsLeaf() || n.Schema().Name() != openLeafName {
+	if !n.Type().IsLeaf() || n.Schema() != schemas.OpenLeaf() {
 		return false
 	}
 	tag := n.Type().Name()

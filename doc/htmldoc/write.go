@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/css"
 	"github.com/stet-engine/stet/internal/htmlx"
 )
@@ -28,7 +29,7 @@ type openMark struct {
 
 func newWriter(s *doc.Schema, size int) *writer {
 	w := &writer{buf: make([]byte, 0, size+64)}
-	if s.Name() == openLeafName {
+	if s == schemas.OpenLeaf() {
 		w.node, w.openMark = w.openLeafNode, w.openLeafMark
 	} else {
 		r := &ruleWriter{writer: w, nodes: map[*doc.NodeType][]rule{}, marks: map[*doc.MarkType][]rule{}}
