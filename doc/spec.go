@@ -37,9 +37,12 @@ type NodeSpec struct {
 	Keep    Keep       `json:"keep"`    // for preserved markup, whose source is the attribute "html" or "source"
 	Carried string     `json:"carried"` // the attribute that holds, as an object, the HTML attributes that no other models
 	HTML    []HTMLRule `json:"html"`    // the usual element for Role if empty
+
+	// Attach, which may be nil, tells for a [Hidden] block which sibling it belongs to.
+	Attach func(*Node) Side `json:"-"`
 }
 
-// A MarkSpec declares a mark type. Its last three fields are as in [NodeSpec].
+// A MarkSpec declares a mark type. Role, Carried and HTML are as in [NodeSpec].
 type MarkSpec struct {
 	Name      string    `json:"-"`
 	Group     string    `json:"group"`

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/wordpress"
 )
 
 // Page returns the schema for HTML that people keep in files: whole pages,
@@ -61,7 +62,7 @@ var pageSchema = sync.OnceValue(func() *doc.Schema {
 	source := attrs{needed("html")}
 	nodes = append(nodes,
 		doc.NodeSpec{Name: "text", Group: "inline"},
-		doc.NodeSpec{Name: "hidden_block", Group: "block kept_block", Keep: doc.Hidden, Attrs: source},
+		doc.NodeSpec{Name: "hidden_block", Group: "block kept_block", Keep: doc.Hidden, Attrs: source, Attach: markerSide},
 		doc.NodeSpec{Name: "pinned_block", Group: "block kept_block", Keep: doc.Pinned, Attrs: source},
 		doc.NodeSpec{Name: "page_head", Group: "block", Keep: doc.Hidden, Attrs: source},
 		doc.NodeSpec{Name: "hidden_inline", Group: "inline kept_inline", Inline: true, Keep: doc.Hidden, Attrs: source},
@@ -92,3 +93,14 @@ var pageSchema = sync.OnceValue(func() *doc.Schema {
 	}
 	return s
 })
+
+// markerSide attaches the comments around a WordPress block to it.
+func markerSide(n *doc.Node) doc.Side {
+	switch wordpress.Parse(n.Source()).Kind {
+	case wordpress.Opener:
+		return doc.PairStart
+	case wordpress.Closer:
+		return doc.PairEnd
+	}
+	return 0
+}
