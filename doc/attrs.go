@@ -15,8 +15,18 @@ import (
 // A value is nil, a bool, a float64, a string, a []any or an Attrs. An int or a
 // map[string]any is converted on the way in. The zero Attrs is empty.
 type Attrs struct {
-	list *[]Attr
+	list *attrList
 }
+
+type attrList struct {
+	entries []Attr
+	// omitted has a bit for each entry that is an [AttrSpec.Optional] attribute
+	// which was never given. Only the JSON of a node or mark depends on it.
+	omitted uint64
+}
+
+// maxOptional is how many of a type's first attributes can be optional.
+const maxOptional = 64
 
 // An Attr is one entry of an [Attrs].
 type Attr struct {
@@ -33,14 +43,34 @@ func NewAttrs(list []Attr) Attrs {
 	for i := range list {
 		list[i].Value = normalize(list[i].Value)
 	}
-	return Attrs{&list}
+	return Attrs{&attrList{entries: list}}
+}
+
+func (a Attrs) omitted() uint64 {
+	if a.list == nil {
+		return 0
+	}
+	return a.list.omitted
+}
+
+// given returns the value of name, unless it is missing or omitted. It looks
+// first at the index hint.
+func (a Attrs) given(name string, hint int) (any, bool) {
+	list, i := a.entries(), hint
+	if i >= len(list) || list[i].Name != name {
+		i = slices.IndexFunc(list, func(e Attr) bool { return e.Name == name })
+	}
+	if i < 0 || a.omitted()&(1<<i) != 0 {
+		return nil, false
+	}
+	return list[i].Value, true
 }
 
 func (a Attrs) entries() []Attr {
 	if a.list == nil {
 		return nil
 	}
-	return *a.list
+	return a.list.entries
 }
 
 // Len returns the number of entries.
@@ -89,17 +119,25 @@ func (a Attrs) Object(name string) Attrs { o, _ := a.Get(name).(Attrs); return o
 func (a Attrs) With(name string, value any) Attrs {
 	old, entry := a.entries(), Attr{name, normalize(value)}
 	list := append(make([]Attr, 0, len(old)+1), old...)
-	if i := slices.IndexFunc(list, func(e Attr) bool { return e.Name == name }); i >= 0 {
-		list[i] = entry
-	} else {
-		list = append(list, entry)
+	i := slices.IndexFunc(list, func(e Attr) bool { return e.Name == name })
+	if i < 0 {
+		return Attrs{&attrList{append(list, entry), a.omitted()}}
 	}
-	return Attrs{&list}
+	list[i] = entry
+	return Attrs{&attrList{list, a.omitted() &^ (1 << i)}}
 }
 
 // Without returns a without name.
 func (a Attrs) Without(name string) Attrs {
-	return NewAttrs(slices.DeleteFunc(slices.Clone(a.entries()), func(e Attr) bool { return e.Name == name }))
+	i := slices.IndexFunc(a.entries(), func(e Attr) bool { return e.Name == name })
+	switch {
+	case i < 0:
+		return a
+	case a.Len() == 1:
+		return Attrs{}
+	}
+	before, after := a.omitted()&(1<<i-1), a.omitted()>>(i+1)
+	return Attrs{&attrList{slices.Delete(slices.Clone(a.entries()), i, i+1), before | after<<i}}
 }
 
 // Equal reports whether a and b have the same entries, in any order.
@@ -196,6 +234,11 @@ func newAttrSet(specs []AttrSpec) attrSet {
 		set.required = set.required || s.Required
 	}
 	set.defaults = NewAttrs(list)
+	for i, s := range specs[:min(len(specs), maxOptional)] {
+		if s.Optional {
+			set.defaults.list.omitted |= 1 << i
+		}
+	}
 	return set
 }
 
@@ -210,35 +253,31 @@ func (s *attrSet) complete(owner string, given Attrs) (Attrs, error) {
 	var buf [16]Attr
 	list, in, defaults := buf[:0], given.entries(), s.defaults.entries()
 	asGiven, asDefault := len(in) == len(s.specs), !s.required
+	var omitted uint64
 	for i := range s.specs {
 		spec := &s.specs[i]
-		var v any
-		ok := i < len(in) && in[i].Name == spec.Name
-		if ok {
-			v = in[i].Value
-		} else {
-			asGiven = false
-			v, ok = given.Lookup(spec.Name)
-		}
+		asGiven = asGiven && in[i].Name == spec.Name
+		v, ok := given.given(spec.Name, i)
 		switch kind := kindOf(v); {
 		case !ok && spec.Required:
 			return Attrs{}, fmt.Errorf("%w: %s needs the attribute %s", ErrInvalid, owner, spec.Name)
 		case !ok:
 			v = defaults[i].Value
+			omitted |= s.defaults.omitted() & (1 << i)
 		case kind == "":
 			return Attrs{}, fmt.Errorf("%w: attribute %s of %s is not a JSON value", ErrInvalid, spec.Name, owner)
 		case spec.Validate != "" && !strings.Contains(spec.Validate, kind):
 			return Attrs{}, fmt.Errorf("%w: attribute %s of %s must be %s, not %s", ErrInvalid, spec.Name, owner, spec.Validate, kind)
 		}
 		asDefault = asDefault && ValueEqual(v, defaults[i].Value)
+		asGiven = asGiven && (ok || ValueEqual(v, in[i].Value))
 		list = append(list, Attr{spec.Name, v})
 	}
 	switch {
-	case asDefault:
+	case asDefault && omitted == s.defaults.omitted():
 		return s.defaults, nil
-	case asGiven:
+	case asGiven && omitted == given.omitted():
 		return given, nil
 	}
-	own := slices.Clone(list)
-	return Attrs{&own}, nil
+	return Attrs{&attrList{slices.Clone(list), omitted}}, nil
 }

@@ -80,11 +80,20 @@ func (a Attrs) appendJSON(b []byte) []byte {
 	return append(b, '}')
 }
 
+// appendAttrsField appends the "attrs" of a node or mark, if it has any to tell.
 func appendAttrsField(b []byte, a Attrs) []byte {
-	if a.list == nil {
-		return b
+	start := `,"attrs":{`
+	for i, e := range a.entries() {
+		if a.omitted()&(1<<i) == 0 {
+			b = appendString(append(b, start...), e.Name)
+			b = AppendValue(append(b, ':'), e.Value)
+			start = ","
+		}
 	}
-	return a.appendJSON(append(b, `,"attrs":`...))
+	if start == "," {
+		b = append(b, '}')
+	}
+	return b
 }
 
 // AppendValue appends an attribute value to b as JSON; null if JSON cannot hold it.

@@ -48,6 +48,9 @@ func (n *Node) Size() int { return int(n.size) }
 // HTMLAttr returns the value that n has for an HTML attribute, whether its type
 // models that attribute or carries it.
 func (n *Node) HTMLAttr(name string) (string, bool) {
+	if n.typ.labelled && name == "id" {
+		return "", false // as in a mention, it names something else, and may be repeated
+	}
 	return htmlAttr(n.attrs, n.typ.spec.Carried, name)
 }
 
@@ -197,18 +200,19 @@ func (n *Node) String() string {
 }
 
 // PlainText returns what a reader sees of f: a line for each textblock, with
-// hard breaks as newlines, and no other leaf.
+// hard breaks as newlines, and of other leaves only their [Node.Label].
 func (f Fragment) PlainText() string {
 	var b strings.Builder
 	started := false
 	f.Walk(0, f.Size(), func(n *Node, _ int, _ *Node, _ int) bool {
-		switch {
-		case n.typ.IsTextblock() && started, n.Role() == HardBreak:
+		label := n.Label()
+		isLine := n.typ.IsTextblock() || label != "" && n.typ.IsBlock()
+		if isLine && started || n.Role() == HardBreak {
 			b.WriteByte('\n')
-		case n.IsText():
-			b.WriteString(n.text)
 		}
-		started = started || n.typ.IsTextblock() || n.IsText()
+		b.WriteString(n.text)
+		b.WriteString(label)
+		started = started || isLine || n.IsText() || label != ""
 		return true
 	})
 	return b.String()

@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
@@ -18,6 +17,7 @@ type NodeType struct {
 	allMarks      bool
 	isText        bool
 	leaf          bool
+	labelled      bool // see [Node.Label]
 	inlineContent bool
 	empty         *Node // the least valid node, if one can be made up
 	emptyTried    bool
@@ -26,8 +26,7 @@ type NodeType struct {
 }
 
 func newNodeType(s *Schema, index int, spec NodeSpec) *NodeType {
-	spec.Role = cmp.Or(spec.Role, inferRole(spec.Name, Paragraph, Heading, Blockquote, CodeBlock, HorizontalRule,
-		BulletList, OrderedList, ListItem, Image, HardBreak, Table, TableRow, TableCell, TableHeader))
+	spec.Role = nodeRole(spec)
 	t := &NodeType{schema: s, spec: spec, index: index, bit: typeBit(index), attrs: newAttrSet(spec.Attrs), isText: spec.Name == "text"}
 	t.jsonHead = appendString([]byte(`{"type":`), spec.Name)
 	t.jsonDefaults = string(appendAttrsField(nil, t.attrs.defaults))
@@ -63,6 +62,20 @@ func (t *NodeType) IsLeaf() bool { return t.leaf }
 
 // IsAtom reports whether t is a leaf or is edited as one.
 func (t *NodeType) IsAtom() bool { return t.leaf || t.spec.Atom }
+
+// IsOpaque reports whether t is an atom that has no role and no HTML rules. Reads
+// show such a node by its [Node.Label]. Nothing that an agent writes can make one.
+func (t *NodeType) IsOpaque() bool { return t.labelled && len(t.spec.HTML) == 0 }
+
+// IsTask reports whether t is a list item that always has a checkbox, or a list
+// of such items.
+func (t *NodeType) IsTask() bool {
+	if t.spec.Role == BulletList {
+		return len(t.match.edges) > 0 && t.match.edges[0].typ.spec.Role == ListItem && t.match.edges[0].typ.IsTask()
+	}
+	_, always := t.attrs.defaults.Get("checked").(bool)
+	return t.spec.Role == ListItem && always
+}
 
 // InlineContent reports whether t holds inline nodes.
 func (t *NodeType) InlineContent() bool { return t.inlineContent }

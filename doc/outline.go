@@ -56,16 +56,17 @@ func (f Fragment) Invisible() bool {
 }
 
 // Summary returns the start of f's text, abbreviated to units. Blocks, visible
-// leaves and runs of whitespace each count as one space.
+// leaves with no label and runs of whitespace each count as one space.
 func (f Fragment) Summary(units int) string {
 	var b strings.Builder
 	length, gap := 0, false
 	var read func(Fragment) bool
 	read = func(f Fragment) bool {
 		for _, n := range f.All() {
-			edge := !n.IsText() && n.typ.Keep() != Hidden && (n.typ.leaf || n.typ.IsBlock())
+			text := n.text + n.Label()
+			edge := n.typ.Keep() != Hidden && (n.typ.leaf && text == "" || n.typ.IsBlock())
 			gap = gap || edge
-			for _, r := range n.text {
+			for _, r := range text {
 				if IsSpace(r) {
 					gap = true
 					continue

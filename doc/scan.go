@@ -228,7 +228,7 @@ func (s *scanner) object() Attrs {
 	if list == nil {
 		return Attrs{}
 	}
-	return Attrs{&list}
+	return Attrs{&attrList{entries: list}}
 }
 
 // UnmarshalJSON reads a JSON object, keeping the order of its keys.

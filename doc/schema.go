@@ -40,7 +40,7 @@ func (s *Schema) compile(spec Spec) error {
 		if m.Name == "" || s.markNames[m.Name] != nil {
 			return fmt.Errorf("mark name %q is empty or repeated", m.Name)
 		}
-		m.Role = cmp.Or(m.Role, inferRole(m.Name, Strong, Emphasis, Underline, Strike, Code, Link, Subscript, Superscript, FontFamily, FontSize))
+		m.Role = markRole(m)
 		t := &MarkType{schema: s, spec: m, rank: i, attrs: newAttrSet(m.Attrs)}
 		s.marks, s.markNames[m.Name] = append(s.marks, t), t
 	}
@@ -84,6 +84,7 @@ func (s *Schema) compile(spec Spec) error {
 			return fmt.Errorf("%s: %w", t.Name(), err)
 		}
 		t.allMarks = !slices.Contains(t.marks, false)
+		t.labelled = t.IsAtom() && !t.isText && t.Role() == "" && t.Keep() == "" && !spec.OwnHTML
 	}
 	for _, t := range s.nodes {
 		t.emptyNode()
@@ -140,10 +141,21 @@ func (s *Schema) Node(name string) *NodeType { return s.nodeNames[name] }
 // Mark returns the mark type called name, or nil.
 func (s *Schema) Mark(name string) *MarkType { return s.markNames[name] }
 
-// NodeFor returns the first node type with the role, or nil.
+// NodeFor returns the first node type with the role, or nil. It prefers one that
+// is not for tasks.
 func (s *Schema) NodeFor(role Role) *NodeType {
 	for _, t := range s.nodes {
-		if t.spec.Role == role {
+		if t.spec.Role == role && !t.IsTask() {
+			return t
+		}
+	}
+	return s.TaskFor(role)
+}
+
+// TaskFor returns the first node type with the role that is for tasks, or nil.
+func (s *Schema) TaskFor(role Role) *NodeType {
+	for _, t := range s.nodes {
+		if t.spec.Role == role && t.IsTask() {
 			return t
 		}
 	}

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -10,11 +11,13 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// Placeholder stands for an inline node other than text, in searched text.
+// Placeholder stands, in searched text, for an inline node that is not text and
+// has no [Node.Label].
 const Placeholder = "\uFFFC"
 
 // A Query says what to search for. Matching is literal, across marks, and within
-// one textblock or caption. Hidden leaves are looked through.
+// one textblock or caption. Hidden leaves are looked through, and a leaf's label
+// matches only whole.
 type Query struct {
 	Text       string
 	IgnoreCase bool
@@ -172,7 +175,7 @@ func (n *Node) searchText() string {
 	if n.IsText() || n.typ.spec.Keep == Hidden {
 		return n.text
 	}
-	return Placeholder
+	return cmp.Or(n.Label(), Placeholder)
 }
 
 // node searches n, whose content starts at start, and reports whether to go on.
@@ -236,6 +239,7 @@ func (s *searcher) inline(f Fragment, start int) []Hit {
 	}
 	hits := s.matches(text)
 	locate(hits, f, start)
+	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.From == insideLeaf || h.To == insideLeaf })
 	if nested != nil {
 		hits = append(hits, nested...)
 		slices.SortStableFunc(hits, func(a, b Hit) int { return a.From - b.From })
@@ -304,6 +308,9 @@ func (s *searcher) withLoose(text string, literal []Hit) []Hit {
 	}
 }
 
+// insideLeaf is the position of a hit's edge that would cut a leaf's label.
+const insideLeaf = -1
+
 // locate gives hits, which are in order, their positions in f, which starts at start.
 func locate(hits []Hit, f Fragment, start int) {
 	edge, offset := 0, 0 // edge counts starts and ends; offset is in the searched text
@@ -318,12 +325,17 @@ func locate(hits []Hit, f Fragment, start int) {
 			if at > len(text) || at == len(text) && !isEnd {
 				break
 			}
-			if n.IsText() {
+			switch {
+			case n.IsText():
 				pos += Units(text[done:at])
-			} else if at > done {
-				pos += n.Size()
+				*target, done = start+pos, at
+			case at == 0:
+				*target = start + pos
+			case at == len(text):
+				*target = start + pos + n.Size()
+			default:
+				*target = insideLeaf
 			}
-			*target, done = start+pos, at
 		}
 		if offset += len(text); edge == 2*len(hits) {
 			return

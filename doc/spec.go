@@ -1,8 +1,10 @@
 package doc
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +15,9 @@ type Spec struct {
 	Nodes   []NodeSpec
 	Marks   []MarkSpec
 	TopNode string // "doc" if empty
+	// OwnHTML says that package htmldoc has code for every type, so that none
+	// needs a role or rules.
+	OwnHTML bool
 }
 
 // A NodeSpec declares a node type. Up to Role, its fields mean what they do in
@@ -62,6 +67,9 @@ type AttrSpec struct {
 	Default  any
 	Required bool
 	Validate string // the allowed kinds, as in "string|null"; any if empty
+	// Optional leaves the attribute out of the JSON of a node or mark that was
+	// not given it. One schema then serves editors with and without an extension.
+	Optional bool
 }
 
 // AttrSpecs is a list of attributes. In JSON it is an object, and an attribute
@@ -77,7 +85,7 @@ func (a *AttrSpecs) UnmarshalJSON(data []byte) error {
 	for name := range object.All() {
 		spec := object.Object(name)
 		value, ok := spec.Lookup("default")
-		*a = append(*a, AttrSpec{Name: name, Default: value, Required: !ok, Validate: spec.String("validate")})
+		*a = append(*a, AttrSpec{Name: name, Default: value, Required: !ok, Validate: spec.String("validate"), Optional: spec.Bool("optional")})
 	}
 	return nil
 }
@@ -86,29 +94,60 @@ func (a *AttrSpecs) UnmarshalJSON(data []byte) error {
 //
 //	{"nodes": [["doc", {"content": "text*"}], ["text", {}]], "marks": [], "topNode": "doc"}
 //
-// "nodes" and "marks" may also be objects. Keys that stet has no use for are ignored.
+// "nodes" and "marks" may also be objects, or what JSON.stringify(schema.spec) makes
+// of them. Keys that stet has no use for are ignored.
 func ParseSchema(data []byte) (*Schema, error) {
 	var object Attrs
 	if err := object.UnmarshalJSON(data); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSchema, err)
 	}
-	nodes, err := namedSpecs(object, "nodes", func(name string) NodeSpec { return NodeSpec{Name: name} })
+	nodes, err := namedSpecs(object, "nodes", parseNodeSpec)
 	if err != nil {
 		return nil, err
 	}
-	marks, err := namedSpecs(object, "marks", func(name string) MarkSpec { return MarkSpec{Name: name} })
+	marks, err := namedSpecs(object, "marks", parseMarkSpec)
 	if err != nil {
 		return nil, err
 	}
 	return NewSchema(Spec{Nodes: nodes, Marks: marks, TopNode: object.String("topNode")})
 }
 
-func namedSpecs[T any](object Attrs, key string, named func(string) T) ([]T, error) {
+func parseNodeSpec(name string, spec Attrs) (NodeSpec, error) {
+	n := NodeSpec{Name: name}
+	err := json.Unmarshal(AppendValue(nil, spec), &n)
+	isAtom := n.Atom || n.Content == ""
+	if len(n.HTML) == 0 && nodeRole(n) == "" && !isAtom {
+		n.HTML = rulesFromParseDOM(spec, nil)
+	}
+	return n, err
+}
+
+func parseMarkSpec(name string, spec Attrs) (MarkSpec, error) {
+	m := MarkSpec{Name: name}
+	err := json.Unmarshal(AppendValue(nil, spec), &m)
+	if len(m.HTML) == 0 && markRole(m) == "" {
+		m.HTML = rulesFromParseDOM(spec, styleRules(m.Attrs))
+	}
+	return m, err
+}
+
+// namedSpecs parses each of the types that object lists under key.
+func namedSpecs[T any](object Attrs, key string, parse func(name string, spec Attrs) (T, error)) ([]T, error) {
 	var entries []Attr
 	switch list := object.Get(key).(type) {
 	case nil:
 	case Attrs:
-		entries = list.entries()
+		flat, isOrderedMap := list.Get("content").([]any) // names and specs in turn
+		if !isOrderedMap {
+			entries = list.entries()
+		}
+		for pair := range slices.Chunk(flat, 2) {
+			name, ok := pair[0].(string)
+			if !ok || len(pair) != 2 {
+				return nil, fmt.Errorf("%w: %s.content does not hold names and specs in turn", ErrSchema, key)
+			}
+			entries = append(entries, Attr{name, pair[1]})
+		}
 	case []any:
 		for i, item := range list {
 			pair, _ := item.([]any)
@@ -122,8 +161,12 @@ func namedSpecs[T any](object Attrs, key string, named func(string) T) ([]T, err
 	}
 	specs := make([]T, len(entries))
 	for i, e := range entries {
-		specs[i] = named(e.Name)
-		if err := json.Unmarshal(AppendValue(nil, e.Value), &specs[i]); err != nil {
+		spec, ok := e.Value.(Attrs)
+		if !ok && e.Value != nil {
+			return nil, fmt.Errorf("%w: %s: the spec is not an object", ErrSchema, e.Name)
+		}
+		var err error
+		if specs[i], err = parse(e.Name, spec); err != nil {
 			return nil, fmt.Errorf("%w: %s: %w", ErrSchema, e.Name, err)
 		}
 	}
@@ -143,8 +186,8 @@ const (
 	HorizontalRule Role = "horizontal_rule"
 	BulletList     Role = "bullet_list"
 	OrderedList    Role = "ordered_list"
-	ListItem       Role = "list_item"
-	Image          Role = "image" // has "src", and may have "alt" and "title"
+	ListItem       Role = "list_item" // may have "checked"; see [NodeType.IsTask]
+	Image          Role = "image"     // has "src", and may have "alt" and "title"
 	HardBreak      Role = "hard_break"
 	Table          Role = "table"
 	TableRow       Role = "table_row"
@@ -167,6 +210,17 @@ const (
 	FontSize    Role = "font_size"   // has "size"
 )
 
+// nodeRole returns the role that n states, or else the one that its name spells.
+func nodeRole(n NodeSpec) Role {
+	return cmp.Or(n.Role, inferRole(n.Name, Paragraph, Heading, Blockquote, CodeBlock, HorizontalRule,
+		BulletList, OrderedList, ListItem, Image, HardBreak, Table, TableRow, TableCell, TableHeader))
+}
+
+// markRole is like nodeRole for a mark.
+func markRole(m MarkSpec) Role {
+	return cmp.Or(m.Role, inferRole(m.Name, Strong, Emphasis, Underline, Strike, Code, Link, Subscript, Superscript, FontFamily, FontSize))
+}
+
 // inferRole returns the one of roles that name spells, in snake or camel case.
 func inferRole(name string, roles ...Role) Role {
 	squash := func(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", "")) }
@@ -178,6 +232,10 @@ func inferRole(name string, roles ...Role) Role {
 		name = string(Emphasis)
 	case "strikethrough":
 		name = string(Strike)
+	case "tasklist", "todolist", "checklist":
+		name = squash(string(BulletList))
+	case "taskitem", "todoitem", "checkitem", "tasklistitem", "checklistitem":
+		name = squash(string(ListItem))
 	}
 	for _, r := range roles {
 		if squash(string(r)) == name {

@@ -32,8 +32,8 @@ The extension tells the input's format. Without one that does, a JSON object is
 ProseMirror JSON, and anything else is HTML, or Markdown with --schema markdown.
 
 The schema is page for HTML, markdown for Markdown, and for JSON the first
-built-in one that accepts it. What a schema cannot hold is a warning on standard
-error. The output is not sanitized.
+built-in one that accepts it. What the schema or the output's format cannot hold
+is a warning on standard error. The output is not sanitized.
 
 Examples:
   stet convert --to markdown page.html
@@ -143,7 +143,10 @@ func (c conversion) convert(data []byte) (text string, lost []string, err error)
 		return strings.ReplaceAll(string(withoutBOM(data)), "\r\n", "\n"), nil, nil // in its own spelling
 	}
 	text, _, err = editor.New(d, editor.Options{}).Read("", "", c.to)
-	return text, lost, err
+	if err != nil || c.to == c.from {
+		return text, lost, err
+	}
+	return text, append(lost, writingLosses(d, c.to, text, c.limits)...), nil
 }
 
 func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {

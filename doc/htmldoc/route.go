@@ -53,6 +53,9 @@ func (b *builder) looseRoute(t *doc.NodeType) route {
 	var around []*doc.NodeType
 	switch t.Role() {
 	case doc.ListItem:
+		if t.IsTask() {
+			around = append(around, b.schema.TaskFor(doc.BulletList))
+		}
 		around = append(around, b.schema.NodeFor(doc.BulletList), b.schema.NodeFor(doc.OrderedList))
 	case doc.TableRow, doc.TableCell, doc.TableHeader:
 		around = append(around, b.schema.NodeFor(doc.Table))

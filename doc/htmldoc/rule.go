@@ -22,19 +22,30 @@ type rule struct {
 
 func nodeRules(t *doc.NodeType) []rule {
 	spec := t.Spec()
-	return compileRules(rule{node: t, declared: spec.Attrs, carried: spec.Carried}, spec.HTML, spec.Role)
+	specs := spec.HTML
+	if len(specs) == 0 {
+		specs = roleRules(spec.Role)
+		if t.IsTask() && t.Schema().NodeFor(spec.Role) != t { // it shares its tag with a plain list or item
+			specs[0].Match = doc.Attrs{}.With("data-type", t.Name())
+		}
+	}
+	if isTiptap(t.Schema()) {
+		specs = withUniqueID(specs)
+	}
+	return compileRules(rule{node: t, declared: spec.Attrs, carried: spec.Carried}, specs)
 }
 
 func markRules(t *doc.MarkType) []rule {
 	spec := t.Spec()
-	return compileRules(rule{mark: t, declared: spec.Attrs, carried: spec.Carried}, spec.HTML, spec.Role)
+	specs := spec.HTML
+	if len(specs) == 0 {
+		specs = roleRules(spec.Role)
+	}
+	return compileRules(rule{mark: t, declared: spec.Attrs, carried: spec.Carried}, specs)
 }
 
-// compileRules returns the usable ones of a type's rules, or those of its role.
-func compileRules(base rule, specs []doc.HTMLRule, role doc.Role) []rule {
-	if len(specs) == 0 {
-		specs = roleRules(role)
-	}
+// compileRules returns the usable ones of a type's rules.
+func compileRules(base rule, specs []doc.HTMLRule) []rule {
 	var rules []rule
 	for _, spec := range specs {
 		r := base
@@ -117,7 +128,10 @@ func roleRules(role doc.Role) []doc.HTMLRule {
 	case doc.Image:
 		r.Attrs = attrs{{Name: "src", Required: true}, {Name: "alt"}, {Name: "title"}, {Name: "width"}, {Name: "height"}}
 	case doc.TableCell, doc.TableHeader:
-		r.Attrs = attrs{{Name: "colspan", Kind: "number"}, {Name: "rowspan", Kind: "number"}, {Name: "align"}, {Name: "align", Style: "text-align"}}
+		r.Attrs = attrs{
+			{Name: "colspan", Kind: "number"}, {Name: "rowspan", Kind: "number"}, {Name: "colwidth", Kind: "numbers"},
+			{Name: "align"}, {Name: "align", Style: "text-align"},
+		}
 	case doc.Link:
 		r.Attrs = attrs{{Name: "href", Required: true}, {Name: "title"}, {Name: "target"}, {Name: "rel"}, {Name: "class"}}
 	case doc.FontFamily:

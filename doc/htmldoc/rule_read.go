@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -16,6 +17,7 @@ import (
 type ruleReader struct {
 	*builder
 	byTag    map[string][]*rule
+	writing  map[*doc.NodeType]*rule
 	meanings memo[*ruleMeaning]
 	inner    map[*html.Node]bool // elements that belong to the rule of one around them
 }
@@ -34,7 +36,7 @@ type reading struct {
 }
 
 func newRuleReader(b *builder) *ruleReader {
-	r := &ruleReader{builder: b, byTag: map[string][]*rule{}, inner: map[*html.Node]bool{}}
+	r := &ruleReader{builder: b, byTag: map[string][]*rule{}, writing: map[*doc.NodeType]*rule{}, inner: map[*html.Node]bool{}}
 	var rules []rule
 	for _, t := range b.schema.Nodes() {
 		if t.Keep() == "" && !t.IsText() && t != b.schema.Top() {
@@ -63,6 +65,10 @@ func (r *ruleReader) element(el *html.Node, f format) {
 		r.addText("\n", f)
 		return
 	}
+	if isTiptap(r.schema) && !prepareTiptap(el) {
+		r.unwrap(el, f)
+		return
+	}
 	header, footer := r.prepare(el, f)
 	var m *ruleMeaning
 	if slices.ContainsFunc(r.byTag[el.Data], func(u *rule) bool { return len(u.tags) > 1 }) {
@@ -81,7 +87,7 @@ func (r *ruleReader) element(el *html.Node, f format) {
 		}
 		r.dropAttrs(n.left)
 		r.node(n.typ, n.attrs, el, f)
-		if n.typ.IsLeaf() {
+		if n.typ.IsLeaf() && !showsLabel(el, n) {
 			r.children(el, f)
 		}
 	case len(m.marks) > 0:
@@ -106,12 +112,28 @@ func (r *ruleReader) element(el *html.Node, f format) {
 	}
 }
 
+// showsLabel reports whether the text of el, which is read as a leaf, only shows
+// that leaf, as "@Alice" does in a mention.
+func showsLabel(el *html.Node, leaf reading) bool {
+	n, err := leaf.typ.New(leaf.attrs, doc.Fragment{}, doc.MarkSet{})
+	text := el.FirstChild
+	if err != nil || n.Label() == "" || text == nil || text != el.LastChild || text.Type != html.TextNode {
+		return false
+	}
+	// Tiptap shows "@" whatever character began a mention, unless it is set up for that one.
+	_, mark := utf8.DecodeRuneInString(n.Label())
+	return strings.HasSuffix(strings.Join(strings.Fields(text.Data), " "), n.Label()[mark:])
+}
+
 // prepare puts the children of el in order. For a table it adds the caption,
 // which has no place inside, and returns the numbers of head and foot rows.
 func (r *ruleReader) prepare(el *html.Node, f format) (header, footer int) {
 	switch el.Data {
 	case "ul", "ol":
 		nestLists(el)
+		r.partTasks(el)
+	case "li":
+		r.markTask(el)
 	case "tr":
 		limitSpans(el)
 	case "table":
@@ -190,10 +212,8 @@ func innerElements(el *html.Node, tags []string) (found []*html.Node) {
 // claim takes what r names from the outermost and innermost elements, and
 // reports whether r applies to them.
 func (r *rule) claim(c, inner *claim) bool {
-	for name, v := range r.Match.All() {
-		if want, _ := spell(v); !c.takeExactly(strings.ToLower(name), want) {
-			return false
-		}
+	if !r.matches(c) {
+		return false
 	}
 	for name, v := range r.Implies.All() {
 		c.model(name, v)
@@ -207,12 +227,34 @@ func (r *rule) claim(c, inner *claim) bool {
 			from = inner
 		}
 		if !has(a.Name) {
-			if v, ok := from.takeValue(a); ok {
+			if v, ok := from.takeValue(a); ok && r.fitsStyle(a.Name, v) {
 				c.model(a.Name, v)
 			}
 		}
 	}
+	if r.mark != nil && r.Tag == "span" && r.Match.Len() == 0 && len(r.Attrs) > 0 && len(c.modelled) == 0 {
+		return false // a span that says nothing
+	}
 	return !slices.ContainsFunc(r.Attrs, func(a doc.HTMLAttrRule) bool { return a.Required && !has(a.Name) })
+}
+
+// matches takes the attributes that the element of r always has, and reports
+// whether they were there.
+func (r *rule) matches(c *claim) bool {
+	for name, v := range r.Match.All() {
+		if want, _ := spell(v); !c.takeExactly(strings.ToLower(name), want) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsStyle reports whether v can be the value of an attribute, which an editor
+// may put in a style wherever it was read from.
+func (r *rule) fitsStyle(name string, v any) bool {
+	s, isText := v.(string)
+	isStyle := slices.ContainsFunc(r.Attrs, func(a doc.HTMLAttrRule) bool { return a.Name == name && a.Style != "" })
+	return !isText || !isStyle || plainValue(s)
 }
 
 // takeExactly takes an attribute's value, or some of its classes or
@@ -276,6 +318,16 @@ func parseValue(a doc.HTMLAttrRule, s string) (any, bool) {
 	case "number":
 		f, err := strconv.ParseFloat(strings.Trim(s, space), 64)
 		return f, err == nil && !math.IsNaN(f) && !math.IsInf(f, 0)
+	case "numbers":
+		var list []any
+		for part := range strings.SplitSeq(s, ",") {
+			number, ok := parseValue(doc.HTMLAttrRule{Kind: "number"}, part)
+			if !ok {
+				return nil, false
+			}
+			list = append(list, number)
+		}
+		return list, true
 	case "boolean":
 		return !spellsOut(a.Attr) || css.Keyword(s, "false") == "", true
 	case "indent":

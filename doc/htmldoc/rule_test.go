@@ -127,7 +127,7 @@ func TestTypesWithoutRulesOrRoles(t *testing.T) {
 	d := fromJSON(t, s, `{"type":"doc","content":[{"type":"box","content":[
 		{"type":"line","content":[{"type":"text","text":"a<","marks":[{"type":"odd"}]},{"type":"icon"}]},
 		{"type":"line","content":[{"type":"raw","attrs":{"html":"<wbr>"}},{"type":"tex","attrs":{"source":"$a<b$"}},{"type":"note","attrs":{"source":"x"}}]}]}]}`)
-	if got, want := htmldoc.Render(d), `<div><p>a&lt;</p><p><wbr>$a&lt;b$</p></div>`; got != want {
+	if got, want := htmldoc.Render(d), `<div><p>a&lt;<span data-type="icon" contenteditable="false">[icon]</span></p><p><wbr>$a&lt;b$</p></div>`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got, _ := parse(t, s, `<p>a</p><p>b</p>`); got.Content().PlainText() != "a\nb" {
@@ -162,7 +162,7 @@ func TestRenderingIsSafe(t *testing.T) {
 	}
 }
 
-// The expected JSON and HTML are what @tiptap/starter-kit 3.35.3 and
+// The expected JSON and HTML are what @tiptap/starter-kit 3.35.3 with Image, and
 // prosemirror-schema-basic 1.2.5 with prosemirror-schema-list give.
 func TestOtherEditors(t *testing.T) {
 	const src = `<h2>a</h2><ol start=3 type=a><li>x<br>y<ul><li><i>z</i></ul></ol><pre><code class="language-go">a  b</code></pre>` +
@@ -181,10 +181,11 @@ func TestOtherEditors(t *testing.T) {
 {"type":"paragraph","content":[{"type":"text","marks":[{"type":"italic"}],"text":"z"}]}]}]}]}]},
 {"type":"codeBlock","attrs":{"language":"go"},"content":[{"type":"text","text":"a  b"}]},
 {"type":"paragraph","content":[{"type":"text","marks":[{"type":"link","attrs":{"href":"/x","target":"_blank","rel":"noopener noreferrer nofollow","class":null,"title":"t"}}],"text":"l"},{"type":"text","marks":[{"type":"link","attrs":{"href":"/x","target":"_blank","rel":"noopener noreferrer nofollow","class":null,"title":"t"}},{"type":"bold"}],"text":"b"},{"type":"text","text":" "},{"type":"text","marks":[{"type":"strike"}],"text":"s"},{"type":"text","marks":[{"type":"underline"}],"text":"u"},{"type":"text","marks":[{"type":"code"}],"text":"c"},{"type":"text","marks":[{"type":"bold"}],"text":"w"}]},
+{"type":"image","attrs":{"src":"i.png","alt":"i","title":null}},
 {"type":"horizontalRule"},
 {"type":"blockquote","content":[
 {"type":"paragraph","content":[{"type":"text","text":"q"}]}]}]}`,
-			`<h2>a</h2><ol start="3" type="a"><li><p>x<br>y</p><ul><li><p><em>z</em></p></li></ul></li></ol><pre><code class="language-go">a  b</code></pre><p><a target="_blank" rel="noopener noreferrer nofollow" href="/x" title="t">l<strong>b</strong></a> <s>s</s><u>u</u><code>c</code><strong>w</strong></p><hr><blockquote><p>q</p></blockquote>`},
+			`<h2>a</h2><ol start="3" type="a"><li><p>x<br>y</p><ul><li><p><em>z</em></p></li></ul></li></ol><pre><code class="language-go">a  b</code></pre><p><a target="_blank" rel="noopener noreferrer nofollow" href="/x" title="t">l<strong>b</strong></a> <s>s</s><u>u</u><code>c</code><strong>w</strong></p><img src="i.png" alt="i"><hr><blockquote><p>q</p></blockquote>`},
 		{schemas.Basic(), `{"type":"doc","content":[
 {"type":"heading","attrs":{"level":2},"content":[{"type":"text","text":"a"}]},
 {"type":"ordered_list","attrs":{"order":3},"content":[

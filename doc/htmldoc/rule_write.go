@@ -12,8 +12,9 @@ import (
 // A ruleWriter writes nodes and marks by the rules of their types.
 type ruleWriter struct {
 	*writer
-	nodes map[*doc.NodeType][]rule
-	marks map[*doc.MarkType][]rule
+	nodes  map[*doc.NodeType][]rule
+	marks  map[*doc.MarkType][]rule
+	tiptap bool
 }
 
 // choose returns the rule that writes attrs: the first that agrees with them,
@@ -47,8 +48,11 @@ func (w *ruleWriter) writeNode(n *doc.Node) {
 		w.nodes[t] = rules
 	}
 	r := choose(rules, n.Attrs())
-	if r == nil {
+	switch {
+	case r == nil:
 		w.writePlain(n)
+		return
+	case w.tiptap && w.writeTiptap(r, n):
 		return
 	}
 	w.startTags(r, n.Attrs())
@@ -81,6 +85,9 @@ func holdsOneLine(n *doc.Node) bool {
 func (w *ruleWriter) writePlain(n *doc.Node) {
 	t, tag := n.Type(), "div"
 	switch {
+	case t.IsOpaque():
+		w.writeOpaque(n)
+		return
 	case t.IsLeaf() || t.IsInline():
 		w.fragment(n.Content())
 		return
@@ -93,6 +100,20 @@ func (w *ruleWriter) writePlain(n *doc.Node) {
 		tag = "p"
 	}
 	w.start(tag)
+	w.fragment(n.Content())
+	w.end(tag)
+}
+
+// writeOpaque shows an atom that has no rule, by its type and its label.
+func (w *ruleWriter) writeOpaque(n *doc.Node) {
+	tag := "div"
+	if n.Type().IsInline() {
+		tag = "span"
+	}
+	w.attr("data-type", n.Type().Name())
+	w.attr("contenteditable", "false")
+	w.start(tag)
+	w.buf = htmlx.AppendText(w.buf, n.Label())
 	w.fragment(n.Content())
 	w.end(tag)
 }
@@ -130,29 +151,47 @@ func (w *ruleWriter) writeMark(m doc.Mark) (end string) {
 	if w.repeatsID(m) {
 		attrs = attrs.Without("id")
 	}
-	w.startTags(r, attrs)
+	if w.tiptap && m.Type().Name() == "highlight" {
+		w.startHighlight(attrs.String("color"))
+	} else {
+		w.startTags(r, attrs)
+	}
 	return r.end
 }
 
 func (w *ruleWriter) startTags(r *rule, attrs doc.Attrs) {
 	for depth, tag := range r.tags {
-		if depth == 0 {
-			for name, v := range r.Match.All() {
-				if value, ok := spell(v); ok {
-					w.attr(strings.ToLower(name), value)
-				}
-			}
-		}
-		for i, a := range r.Attrs {
-			here := depth == 0 && !a.Inner || depth == len(r.tags)-1 && a.Inner
-			if here && !slices.ContainsFunc(r.Attrs[:i], func(b doc.HTMLAttrRule) bool { return b.Name == a.Name }) {
-				w.value(r, a, attrs.Get(a.Name))
-			}
-		}
-		if depth == 0 && r.carried != "" {
-			w.carry(attrs.Object(r.carried), false)
-		}
+		w.gather(r, attrs, depth)
 		w.start(tag)
+	}
+}
+
+// gather adds the attributes of the element at depth in the tags of r.
+func (w *ruleWriter) gather(r *rule, attrs doc.Attrs, depth int) {
+	matchLast := w.tiptap && r.node != nil && r.node.IsBlock()
+	if depth == 0 && !matchLast {
+		w.match(r)
+	}
+	for i, a := range r.Attrs {
+		here := depth == 0 && !a.Inner || depth == len(r.tags)-1 && a.Inner
+		if here && !slices.ContainsFunc(r.Attrs[:i], func(b doc.HTMLAttrRule) bool { return b.Name == a.Name }) {
+			w.value(r, a, attrs.Get(a.Name))
+		}
+	}
+	if depth == 0 && matchLast {
+		w.match(r)
+	}
+	if depth == 0 && r.carried != "" {
+		w.carry(attrs.Object(r.carried), false)
+	}
+}
+
+// match adds the attributes that the element of r always has.
+func (w *ruleWriter) match(r *rule) {
+	for name, v := range r.Match.All() {
+		if value, ok := spell(v); ok {
+			w.attr(strings.ToLower(name), value)
+		}
 	}
 }
 
@@ -177,6 +216,8 @@ func (w *ruleWriter) value(r *rule, a doc.HTMLAttrRule, v any) {
 		if parts := words(s); len(parts) > 0 {
 			w.extend("class", " ", a.Class+parts[0])
 		}
+	case a.Style != "" && w.tiptap:
+		w.declareAsDOM(a.Style, s)
 	case a.Style != "":
 		w.declare(a.Style, s)
 	case a.Attr == "class":

@@ -32,7 +32,7 @@ func newWriter(s *doc.Schema, size int) *writer {
 	if s == schemas.OpenLeaf() {
 		w.node, w.openMark = w.openLeafNode, w.openLeafMark
 	} else {
-		r := &ruleWriter{writer: w, nodes: map[*doc.NodeType][]rule{}, marks: map[*doc.MarkType][]rule{}}
+		r := &ruleWriter{writer: w, nodes: map[*doc.NodeType][]rule{}, marks: map[*doc.MarkType][]rule{}, tiptap: isTiptap(s)}
 		w.node, w.openMark = r.writeNode, r.writeMark
 	}
 	return w

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/htmlx"
 )
@@ -288,6 +289,8 @@ func adaptInline(f doc.Fragment) doc.Fragment {
 			out = append(out, newText(strings.Join(visibleText(keptHTML(n)), " "), marks))
 		case keep != "" && keep != doc.Hidden && n.Source() != "":
 			out = append(out, newKept(template, strings.Map(plainSpace, n.Source())).WithMarks(marks))
+		case n.Label() != "":
+			out = append(out, adaptLabelled(n, marks)...)
 		case n.Type().IsLeaf() && attrs.String("src") != "": // a player becomes a link to what it plays
 			out = append(out, newText(cmp.Or(attrs.String("title"), attrs.String("src")), marks.Add(newLink(attrs.String("src"), ""))))
 		case n.Content().Len() > 0: // such as a caption
@@ -296,6 +299,22 @@ func adaptInline(f doc.Fragment) doc.Fragment {
 		}
 	}
 	return doc.NewFragment(out...)
+}
+
+// adaptLabelled returns the label of a leaf such as a mention. If the leaf is a
+// span in HTML, the label stands between those tags, so that it can be read back.
+func adaptLabelled(n *doc.Node, marks doc.MarkSet) []*doc.Node {
+	label := newText(n.Label(), marks)
+	markup := htmldoc.RenderFragment(doc.NewFragment(n.WithMarks(doc.MarkSet{})))
+	z := html.NewTokenizer(strings.NewReader(markup))
+	z.Next()
+	start := z.Token()
+	if n.Type().IsOpaque() || start.Data != "span" {
+		return []*doc.Node{label}
+	}
+	tag := strings.NewReplacer("|", "&#124;", "\n", "&#10;", "\r", "&#13;").Replace(start.String())
+	marks = marks.Filter(func(m doc.Mark) bool { return m.Type().Role() != doc.Code }) // the tags would be text there
+	return []*doc.Node{newKept(htmlTag, tag).WithMarks(marks), label.WithMarks(marks), newKept(htmlTag, "</span>").WithMarks(marks)}
 }
 
 // keptHTML returns the markup of a preserved leaf, if a reader sees it.

@@ -67,7 +67,7 @@ var openLeafSchema = sync.OnceValue(func() *doc.Schema {
 			n.Attrs, n.Carried = all(n.Attrs, optional(carried)), carried
 		}
 	}
-	return mustCompile(doc.NewSchema(doc.Spec{Name: "openleaf", Nodes: nodes, Marks: []doc.MarkSpec{
+	return mustCompile(doc.NewSchema(doc.Spec{Name: "openleaf", OwnHTML: true, Nodes: nodes, Marks: []doc.MarkSpec{
 		{Name: "strong"},
 		{Name: "em"},
 		{Name: "underline"},

@@ -87,7 +87,7 @@ var pageSchema = sync.OnceValue(func() *doc.Schema {
 		marks[i].Carried, marks[i].Attrs = carried, append(marks[i].Attrs, object(carried))
 	}
 
-	s, err := doc.NewSchema(doc.Spec{Name: "page", Nodes: append([]doc.NodeSpec{{Name: "doc", Content: "block+"}}, nodes...), Marks: marks})
+	s, err := doc.NewSchema(doc.Spec{Name: "page", OwnHTML: true, Nodes: append([]doc.NodeSpec{{Name: "doc", Content: "block+"}}, nodes...), Marks: marks})
 	if err != nil {
 		panic(err) // the spec is a constant
 	}

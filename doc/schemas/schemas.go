@@ -34,7 +34,10 @@ func ByName(name string) (*doc.Schema, bool) {
 // prosemirror-schema-list.
 func Basic() *doc.Schema { return basicSchema() }
 
-// Tiptap returns the schema of Tiptap's StarterKit, version 3.
+// Tiptap returns the schema of Tiptap's StarterKit, version 3, with the official
+// extensions for tables, task lists, images, highlight, text style, alignment,
+// mentions, details, subscript, superscript and UniqueID. A document from an
+// editor with only some of them gains no attribute of the others.
 func Tiptap() *doc.Schema { return tiptapSchema() }
 
 var (

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/doc/schemas"
+	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/limit"
+)
+
+// writingLosses names what text, which is d written in a format, does not hold.
+// It reads text back, and compares how often each kind of thing occurs.
+func writingLosses(d *doc.Node, format editor.Format, text string, limits limit.Limits) (lost []string) {
+	var err error
+	if format == editor.Text {
+		return unreadable(d)
+	}
+	if format == editor.Markdown {
+		text, err = markdown.ToHTML(text, limits)
+	}
+	var back *doc.Node
+	if err == nil {
+		back, _, err = htmldoc.Parse(d.Schema(), text, limits)
+	}
+	if err != nil {
+		return []string{"perhaps more, since the output cannot be read back: " + err.Error()}
+	}
+	had, kept := census(d), census(back)
+	lost = unwrittenMarkup(d, format)
+	for f, n := range had {
+		owner := feature{kind: f.kind, name: f.name}
+		ownerIsGone := f != owner && kept[owner] == 0
+		if kept[f] < n && !ownerIsGone {
+			lost = append(lost, f.String())
+		}
+	}
+	slices.Sort(lost)
+	return slices.Compact(lost)
+}
+
+// unwrittenMarkup names the preserved markup of d that a format leaves out:
+// Markdown takes only the text of HTML, and HTML nothing of hidden Markdown.
+func unwrittenMarkup(d *doc.Node, format editor.Format) (lost []string) {
+	for _, t := range d.Schema().Nodes() {
+		isHTML := t.HasAttr("html")
+		fromHTML := format == editor.Markdown && isHTML && d.Schema() != schemas.Markdown()
+		fromMarkdown := format == editor.HTML && !isHTML && t.Keep() == doc.Hidden && t.Name() != "link_definition"
+		if t.Keep() != "" && (fromHTML || fromMarkdown) && holds(d, t) {
+			lost = append(lost, feature{kind: "node", name: t.Name()}.String())
+		}
+	}
+	return lost
+}
+
+func holds(d *doc.Node, t *doc.NodeType) (found bool) {
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		found = found || n.Type() == t
+		return !found
+	})
+	return found
+}
+
+// A feature is a type of node or mark, or a value of one of its attributes.
+type feature struct {
+	kind, name  string
+	attr, value string
+}
+
+func (f feature) String() string {
+	if f.attr != "" {
+		return "the attribute " + f.attr + " of " + f.name
+	}
+	return "the " + f.kind + " " + f.name
+}
+
+// census counts the features of d, but for preserved markup. Of marks, which can
+// be split and joined, it only notes that they occur.
+func census(d *doc.Node) map[feature]int {
+	counts := map[feature]int{}
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		if spec := n.Type().Spec(); !n.IsText() && spec.Keep == "" {
+			for _, f := range features("node", spec.Name, spec.Attrs, spec.Carried, n.Attrs()) {
+				counts[f]++
+			}
+		}
+		for m := range n.Marks().All() {
+			spec := m.Type().Spec()
+			for _, f := range features("mark", spec.Name, spec.Attrs, spec.Carried, m.Attrs()) {
+				counts[f] = 1
+			}
+		}
+		return true
+	})
+	return counts
+}
+
+// features returns a type, and those of its attributes that say something.
+func features(kind, name string, declared doc.AttrSpecs, carried string, attrs doc.Attrs) []feature {
+	list := []feature{{kind: kind, name: name}}
+	add := func(attr string, value any) {
+		list = append(list, feature{kind, name, attr, string(doc.AppendValue(nil, value))})
+	}
+	for attr, value := range attrs.Object(carried).All() {
+		add(attr, value)
+	}
+	for _, spec := range declared {
+		value := attrs.Get(spec.Name)
+		isDefault := value == nil || value == "" || doc.ValueEqual(value, doc.Attrs{}.With("", spec.Default).Get(""))
+		isSpelling := spec.Name == "bare" || spec.Name == "tag" && kind == "mark" // as b is of strong
+		if !isDefault && !isSpelling && spec.Name != carried {
+			add(spec.Name, value)
+		}
+	}
+	return list
+}
+
+// unreadable names the content of d that plain text has no trace of. Formatting
+// is not content.
+func unreadable(d *doc.Node) []string {
+	lost := map[string]bool{}
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		t := n.Type()
+		isShown := n.IsText() || n.Role() == doc.HardBreak || n.Role() == doc.HorizontalRule || n.Label() != ""
+		if t.IsLeaf() && !isShown && t.Keep() != doc.Hidden {
+			lost[feature{kind: "node", name: t.Name()}.String()] = true
+		}
+		if n.Attrs().Get("checked") != nil {
+			lost[feature{name: t.Name(), attr: "checked"}.String()] = true
+		}
+		return true
+	})
+	return slices.Sorted(maps.Keys(lost))
+}
