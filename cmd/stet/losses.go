@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/limit"
@@ -15,17 +13,10 @@ import (
 // writingLosses names what text, which is d written in a format, does not hold.
 // It reads text back, and compares how often each kind of thing occurs.
 func writingLosses(d *doc.Node, format editor.Format, text string, limits limit.Limits) (lost []string) {
-	var err error
 	if format == editor.Text {
 		return unreadable(d)
 	}
-	if format == editor.Markdown {
-		text, err = markdown.ToHTML(text, limits)
-	}
-	var back *doc.Node
-	if err == nil {
-		back, _, err = htmldoc.Parse(d.Schema(), text, limits)
-	}
+	back, _, err := conversion{from: format, schema: d.Schema(), limits: limits}.parse([]byte(text))
 	if err != nil {
 		return []string{"perhaps more, since the output cannot be read back: " + err.Error()}
 	}
