@@ -1,0 +1,240 @@
+package anchor
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+)
+
+// This file reads the anchors of format 1, which hold the text on each side of
+// their quote. One is found once by that text, and then described anew.
+//
+// The same file may be parsed into another document than it was then. An
+// admonition was the paragraph `!!! note "Terms" Pay in 30 days.`, and is a title
+// and a paragraph in a container. So only the words of the text are compared.
+
+// A format1 is an anchor as format 1 stores it.
+type format1 struct {
+	Quote  string `json:"quote"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+	From   int    `json:"from"`
+	Hash   string `json:"hash"`  // of the flat text in which From holds
+	Twins  int    `json:"twins"` // occurrences with the same text near them in their line, itself included
+	Rival  int    `json:"rival"` // the most of that near text that any other occurrence had
+	Lost   bool   `json:"lost"`
+}
+
+// format1Near is how many bytes on each side counted as near.
+const format1Near = 64
+
+// UnmarshalJSON reads an anchor of either format. One of format 1 finds little
+// until it has been through [Index.Upgrade].
+func (a *Anchor) UnmarshalJSON(data []byte) error {
+	var old format1
+	if err := json.Unmarshal(data, &old); err != nil {
+		return err
+	}
+	if old.Twins > 0 && old.Quote != "" {
+		*a = old.convert()
+		return nil
+	}
+	type plain Anchor // without this method
+	if err := json.Unmarshal(data, (*plain)(a)); err != nil {
+		return err
+	}
+	for _, part := range [...]*Anchor{a.Head, a.Tail} {
+		if part != nil && (part.Head != nil || part.Tail != nil) {
+			return fmt.Errorf("%w: an anchor's parts have parts", doc.ErrJSON)
+		}
+	}
+	return nil
+}
+
+// Outdated reports whether a, which may be nil, was read from format 1.
+func (a *Anchor) Outdated() bool { return a != nil && a.old != nil }
+
+// convert returns as much of an anchor as o's own text gives. That is what is
+// kept if its place is not found.
+func (o *format1) convert() Anchor {
+	left, right := o.near()
+	a := Anchor{Quote: o.Quote, Lost: o.Lost || o.Twins > 1, old: o}
+	a.Left = digestText(left[max(len(left)-wide, 0):]).stored()
+	a.Right = digestText(right[:min(len(right), wide)]).stored()
+	if o.Twins == 1 && o.Rival < wide && hasWord(o.Quote) {
+		a.Rules = bySides
+	}
+	// No one knows what rivals it had, so a passage must be very like it.
+	a.Rival = bothSides
+	if left == "" && right == "" {
+		a.Rival += 70
+	}
+	return a
+}
+
+// near returns the text on each side of the quote, within its line.
+func (o *format1) near() (left, right string) {
+	left = o.Before[strings.LastIndexAny(o.Before, tokens)+1:]
+	right = o.After
+	if i := strings.IndexAny(right, tokens); i >= 0 {
+		right = right[:i]
+	}
+	if strings.HasPrefix(o.Quote, opens) {
+		left = ""
+	}
+	if strings.HasSuffix(o.Quote, closes) {
+		right = ""
+	}
+	return left[max(len(left)-format1Near, 0):], right[:min(len(right), format1Near)]
+}
+
+// Upgrade returns the range that a, which is [Anchor.Outdated], describes. If
+// some of the quote has turned out to be syntax, that is the rest of it.
+func (x *Index) Upgrade(a *Anchor) (mapping.Range, bool) {
+	o := a.old
+	if x.format1Hash() == o.Hash {
+		if at := x.offset(o.From); strings.HasPrefix(x.text[at:], o.Quote) {
+			return x.rangeOf(span{at, at + len(o.Quote)}), true
+		}
+	}
+	var found []span
+	for _, at := range x.indexAll(o.Quote) {
+		found = append(found, span{at, at + len(o.Quote)})
+	}
+	s, ok := x.bestFit(o, found)
+	if !ok && !o.Lost {
+		s, ok = x.withoutSyntax(o)
+	}
+	return x.rangeOf(s), ok
+}
+
+func (x *Index) format1Hash() string {
+	if x.hash == "" {
+		sum := sha256.Sum256([]byte(x.text))
+		x.hash = fmt.Sprintf("%x", sum[:10])
+	}
+	return x.hash
+}
+
+// A fit is how well the text around a span matches that of a format1.
+type fit struct {
+	span
+	left, right int  // words in a row that match, from the quote outwards
+	near        int  // the bytes of near text that those cover
+	twin        bool // they are all of its words
+}
+
+func (x *Index) fitOf(o *format1, s span) fit {
+	window := 2 * max(len(o.Before), len(o.After))
+	before, after := words(o.Before), words(o.After)
+	left, right := words(x.text[max(s.from-window, 0):s.from]), words(x.text[s.to:min(s.to+window, len(x.text))])
+	slices.Reverse(before)
+	slices.Reverse(left)
+	f := fit{span: s, left: commonPrefix(before, left), right: commonPrefix(after, right)}
+
+	nearLeft, nearRight := o.near()
+	if f.left > 0 {
+		f.near += min(len(o.Before)-before[f.left-1].at, len(nearLeft))
+	}
+	if f.right > 0 {
+		f.near += min(after[f.right-1].end(), len(nearRight))
+	}
+	f.twin = f.left >= len(words(nearLeft)) && f.right >= len(words(nearRight))
+	return f
+}
+
+func commonPrefix(a, b []word) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n].text == b[n].text {
+		n++
+	}
+	return n
+}
+
+// bestFit returns the one of spans that is o's place. It must match at least as
+// well as each of the others on both sides, and better on one.
+func (x *Index) bestFit(o *format1, spans []span) (span, bool) {
+	var twins, others []fit
+	for _, s := range spans {
+		if joined(x.text[:s.from], x.text[s.from:]) != joined(o.Before, o.Quote) ||
+			joined(x.text[:s.to], x.text[s.to:]) != joined(o.Quote, o.After) {
+			continue
+		}
+		f := x.fitOf(o, s)
+		switch {
+		case !x.vouchedFor(o, f) && o.Twins == 1:
+		case f.twin:
+			twins = append(twins, f)
+		case !o.Lost && o.Twins == 1 && (f.near > o.Rival || o.Rival < 4): // spaces match anywhere
+			others = append(others, f)
+		}
+	}
+	fits := twins
+	if len(twins) == 0 {
+		fits = others
+	}
+	if len(fits) == 0 || o.Twins > 1 && len(fits) != o.Twins {
+		return span{}, false
+	}
+	best := slices.MaxFunc(fits, func(a, b fit) int { return a.left + a.right - b.left - b.right })
+	for _, f := range fits {
+		tied := f.left == best.left && f.right == best.right
+		if f != best && (tied || f.left > best.left || f.right > best.right) {
+			return span{}, false
+		}
+	}
+	// What names one of several twins stands before it.
+	named := len(fits) == 1 || best.left > 0 || !hasWord(o.Before)
+	return best.span, named
+}
+
+// vouchedFor reports whether f has more in common with o than it could by chance.
+func (x *Index) vouchedFor(o *format1, f fit) bool {
+	if x.lines[x.lineFrom(f.from)].row != 0 && f.left == 0 { // it is in another row
+		return false
+	}
+	return f.twin && hasWord(o.Quote) || len(o.Quote) >= wide || f.left+f.right >= 2
+}
+
+// withoutSyntax looks for the words of o's quote, with anything but words between
+// them, and without the first few if those were syntax, as in "!!! note".
+func (x *Index) withoutSyntax(o *format1) (span, bool) {
+	const mostSyntax = 3 // words
+	quote := words(o.Quote)
+	if !strings.ContainsAny(o.Quote, `!?:=<>{}[]/`) && !strings.Contains(o.Quote, "  ") && !strings.Contains(o.Quote, doc.Placeholder) {
+		return span{}, false
+	}
+	text := words(x.text)
+	for skip := 0; skip <= mostSyntax && 2*skip < len(quote); skip++ {
+		var found []span
+		for i := range text {
+			if n := len(quote) - skip; commonPrefix(quote[skip:], text[i:]) == n {
+				found = append(found, span{text[i].at, text[i+n-1].end()})
+			}
+		}
+		rest := *o
+		from, to := quote[skip].at, quote[len(quote)-1].end()
+		rest.Before, rest.Quote, rest.After = o.Before+o.Quote[:from], o.Quote[from:to], o.Quote[to:]+o.After
+		if s, ok := x.bestFit(&rest, found); ok {
+			// It keeps the punctuation that it ended with.
+			s.to += len(sharedStart(strings.TrimRight(o.Quote[to:], tokens+" "), x.text[s.to:]))
+			return s, true
+		}
+	}
+	return span{}, false
+}
+
+// sharedStart returns the characters that a and b both start with.
+func sharedStart(a, b string) string {
+	for i, r := range a {
+		if !strings.HasPrefix(b[i:], string(r)) {
+			return a[:i]
+		}
+	}
+	return a
+}

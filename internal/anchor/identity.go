@@ -1,0 +1,180 @@
+package anchor
+
+import "github.com/stet-engine/stet/doc"
+
+// An identity is what tells a line from others with the same text. It is made of
+// the line's labels: the headings above it, its column's header, and the first
+// line of each item, tab or other container that it is in. A cell's identity
+// also has the other cells of its row, in any order.
+type identity struct {
+	top     digest // the outermost heading, which may be the page's title
+	context digest // all the rest
+	row     digest // the first cell of its row, unless it is in that one
+	heading *label // the nearest heading
+	owner   *label // the nearest label of any other kind
+}
+
+// A label is a heading, a column's header or a container's first line.
+type label struct {
+	digest digest
+	outer  *label // the next one out
+}
+
+// home returns the digest of the nearest label, or 0 if there is none.
+func (id identity) home() digest {
+	switch {
+	case id.owner != nil:
+		return id.owner.digest
+	case id.heading != nil:
+		return id.heading.digest
+	}
+	return 0
+}
+
+// under reports whether one of id's labels has the stored digest d.
+func (id identity) under(d digest) bool {
+	for _, l := range [...]*label{id.owner, id.heading} {
+		for ; l != nil; l = l.outer {
+			if l.digest.stored() == d {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// surroundings is the part of an identity that comes from a line's ancestors.
+type surroundings struct {
+	context, row digest
+	owner        *label
+}
+
+// A heading is one that is above the builder's next line.
+type heading struct {
+	level int
+	label *label
+	path  digest // of it and those above it, but the outermost
+}
+
+func (b *builder) identify(around surroundings) identity {
+	id := identity{row: around.row, owner: around.owner}
+	var path digest
+	if n := len(b.headings); n > 0 {
+		id.top, id.heading = b.headings[0].label.digest, b.headings[n-1].label
+		path = b.headings[n-1].path
+	}
+	id.context = path.and(around.context)
+	return id
+}
+
+// endSections ends the sections that a heading of the given level is not in.
+func (b *builder) endSections(level int) {
+	for len(b.headings) > 0 && b.headings[len(b.headings)-1].level >= level {
+		b.headings = b.headings[:len(b.headings)-1]
+	}
+}
+
+func (b *builder) startSection(level int, d digest) *label {
+	h := heading{level: level}
+	if len(b.headings) == 0 {
+		h.label = b.newLabel(d, nil)
+		b.outermost++
+	} else {
+		above := b.headings[len(b.headings)-1]
+		h.label, h.path = b.newLabel(d, above.label), above.path.and(d)
+	}
+	b.headings = append(b.headings, h)
+	return h.label
+}
+
+func (b *builder) newLabel(d digest, outer *label) *label {
+	b.labels[d.stored()] = true
+	return &label{d, outer}
+}
+
+// labelled returns around with one more label.
+func (b *builder) labelled(around surroundings, d digest) surroundings {
+	around.context, around.owner = around.context.and(d), b.newLabel(d, around.owner)
+	return around
+}
+
+// container adds the content of n, which starts at the position start.
+func (b *builder) container(n *doc.Node, start int, around surroundings) {
+	if attrs := digestAttrs(n.Attrs(), n.Type().DefaultAttrs()); attrs != 0 {
+		around.context = around.context.and(attrs)
+	}
+	content := n.Content()
+	switch {
+	case n.Role() == doc.Table:
+		b.table(content, start, around)
+	case hasLabel(n):
+		b.block(content.First(), start, around)
+		inner := b.labelled(around, digestOf(content.First()))
+		b.blocks(content.Range(1, content.Len()), start+content.First().Size(), inner)
+	default:
+		b.blocks(content, start, around)
+	}
+}
+
+// hasLabel reports whether the first child of n names the others, as that of a
+// list item, a tab or a details block does.
+func hasLabel(n *doc.Node) bool {
+	if n.Content().Len() < 2 || n.Role() == doc.BulletList || n.Role() == doc.OrderedList {
+		return false
+	}
+	first := n.Content().First()
+	return first.Type().InlineContent() && first.Role() != doc.Heading
+}
+
+// table adds the content of a table. Its first row counts as the header.
+func (b *builder) table(content doc.Fragment, start int, around surroundings) {
+	var header []digest // by column
+	for pos, n := range content.From(0) {
+		if n.Role() != doc.TableRow || isLine(n) {
+			b.block(n, start+pos, around)
+			continue
+		}
+		b.flat.WriteString(opens)
+		columns := b.row(n.Content(), start+pos+1, header, around)
+		b.flat.WriteString(closes)
+		if header == nil {
+			header = columns
+		}
+	}
+}
+
+// row adds the cells of a row, and returns their digests by column.
+func (b *builder) row(content doc.Fragment, start int, header []digest, around surroundings) (columns []digest) {
+	const widest = 64 // columns that one cell counts for
+	type cell struct{ own, header digest }
+	cells := make([]cell, content.Len())
+	var all digest // a sum, so that the order of the columns does not matter
+	for i, n := range content.All() {
+		if n.Type().IsLeaf() { // a comment or a template tag between cells
+			continue
+		}
+		cells[i].own = digestOf(n)
+		if len(columns) < len(header) {
+			cells[i].header = header[len(columns)]
+		}
+		all += cells[i].header.and(cells[i].own)
+		for range min(max(n.Attrs().Int("colspan"), 1), widest) {
+			columns = append(columns, cells[i].own)
+		}
+	}
+	named := false // the row's first cell has been passed
+	for i, n := range content.All() {
+		c, inner := cells[i], around
+		inner.context = inner.context.and(all - c.header.and(c.own))
+		if c.header != 0 {
+			inner = b.labelled(inner, c.header)
+		}
+		if named && header != nil {
+			inner.row = columns[0]
+		}
+		named = named || !n.Type().IsLeaf()
+		b.block(n, start, inner)
+		start += n.Size()
+	}
+	return columns
+}
