@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/stet-engine/stet/internal/inert"
 	"github.com/stet-engine/stet/internal/weburl"
 )
 
@@ -121,12 +122,10 @@ func (c *cleaner) unwrap(n *html.Node) {
 // goesWithContent reports whether what n holds is not the document's text.
 func goesWithContent(n *html.Node) bool {
 	switch n.Data {
-	case "script", "style", "template", "noscript", "noembed", "noframes", "title", "xml", "svg", "math",
-		"object", "applet", "form", "button", "select", "textarea", "datalist", "option", "optgroup",
-		"input", "embed", "link", "meta", "base":
+	case "title", "xml", "math", "form", "datalist", "optgroup":
 		return true
 	}
-	return n.Namespace != ""
+	return n.Namespace != "" || inert.Active(n.Data)
 }
 
 // filter holds the content of parent to the policy. inLine says that parent is,

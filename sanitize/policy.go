@@ -9,6 +9,7 @@ import (
 
 	"github.com/microcosm-cc/bluemonday"
 
+	"github.com/stet-engine/stet/internal/inert"
 	"github.com/stet-engine/stet/internal/weburl"
 	"github.com/stet-engine/stet/limit"
 )
@@ -165,6 +166,28 @@ func (p Policy) AllowsAttr(element, name, value string) bool {
 	p = p.withDefaults()
 	element, name = strings.ToLower(element), strings.ToLower(name)
 	return p.allowsElement(element) && p.allowsAttr(element, name, value)
+}
+
+// AllowsElement reports whether the element is allowed.
+func (p Policy) AllowsElement(name string) bool {
+	return p.withDefaults().allowsElement(strings.ToLower(name))
+}
+
+// toolbarStyles are the properties that an editor's toolbar and tables set.
+var toolbarStyles = strings.Fields(`background-color color font-family font-size height line-height
+	list-style-type padding padding-inline-start text-align vertical-align width`)
+
+// AllowsStyle reports whether a declaration is one that a toolbar can make.
+// Sanitizing drops every style attribute. This is for what arrives as nodes: a
+// collaborator's steps, or a stored proposal, which may come of a command.
+func (p Policy) AllowsStyle(property, value string) bool {
+	if !slices.Contains(toolbarStyles, strings.ToLower(property)) || !inert.Value(value) {
+		return false
+	}
+	for _, color := range [...]string{"rgb(", "rgba(", "hsl(", "hsla("} {
+		value = strings.ReplaceAll(value, color, "")
+	}
+	return !strings.ContainsAny(value, "(\r\n")
 }
 
 func (p Policy) allowsElement(name string) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/inert"
 )
 
 // unknown adds an element that the schema does not model: as a leaf that holds
@@ -153,7 +154,7 @@ func (r *openLeafReader) breaksLine(el *html.Node, alone bool) bool {
 		default:
 			_, pageBreak := lookup(c, "data-pagebreak")
 			breaks = pageBreak || hasClass(c, pageBreakClass) ||
-				isPlainWrapper(c.Data) && !slices.ContainsFunc(c.Attr, func(a html.Attribute) bool { return safeAttr(c.Data, a.Key, a.Val, storable) }) &&
+				isPlainWrapper(c.Data) && !slices.ContainsFunc(c.Attr, func(a html.Attribute) bool { return inert.Attr(c.Data, a.Key, a.Val, storable) }) &&
 					(!alone || r.breaksLine(c, true))
 		}
 		if breaks {

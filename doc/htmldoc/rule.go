@@ -7,6 +7,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
+	"github.com/stet-engine/stet/internal/inert"
 )
 
 // A rule is a [doc.HTMLRule] that is safe, with its defaults filled in.
@@ -56,7 +57,7 @@ func compileRules(base rule, specs []doc.HTMLRule) []rule {
 		}
 		for _, a := range spec.Attrs {
 			declared, ok := r.spec(a.Name)
-			if !ok || a.Style != "" && !isName(strings.TrimLeft(a.Style, "-")) {
+			if !ok || a.Style != "" && !inert.Name(strings.TrimLeft(a.Style, "-")) {
 				continue
 			}
 			if a.Class == "" && a.Style == "" {
@@ -65,7 +66,7 @@ func compileRules(base rule, specs []doc.HTMLRule) []rule {
 			a.Kind = cmp.Or(a.Kind, kindOf(declared))
 			r.Attrs = append(r.Attrs, a)
 		}
-		if !slices.ContainsFunc(r.tags, func(tag string) bool { return !safeTag(tag) }) {
+		if !slices.ContainsFunc(r.tags, func(tag string) bool { return !inert.Tag(tag) }) {
 			rules = append(rules, r)
 		}
 	}

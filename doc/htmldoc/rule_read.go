@@ -11,6 +11,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/css"
+	"github.com/stet-engine/stet/internal/inert"
 )
 
 // A ruleReader says what elements mean by the rules of a schema.
@@ -254,7 +255,7 @@ func (r *rule) matches(c *claim) bool {
 func (r *rule) fitsStyle(name string, v any) bool {
 	s, isText := v.(string)
 	isStyle := slices.ContainsFunc(r.Attrs, func(a doc.HTMLAttrRule) bool { return a.Name == name && a.Style != "" })
-	return !isText || !isStyle || plainValue(s)
+	return !isText || !isStyle || inert.Value(s)
 }
 
 // takeExactly takes an attribute's value, or some of its classes or
@@ -300,7 +301,7 @@ func (c *claim) takeValue(a doc.HTMLAttrRule) (value any, ok bool) {
 		})
 	case a.Style != "":
 		c.takeStyle(a.Style, func(s string) string {
-			if plainValue(s) && accept(s) {
+			if inert.Value(s) && accept(s) {
 				return s
 			}
 			return ""

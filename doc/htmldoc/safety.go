@@ -1,68 +1,14 @@
 package htmldoc
 
 import (
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/stet-engine/stet/internal/inert"
 	"github.com/stet-engine/stet/internal/weburl"
 )
-
-// isActive reports whether elements with the tag run code, take input or load
-// something into the page. They go with their content.
-func isActive(tag string) bool {
-	switch tag {
-	case "script", "style", "link", "meta", "base", "template", "noscript", "noembed", "noframes",
-		"frame", "frameset", "object", "embed", "applet", "svg",
-		"input", "button", "select", "textarea", "option":
-		return true
-	}
-	return false
-}
-
-// safeTag reports whether an element with the tag may be written.
-func safeTag(tag string) bool {
-	switch tag {
-	case "form", "math", "plaintext", "xmp", "html", "head", "body", "title":
-		return false
-	}
-	return isName(tag) && 'a' <= tag[0] && tag[0] <= 'z' && !isActive(tag)
-}
-
-// isName reports whether s is a name in lower case that any DOM can hold.
-func isName(s string) bool {
-	for i := range len(s) {
-		switch c := s[i]; {
-		case 'a' <= c && c <= 'z', c == '_', c == ':', c >= utf8.RuneSelf:
-		case i > 0 && ('0' <= c && c <= '9' || c == '-' || c == '.'):
-		default:
-			return false
-		}
-	}
-	return s != ""
-}
-
-// safeAttr reports whether an element with the tag may have the attribute, where
-// safeURL judges addresses.
-func safeAttr(tag, name, value string, safeURL func(url string) bool) bool {
-	switch name {
-	case "srcdoc", "formaction", "imagesrcset", "xlink:href":
-		return false
-	case "srcset", "ping":
-		return !slices.ContainsFunc(words(strings.ReplaceAll(value, ",", " ")), func(url string) bool { return !weburl.Safe(url) })
-	case "src":
-		if tag == "iframe" {
-			return weburl.Embeddable(value)
-		}
-		return safeURL(value) || tag == "img" && isPictureData(value)
-	case "href", "action", "data", "poster", "background", "cite", "longdesc":
-		return safeURL(value)
-	}
-	return isName(name) && !strings.HasPrefix(name, "on")
-}
 
 // storable reports whether a stored document keeps url: a safe one, or one that
 // hands over to a well-known kind of app.
@@ -75,33 +21,12 @@ func storable(url string) bool {
 	return weburl.Safe(url)
 }
 
-// scriptless reports whether url cannot itself hold code.
-func scriptless(url string) bool {
-	scheme := weburl.Scheme(url)
-	return scheme != "javascript" && scheme != "vbscript" && scheme != "data"
-}
-
-// isPictureData reports whether url holds a bitmap. SVG is not one.
-func isPictureData(url string) bool {
-	kind, ok := strings.CutPrefix(url, "data:image/")
-	kind, _, _ = strings.Cut(kind, ";")
-	return ok && slices.Contains([]string{"png", "gif", "jpeg", "jpg", "webp", "avif", "bmp"}, kind)
-}
-
-// plainValue reports whether a CSS value stays within its declaration and
-// fetches nothing.
-func plainValue(v string) bool {
-	lower := strings.ToLower(v)
-	return v != "" && !strings.ContainsAny(v, `;{}<>\@`) && !slices.ContainsFunc(
-		[]string{"url(", "image-set(", "expression(", "/*"}, func(s string) bool { return strings.Contains(lower, s) })
-}
-
 // disarm drops the unsafe attributes of el, and makes it an ordinary element if
 // it is an unsafe one that shows text. It reports false if el must go.
 func (b *builder) disarm(el *html.Node) bool {
 	restoreOrder(el)
 	switch {
-	case isActive(el.Data) && (b.written || !isTick(el)),
+	case inert.Active(el.Data) && (b.written || !isTick(el)),
 		el.Data == "math" && (b.written || contains(el, notFormula)),
 		el.Data == "iframe" && !weburl.Embeddable(attrOf(el, "src")),
 		el.Data == "form" && !hasText(el, "label", "legend"):
@@ -125,7 +50,7 @@ func (b *builder) disarm(el *html.Node) bool {
 		if el.Data == "iframe" && a.Key == "allow" {
 			a.Val = weburl.FilterAllow(a.Val)
 		}
-		if a.Namespace != "" || !safeAttr(el.Data, a.Key, a.Val, safeURL) || el.Data == "iframe" && a.Key == "allow" && a.Val == "" {
+		if a.Namespace != "" || !inert.Attr(el.Data, a.Key, a.Val, safeURL) || el.Data == "iframe" && a.Key == "allow" && a.Val == "" {
 			b.dropAttr(el.Data, a.Key)
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/css"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/inert"
 )
 
 // The tiptap schema goes by its rules. This file adds what Tiptap's generateHTML
@@ -104,7 +105,7 @@ func (w *ruleWriter) startTable(widths []float64) {
 }
 
 func (w *ruleWriter) startHighlight(color string) {
-	if plainValue(color) {
+	if inert.Value(color) {
 		w.attr("data-color", color)
 		w.declareAsDOM("background-color", color)
 		w.declareAsDOM("color", "inherit")
@@ -117,7 +118,7 @@ func (w *ruleWriter) declareAsDOM(property, value string) {
 	if property == "font-family" {
 		value = quoteFamilies(value)
 	}
-	if plainValue(value) {
+	if inert.Value(value) {
 		w.extend("style", " ", property+": "+value+";")
 	}
 }

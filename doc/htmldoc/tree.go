@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/inert"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -220,7 +221,7 @@ func hasText(n *html.Node, except ...string) bool {
 	if n.Type != html.ElementNode {
 		return !isBlank(n)
 	}
-	if isActive(n.Data) || n.Data == "title" || slices.Contains(except, n.Data) {
+	if inert.Active(n.Data) || n.Data == "title" || slices.Contains(except, n.Data) {
 		return false
 	}
 	for c := n.FirstChild; c != nil; c = c.NextSibling {

@@ -8,6 +8,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/css"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/inert"
 )
 
 // A writer spells nodes as HTML.
@@ -108,7 +109,7 @@ func (w *writer) extend(name, separator, value string) {
 }
 
 func (w *writer) declare(property, value string) {
-	if plainValue(value) {
+	if inert.Value(value) {
 		w.extend("style", ";", property+":"+value)
 	}
 }
@@ -173,7 +174,7 @@ func overlay(under, over string) string {
 func (w *writer) start(tag string) {
 	buf := append(append(w.buf, '<'), tag...)
 	for _, a := range w.attrs {
-		if safeAttr(tag, a.name, a.value, scriptless) {
+		if inert.Attr(tag, a.name, a.value, inert.URL) {
 			buf = append(append(append(buf, ' '), a.name...), `="`...)
 			buf = append(htmlx.AppendAttr(buf, a.value), '"')
 		}

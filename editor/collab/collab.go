@@ -55,7 +55,7 @@ func New(e *editor.Editor) *Authority {
 	defer a.mu.Unlock()
 	a.stop = e.OnChange(a.record)
 	a.doc, a.revision = e.Snapshot()
-	a.vetter.trust(a.doc.Content())
+	a.vetter.Trust(a.doc.Content())
 	return a
 }
 
@@ -75,7 +75,7 @@ func (a *Authority) record(c editor.Change) {
 	for _, step := range c.Steps {
 		a.steps, a.clients = append(a.steps, step), append(a.clients, client)
 		if c.Origin.Client == "" {
-			a.vetter.trust(contentOf(step))
+			a.vetter.Trust(contentOf(step))
 		}
 	}
 	if extra := len(a.steps) - max(keptSteps, len(c.Steps)); extra > keptSteps {
