@@ -7,6 +7,7 @@ import globals from "globals";
 const browserOnly = ["tools/webmcp/js/**", "tools/webmcp/playground/**", "tools/webmcp/testdata/**", "conformance/browser/**"];
 
 export default [
+  { ignores: ["tools/webmcp/dist"] },
   js.configs.recommended,
   {
     rules: {
@@ -17,6 +18,7 @@ export default [
   },
   { languageOptions: { globals: globals.browser }, files: [...browserOnly, "bench/**"] },
   { languageOptions: { globals: globals.node }, ignores: browserOnly },
+  { languageOptions: { globals: globals.node }, files: ["**/*.node.js"] },
   {
     // A document's text stays text, and the module is silent.
     files: ["tools/webmcp/js/**", "tools/webmcp/playground/**"],

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"sync"
@@ -34,15 +35,8 @@ var buildSite = sync.OnceValue(func() (err error) {
 	return playground.Build(context.Background(), siteDir, "node_modules")
 })
 
-// A page is a tab of Chromium.
-type page struct {
-	*testing.T
-	tab context.Context
-}
-
-// open shows the playground at path "/", or at "/blank" an empty page that can
-// import ProseMirror, the module, and the scripts in testdata.
-func open(t *testing.T, path string) page {
+// need skips the test unless it may, and can, build the wasm and start a browser.
+func need(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds the wasm and starts a browser")
 	}
@@ -52,6 +46,30 @@ func open(t *testing.T, path string) page {
 	if _, err := os.Stat("node_modules/prosemirror-view"); err != nil {
 		testenv.Missing(t, "ProseMirror is not installed: run npm ci in tools/webmcp")
 	}
+}
+
+// command runs a program in dir, and returns its output.
+func command(t *testing.T, dir, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, name), args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
+}
+
+// A page is a tab of Chromium.
+type page struct {
+	*testing.T
+	tab context.Context
+}
+
+// open shows the playground at path "/", or at "/blank" an empty page that can
+// import ProseMirror, the module, and the scripts in testdata.
+func open(t *testing.T, path string) page {
+	need(t)
 	if err := buildSite(); err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +88,12 @@ func open(t *testing.T, path string) page {
 	for _, name := range scripts {
 		mux.Handle("/"+filepath.Base(name), http.FileServer(http.Dir("testdata")))
 	}
-	server := httptest.NewServer(mux)
+	return visit(t, mux, path)
+}
+
+// visit shows a page of site. Anything that it logs fails the test.
+func visit(t *testing.T, site http.Handler, path string) page {
+	server := httptest.NewServer(site)
 	t.Cleanup(server.Close)
 
 	tab, stop, err := chromium.Start(context.Background())

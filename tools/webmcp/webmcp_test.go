@@ -4,6 +4,7 @@ package webmcp_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -11,20 +12,55 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// TestModule runs each scenario that the scripts in testdata export.
+// scenarios runs each function that a script in testdata exports.
+func (p page) scenarios(script string) {
+	load := fmt.Sprintf(`import("/%s.js")`, script)
+	names := run(p, chromedp.Evaluate[[]string](load+".then(Object.keys)", chromedp.EvalAwaitPromise))
+	if len(names) == 0 {
+		p.Errorf("%s.js has no scenarios", script)
+	}
+	for _, name := range names {
+		p.Run(script+"/"+name, func(t *testing.T) {
+			page{t, p.tab}.script(fmt.Sprintf("await h.run((await %s).%s)", load, name))
+		})
+	}
+}
+
 func TestModule(t *testing.T) {
 	p := open(t, "/blank")
-	for _, script := range []string{"lifecycle", "view"} {
-		load := fmt.Sprintf(`import("/%s.js")`, script)
-		names := run(p, chromedp.Evaluate[[]string](load+".then(Object.keys)", chromedp.EvalAwaitPromise))
-		if len(names) == 0 {
-			t.Errorf("%s.js has no scenarios", script)
-		}
-		for _, name := range names {
-			t.Run(script+"/"+name, func(t *testing.T) {
-				page{t, p.tab}.script(fmt.Sprintf("await h.run((await %s).%s)", load, name))
-			})
-		}
+	p.scenarios("lifecycle")
+	p.scenarios("view")
+}
+
+// TestCollaboration has two editors share a document through each of
+// y-prosemirror, Tiptap's Collaboration and prosemirror-collab.
+func TestCollaboration(t *testing.T) {
+	p := open(t, "/blank")
+	command(t, "testdata/libraries", "npx", "--no", "--", "vite", "build", "--outDir", siteDir)
+	for _, library := range []string{"yProsemirror", "tiptap", "prosemirrorCollab"} {
+		t.Run(library, func(t *testing.T) {
+			p := page{t, p.tab}
+			p.script(fmt.Sprintf("globalThis.library = %q", library))
+			p.scenarios("collaboration")
+		})
+	}
+}
+
+// The person selects a word with the keyboard and types over it while the agent
+// types elsewhere.
+func TestSelectWhileTheAgentTypes(t *testing.T) {
+	p := open(t, "/blank")
+	p.script(`globalThis.post = await h.setUp("<p>Returns take time.</p><p>Notes:</p>")`)
+	selectWord := chromedp.KeyEvent(strings.Repeat(kb.ArrowRight, len("Returns")), chromedp.KeyModifiers(chromedp.ModifierShift))
+	for range 15 {
+		p.script(`const { view } = post;
+			view.updateState(h.stateOf("<p>Returns take time.</p><p>Notes:</p>"));
+			view.focus();
+			await h.sleep(30); // the view sets the selection once more, 20 ms after it gets the focus
+			globalThis.typing = h.call("type_text", { handle: await h.find("Notes:"), text: "x".repeat(4000), delay_ms: 5 });
+			await h.until(() => view.state.doc.textContent.endsWith("x"))`)
+		p.do(selectWord, chromedp.KeyEvent("Refunds"))
+		p.script(`await typing; h.equal(post.view.state.doc.firstChild.textContent, "Refunds take time.")`)
 	}
 }
 

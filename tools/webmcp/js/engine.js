@@ -1,5 +1,7 @@
 // Starts the WebAssembly engine and carries JSON messages to and from it.
 
+import { read, resolveURL } from "./host.js";
+
 /**
  * @typedef {(error: string | null, result?: string) => void} Reply
  * @typedef {(method: string, params: string, reply: Reply) => void} Send
@@ -29,7 +31,7 @@ const instances = new Map();
  */
 export async function connect(wasm, host) {
   // Bundlers know this form, and take both files along.
-  const url = wasm ? new URL(wasm, globalThis.location.href) : new URL("./stet.wasm", import.meta.url);
+  const url = wasm ? resolveURL(wasm) : new URL("./stet.wasm", import.meta.url);
   const glue = wasm ? new URL("wasm_exec.js", url) : new URL("./wasm_exec.js", import.meta.url);
   const forget = () => void instances.delete(url.href);
   let instance = instances.get(url.href);
@@ -73,10 +75,9 @@ function encode(value) {
  */
 async function start(url, glue) {
   const global = /** @type {any} */ (globalThis);
-  const [response] = await Promise.all([fetch(url), import(/* @vite-ignore */ /* webpackIgnore: true */ glue)]);
-  if (!response.ok) throw new Error(`stet: ${url} answered ${response.status}`);
+  const [code] = await Promise.all([read(url), import(/* @vite-ignore */ /* webpackIgnore: true */ glue)]);
   const go = new global.Go();
-  const { instance } = await WebAssembly.instantiate(await response.arrayBuffer(), go.importObject);
+  const { instance } = await WebAssembly.instantiate(code, go.importObject);
 
   const name = `stet${Math.random()}`;
   go.argv = ["stet", name];

@@ -1,6 +1,7 @@
 // A session of the engine, and the order in which things reach it.
 
 import { connect } from "./engine.js";
+import { report } from "./host.js";
 
 /** @import { Channel } from "./engine.js" */
 /** @import { Tool } from "./model-context.js" */
@@ -92,7 +93,7 @@ export class Session {
     try {
       this.#onCall?.call(undefined, { tool, input, result: JSON.parse(result) });
     } catch (error) {
-      reportError(error);
+      report(error);
     }
     return result;
   }

@@ -3,21 +3,26 @@
 // The view is the authority. What changes there is reported to the engine: as
 // steps if it came through view.dispatch, and otherwise as the blocks that differ.
 // What the engine wants to change is dispatched to the view first, and happens only
-// if the view takes it. Nothing is added to the view's state, so the host may own,
-// replace and reconfigure that as it likes.
+// if the view takes it. No plugin is added, to the state or the view: the host may
+// replace and reconfigure those as it likes, and some (Yjs's undo) do not survive that.
 
-import { closeHistory } from "prosemirror-history";
-import { NodeSelection, Plugin, TextSelection } from "prosemirror-state";
 import { Mapping, Step } from "prosemirror-transform";
+import { changesBetween, changesOf, isRemote } from "./changes.js";
 import { Editor } from "./editor.js";
+import { report } from "./host.js";
+import { Run } from "./run.js";
 import { elementsOf, specOf } from "./schema.js";
+import { keepCaret, readSelection, reveal } from "./selection.js";
 import { installed } from "./stet.js";
 
 /** @import { Node } from "prosemirror-model" */
 /** @import { EditorState, Transaction } from "prosemirror-state" */
 /** @import { EditorView } from "prosemirror-view" */
+/** @import { HeadlessView } from "./headless-view.js" */
 /** @import { Session } from "./session.js" */
 /** @import { EditorOptions, Stet } from "./stet.js" */
+
+/** @typedef {EditorView | HeadlessView} View */
 
 /**
  * @typedef {object} AttachOptions
@@ -36,7 +41,7 @@ const patience = 1000;
 
 const notTaken = "The editor did not accept this change. Do not repeat the call as it is.";
 
-/** @type {WeakMap<EditorView, {session: Session, editor: Promise<Editor | null>}>} */
+/** @type {WeakMap<View, {session: Session, editor: Promise<Editor | null>}>} */
 const attached = new WeakMap();
 
 /**
@@ -51,7 +56,7 @@ export function writeOf(tr) {
 /**
  * Lets the agent read and edit what view shows, until the editor is closed, the
  * view is destroyed or the tools are torn down. Attaching it again changes nothing.
- * @param {EditorView} view
+ * @param {View} view
  * @param {EditorOptions & AttachOptions} [options]
  * @returns {Promise<Editor | null>} Null if no tools are installed, as without WebMCP.
  */
@@ -70,7 +75,7 @@ export async function attach(view, { stet, ...options } = {}) {
 
 /**
  * @param {Session} session
- * @param {EditorView} view
+ * @param {View} view
  * @param {EditorOptions & AttachOptions} options
  */
 async function connect(session, view, options) {
@@ -96,7 +101,8 @@ class Attached extends Editor {
   #session;
   #view;
   #live = false;
-  #undo = () => {};
+  /** @type {(() => void)[]} Each gives the view one of its methods back. */
+  #restores = [];
   /** The view as the engine knows it. */
   #known;
   /** @type {WeakMap<Node, Transaction>} The latest transaction that was dispatched on each document. */
@@ -105,8 +111,7 @@ class Attached extends Editor {
   #answers = new WeakSet();
   /** @type {Transaction | null} The write that is being dispatched. */
   #writing = null;
-  /** @type {number | null} The engine's undo event, while its writes are the last thing in the view's history. */
-  #event = null;
+  #run = new Run();
   #afterAgent = false;
   #onUpdate = () => {};
   #onDecided = () => {};
@@ -114,7 +119,7 @@ class Attached extends Editor {
   /**
    * @param {Session} session
    * @param {string} id
-   * @param {EditorView} view
+   * @param {View} view
    * @param {EditorState} state
    */
   constructor(session, id, view, state) {
@@ -126,26 +131,17 @@ class Attached extends Editor {
 
   start() {
     const view = this.#view;
-    const dispatch = view.dispatch;
-    /** @param {Transaction} tr */
-    const watched = (tr) => {
-      if (this.#live && tr.docChanged) this.#note(tr);
-      dispatch.call(view, tr);
-    };
-    const update = () => {
+    this.#live = true;
+    this.#session.views.set(this.id, this);
+    const after = () => {
       this.#onUpdate();
       this.flush();
     };
-    // A plugin's view is also destroyed when the state gets other plugins.
-    const plugin = new Plugin({ view: () => (update(), { update, destroy: () => queueMicrotask(update) }) });
-    this.#undo = () => {
-      if (view.dispatch === watched) view.dispatch = dispatch;
-      if (!view.isDestroyed) view.setProps({ plugins: view.props.plugins?.filter((p) => p !== plugin) ?? [] });
-    };
-    this.#live = true;
-    this.#session.views.set(this.id, this);
-    view.dispatch = watched;
-    view.setProps({ plugins: [...(view.props.plugins ?? []), plugin] });
+    this.#restores = [
+      watch(view, "dispatch", { before: (tr) => this.#note(tr) }),
+      ...["update", "updateState", "destroy"].filter((name) => name in view).map((name) => watch(view, name, { after })),
+    ];
+    this.flush();
   }
 
   /** @override */
@@ -155,7 +151,7 @@ class Attached extends Editor {
       this.#session.views.delete(this.id);
       attached.delete(this.#view);
       this.#onDecided(); // the engine can no longer say so
-      queueMicrotask(this.#undo); // the view may be in the middle of an update
+      for (const restore of this.#restores) restore();
     }
     await Promise.all([super.close(), this.#session.viewsChanged()]);
   }
@@ -165,10 +161,13 @@ class Attached extends Editor {
    * @param {Transaction} tr
    */
   #note(tr) {
-    if (this.#writing && tr !== this.#writing) {
-      this.#answers.add(tr.setMeta("composition", this.#writing.getMeta("composition")));
-    } else if (!this.#writing && this.#event !== null) {
-      closeHistory(tr);
+    if (!this.#live || !tr.docChanged) return;
+    const { state } = this.#view;
+    if (!this.#writing || isRemote(tr, state)) {
+      this.#run.beforeOther(tr, state);
+    } else if (tr !== this.#writing) {
+      this.#run.beforeAnswer(tr, this.#writing);
+      this.#answers.add(tr);
     }
     this.#next.set(tr.before, tr);
   }
@@ -192,7 +191,8 @@ class Attached extends Editor {
    * @param {boolean} newState The view's state was made anew, not derived from the last.
    */
   #changes(newState) {
-    const { doc } = this.#view.state;
+    const { state } = this.#view;
+    const { doc } = state;
     const changes = [];
     let at = this.#known.doc;
     let agent = this.#afterAgent;
@@ -200,12 +200,12 @@ class Attached extends Editor {
     for (let tr; at !== doc && (tr = this.#next.get(at)); at = tr.doc) {
       this.#next.delete(at);
       agent = this.#answers.has(tr);
-      if (!agent) this.#event = null;
-      changes.push({ steps: tr.steps.map((step) => step.toJSON()), agent });
+      const made = changesOf(tr, state);
+      if (!agent && made.length > 0) this.#run.end();
+      changes.push(...made.map((change) => ({ ...change, agent })));
     }
-    if (at !== doc && !at.eq(doc)) {
-      changes.push(newState ? { doc: doc.toJSON(), unrelated: true } : { ...difference(at, doc), agent });
-    }
+    if (newState && !at.eq(doc)) changes.push({ doc: doc.toJSON(), unrelated: true });
+    else changes.push(...changesBetween(at, doc).map((change) => ({ ...change, agent })));
     return changes;
   }
 
@@ -218,7 +218,7 @@ class Attached extends Editor {
       case "doc":
         return this.#known.doc.toJSON();
       case "reveal":
-        return this.#reveal(params);
+        return "dom" in this.#view && reveal(this.#view, params);
       case "offer":
         this.busy = new Promise((resolve) => (this.#onDecided = () => resolve(null))).then(() => {
           this.busy = null;
@@ -239,8 +239,9 @@ class Attached extends Editor {
    */
   #offer({ steps, agent, via, event }) {
     const view = this.#view;
-    const { state } = view;
     if (view.isDestroyed || !view.editable) return notTaken;
+    readSelection(view);
+    const { state } = view;
     if (state.doc !== this.#known.doc) return "The person changed the document during the call. Call again.";
     const tr = state.tr;
     try {
@@ -249,25 +250,25 @@ class Attached extends Editor {
       return notTaken;
     }
     const { $head } = state.selection;
-    if (view.composing && tr.doc.resolve(tr.mapping.map($head.pos)).parent !== $head.parent) {
+    const composing = "dom" in view && view.composing;
+    if (composing && tr.doc.resolve(tr.mapping.map($head.pos)).parent !== $head.parent) {
       return "The person is composing text in that block. Call again in a moment.";
     }
     keepCaret(tr, state);
-    // The history joins the transactions of one composition, wherever they are and
-    // however slow. The time keeps out typing that does not come through dispatch.
-    tr.setMeta("stet", { agent, via }).setMeta("composition", -2 - event).setTime(1);
-    if (event !== this.#event) closeHistory(tr);
+    tr.setMeta("stet", { agent, via });
+    this.#run.beforeWrite(tr, state, event);
 
     this.#writing = tr;
     try {
       view.dispatch(tr);
     } catch (error) {
-      reportError(error);
+      report(error);
     } finally {
       this.#writing = null;
     }
     const decide = () => this.#decide(tr, state, event);
-    if (view.state.doc !== state.doc || !view.props.dispatchTransaction) return decide();
+    const mayComeLater = "dom" in view && view.props.dispatchTransaction;
+    if (view.state.doc !== state.doc || !mayComeLater) return decide();
     return new Promise((resolve) => {
       const end = () => {
         clearTimeout(timer);
@@ -289,9 +290,10 @@ class Attached extends Editor {
     const latest = this.#next.get(before.doc) === tr;
     if (latest) this.#next.delete(before.doc);
     // Plugins may have added to it, or taken it all back.
-    if (doc === tr.doc || (latest && plugins === before.plugins && !doc.eq(before.doc))) {
+    const taken = doc === tr.doc || (latest && plugins === before.plugins && !doc.eq(before.doc));
+    this.#run.afterWrite(this.#view.state, taken ? event : null);
+    if (taken) {
       this.#known = { ...this.#known, doc: tr.doc, status: "" };
-      this.#event = event;
       this.#afterAgent = writeOf(tr)?.agent === true;
       return "";
     }
@@ -299,65 +301,25 @@ class Attached extends Editor {
     Object.assign(tr, { steps: [], docs: [], doc: before.doc, mapping: new Mapping() }).setSelection(before.selection);
     return notTaken;
   }
-
-  /**
-   * Scrolls to a range, and says whether it was selected. The focus stays where it is.
-   * @param {{from: number, to: number, select: boolean}} target
-   */
-  #reveal({ from, to, select }) {
-    const view = this.#view;
-    const { doc } = view.state;
-    const node = doc.nodeAt(from);
-    const whole = node?.isAtom && node.nodeSize === to - from && NodeSelection.isSelectable(node);
-    const selection = whole ? NodeSelection.create(doc, from) : TextSelection.between(doc.resolve(from), doc.resolve(to));
-    const selected = select && !view.composing;
-    if (selected) view.dispatch(view.state.tr.setSelection(selection));
-
-    const root = view.dom.ownerDocument.scrollingElement;
-    for (let box = /** @type {Element | null} */ (view.dom); box; box = parentOf(box)) {
-      const frame = box === root ? { top: 0, bottom: box.clientHeight } : box.getBoundingClientRect();
-      const { top, bottom } = view.coordsAtPos(selection.from);
-      if (top < frame.top || bottom > frame.bottom) box.scrollBy({ top: top - (2 * frame.top + frame.bottom) / 3, behavior: "instant" });
-    }
-    return selected;
-  }
-}
-
-/** @param {Element} element */
-function parentOf({ assignedSlot, parentElement, parentNode }) {
-  return assignedSlot ?? parentElement ?? (parentNode instanceof ShadowRoot ? parentNode.host : null);
 }
 
 /**
- * Keeps the person's selection on their own text: what is inserted at its edge
- * stays outside, and a caret stays after what they last typed.
- * @param {Transaction} tr
- * @param {EditorState} before
+ * Runs hooks around each call of a method of view, until the result is called.
+ * @param {any} view
+ * @param {string} name
+ * @param {{before?: (argument: any) => void, after?: () => void}} hooks
  */
-function keepCaret(tr, { selection, storedMarks }) {
-  if (selection instanceof TextSelection) {
-    /** @param {number} pos */
-    const follow = (pos) => tr.doc.resolve(tr.mapping.map(pos, pos === selection.to ? -1 : 1));
-    const [$anchor, $head] = [follow(selection.anchor), follow(selection.head)];
-    const kept = $anchor.parent.inlineContent && $head.parent.inlineContent && new TextSelection($anchor, $head);
-    if (kept && !kept.eq(tr.selection)) tr.setSelection(kept);
-  }
-  if (storedMarks) tr.setStoredMarks(storedMarks);
-}
-
-/**
- * Describes b by how many blocks it shares with the start and the end of a, and the rest.
- * @param {Node} a
- * @param {Node} b
- */
-function difference(a, b) {
-  const shared = a.sameMarkup(b) ? Math.min(a.childCount, b.childCount) : 0;
-  let head = 0;
-  let tail = 0;
-  while (head < shared && a.child(head) === b.child(head)) head++;
-  while (head + tail < shared && a.child(a.childCount - 1 - tail) === b.child(b.childCount - 1 - tail)) tail++;
-  if (head + tail === 0) return { doc: b.toJSON() };
-  const content = [];
-  for (let i = head; i < b.childCount - tail; i++) content.push(b.child(i).toJSON());
-  return { doc: { content }, head, tail };
+function watch(view, name, { before, after }) {
+  const method = view[name];
+  /** @param {unknown[]} args */
+  const watched = (...args) => {
+    before?.(args[0]);
+    const result = method.apply(view, args);
+    after?.();
+    return result;
+  };
+  view[name] = watched;
+  return () => {
+    if (view[name] === watched) view[name] = method; // unless the host has wrapped it in turn
+  };
 }

@@ -22,7 +22,7 @@ export async function signalTearsDown() {
   end.abort();
   equal(await names(), []);
   equal(outcome(await stet.call("openleaf_list_editors")), "refused");
-  equal(view.props.plugins, []);
+  equal(view.updateState === Object.getPrototypeOf(view).updateState, true);
   equal(await attach(view), null);
 
   await installed({ prefix: "doc_" });

@@ -60,6 +60,22 @@ export async function caretIsLeftAlone() {
   equal([view.state.selection.anchor, view.state.selection.head], [7, 1]);
 }
 
+export async function selectionThatTheViewHasNotHeardOf() {
+  const { stet, view } = await setUp("<p>red green</p><p>blue</p>");
+  view.focus();
+  getSelection().modify("extend", "forward", "word");
+  equal(view.state.selection.empty, true);
+  await stet.call("openleaf_edit", { id: "post", ops: [{ op: "replace", text: "blue", html: "gold" }] });
+  equal([String(getSelection()), view.state.selection.to], ["red", 4]);
+}
+
+export async function pluginViewsAreLeftAlone() {
+  let made = 0;
+  const { editor } = await setUp("<p>red</p>", { plugins: [new Plugin({ view: () => (made++, {}) })] });
+  await editor.close();
+  equal(made, 1);
+}
+
 export async function caretsBlockIsDeleted() {
   const { view, shows } = await setUp("<p>red</p><p>green</p>");
   select(view, 2);
