@@ -11,77 +11,115 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
-// arrange nests the spans of s.chars, and splits those that overlap.
+// Marks may overlap in any way, but delimiters must nest. Arranging goes through
+// the chars with a stack of open spans, and splits a span where another one
+// forces it to end. White space stays outside emphasis, since "** a**" is text.
+// With italics on "a b" and a link on "b c":
+//
+//	chars    a      ␣      b           ␣      c
+//	spans    em     em     em, link    link   link
+//	pieces   * a *  ␣      [ * b *     ␣      c ](href)
+
+// arrange sets s.pieces to s.chars, with the delimiters of their spans.
 func (s *speller) arrange() {
 	s.pieces = slices.Grow(s.pieces[:0], len(s.chars)+8)
 	var open, opening []*span
-	shut := func(depth, i int) {
+	closeTo := func(depth, i int) {
 		for ; len(open) > depth; open = open[:len(open)-1] {
 			s.addCloser(open[len(open)-1], i)
 		}
 	}
 	for i := range s.chars {
 		c := &s.chars[i]
-		depth, linkEnd, opens := 0, 0, false
-		for _, span := range c.spans {
-			for span.until = max(span.until, i); span.until < len(s.chars) && slices.Contains(s.chars[span.until].spans, span); {
-				span.until++
-			}
-			if !slices.Contains(open, span) {
-				if opens = true; span.role() == doc.Link {
-					linkEnd = span.until
-				}
-			}
-		}
-		// Code holds no other mark, and emphasis gives way to a link that outlasts it.
-		for depth < len(open) && slices.Contains(c.spans, open[depth]) && open[depth].until >= linkEnd &&
-			(!opens || open[depth].role() != doc.Code) {
-			depth++
-		}
-		shut(depth, i)
+		s.findEnds(i)
+		closeTo(c.staysOpen(open), i)
 		opening = opening[:0]
 		for _, span := range c.spans {
 			if !slices.Contains(open, span) && !slices.Contains(opening, span) {
 				opening = append(opening, span)
 			}
 		}
-		slices.SortStableFunc(opening, func(a, b *span) int {
-			switch {
-			case a.role() == doc.Code:
-				return 1
-			case b.role() == doc.Code:
-				return -1
-			}
-			return cmp.Or(b.until-a.until, a.rank-b.rank)
-		})
+		slices.SortStableFunc(opening, outsideFirst)
 		for _, span := range opening {
-			open, s.pieces = append(open, span), append(s.pieces, piece{span: span, opens: true})
+			open = append(open, span)
+			s.pieces = append(s.pieces, piece{span: span, opens: true})
 		}
 		s.addChar(i)
 	}
-	shut(0, len(s.chars))
+	closeTo(0, len(s.chars))
 }
 
-// repels reports whether c cannot stand just inside a delimiter of emphasis.
-func repels(c *char) bool {
+// findEnds sets until in each span of char i.
+func (s *speller) findEnds(i int) {
+	for _, span := range s.chars[i].spans {
+		span.until = max(span.until, i)
+		for span.until < len(s.chars) && slices.Contains(s.chars[span.until].spans, span) {
+			span.until++
+		}
+	}
+}
+
+// staysOpen returns how many of the open spans, from the outermost, go on around c.
+func (c *char) staysOpen(open []*span) int {
+	opensSpan, linkEnd := false, 0
+	for _, span := range c.spans {
+		if slices.Contains(open, span) {
+			continue
+		}
+		opensSpan = true
+		if span.role() == doc.Link {
+			linkEnd = span.until
+		}
+	}
+	for depth, span := range open {
+		switch {
+		case !slices.Contains(c.spans, span),
+			span.until < linkEnd,                 // it gives way, so that the link stays in one piece
+			opensSpan && span.role() == doc.Code: // code holds no other mark
+			return depth
+		}
+	}
+	return len(open)
+}
+
+// outsideFirst orders spans that start together: the longest first, and code last.
+func outsideFirst(a, b *span) int {
+	switch {
+	case a.role() == doc.Code:
+		return 1
+	case b.role() == doc.Code:
+		return -1
+	}
+	return cmp.Or(b.until-a.until, a.rank-b.rank)
+}
+
+// isBareSpace reports whether c is written as white space, and so cannot stand
+// just inside a delimiter of emphasis. c may be nil.
+func isBareSpace(c *char) bool {
 	if c == nil || c.inCode() {
 		return false
 	}
 	if c.isBreak() {
 		return !strings.HasPrefix(c.raw, "<")
 	}
-	return (unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)) && !strings.HasPrefix(c.raw, "&")
+	isSpace := unicode.IsSpace(c.r) || util.IsSpaceRune(c.r)
+	return isSpace && !strings.HasPrefix(c.raw, "&")
 }
 
 // trimEmphasis takes emphasis off the white space at its edges, so that spans nest
 // as they will when the result is read.
 func trimEmphasis(chars []char) {
-	trim := func(i, outer int) {
-		if c := &chars[i]; repels(c) {
-			c.spans = slices.DeleteFunc(c.spans, func(s *span) bool {
-				return s.isEmphasis() && (outer < 0 || outer == len(chars) || !slices.Contains(chars[outer].spans, s))
-			})
+	trim := func(i, neighbour int) {
+		if !isBareSpace(&chars[i]) {
+			return
 		}
+		var shared []*span
+		if 0 <= neighbour && neighbour < len(chars) {
+			shared = chars[neighbour].spans
+		}
+		chars[i].spans = slices.DeleteFunc(chars[i].spans, func(s *span) bool {
+			return s.isEmphasis() && !slices.Contains(shared, s)
+		})
 	}
 	for i := range chars {
 		trim(i, i-1)
@@ -91,8 +129,8 @@ func trimEmphasis(chars []char) {
 	}
 }
 
-// cutBefore reports whether text was deleted or written just before char i.
-func (s *speller) cutBefore(i int) bool {
+// editedBefore reports whether text was deleted or written just before char i.
+func (s *speller) editedBefore(i int) bool {
 	from, to := 0, len(s.was)
 	if i > 0 {
 		from = s.chars[i-1].from + len(s.chars[i-1].raw)
@@ -103,12 +141,22 @@ func (s *speller) cutBefore(i int) bool {
 	return from < 0 || from > to || strings.ContainsFunc(s.was[from:to], isWord)
 }
 
+// noteMove records that an edit before char i has moved a delimiter of span past space.
+func (s *speller) noteMove(span *span, space *char, i int) {
+	if span.old() && space.old() && s.editedBefore(i) {
+		s.changedOld = true
+	}
+}
+
 // addChar adds char i, and moves white space out of the start of emphasis.
 func (s *speller) addChar(i int) {
 	at, c := len(s.pieces), &s.chars[i]
-	for repels(c) && at > 0 && s.pieces[at-1].opens && s.pieces[at-1].span.isEmphasis() {
-		at--
-		s.widened = s.widened || c.old() && s.pieces[at].span.old() && s.cutBefore(i)
+	for ; at > 0 && isBareSpace(c); at-- {
+		p := &s.pieces[at-1]
+		if !p.opens || !p.span.isEmphasis() {
+			break
+		}
+		s.noteMove(p.span, c, i)
 	}
 	s.pieces = slices.Insert(s.pieces, at, piece{char: c})
 }
@@ -117,11 +165,11 @@ func (s *speller) addChar(i int) {
 // end, or drops it if it is empty.
 func (s *speller) addCloser(span *span, i int) {
 	at := len(s.pieces)
-	for span.isEmphasis() && repels(s.pieces[at-1].char) {
-		at--
-		s.widened = s.widened || s.pieces[at].char.old() && span.old() && s.cutBefore(i)
+	for ; span.isEmphasis() && isBareSpace(s.pieces[at-1].char); at-- {
+		s.noteMove(span, s.pieces[at-1].char, i)
 	}
-	if s.pieces[at-1].opens && s.pieces[at-1].span == span {
+	isEmpty := s.pieces[at-1].opens && s.pieces[at-1].span == span
+	if isEmpty {
 		s.pieces = slices.Delete(s.pieces, at-1, at)
 		return
 	}
@@ -132,42 +180,57 @@ func (s *speller) addCloser(span *span, i int) {
 // it would turn into indentation, a hard break or a blank line.
 func (s *speller) trim() {
 	kept := s.pieces[:0]
-	dropSpaces := func(all bool) {
-		for len(kept) > 0 {
-			if p := &kept[len(kept)-1]; !(p.isSpace() && !p.endsLine() || all && (p.isSpace() || p.char != nil && p.char.isBreak() && p.endsLine())) {
+	for _, p := range s.pieces {
+		if p.endsLine() && s.place != inProse {
+			p.char.renew()
+		}
+		isSoftBreak := p.endsLine() && isBlank(p.char.raw) && !p.char.inCode()
+		switch {
+		case p.isSuffix():
+			kept = trimRight(kept, isSpaceOrLineEnd)
+		case p.isSpace() && s.endsInLineStart(kept):
+			continue
+		case p.isSpace() && s.lossy && kept[len(kept)-1].isSpace():
+			continue
+		case isSoftBreak || s.isNewLineEnd(&p):
+			kept = trimRight(kept, isSpaceInLine)
+			if !p.isBreak() {
 				break
 			}
-			kept = kept[:len(kept)-1]
-		}
-	}
-	atLineStart := func() bool {
-		if len(kept) == 0 {
-			return true
-		}
-		p := &kept[len(kept)-1]
-		return p.endsLine() || s.place == inProse && p.char != nil && p.char.isBreak() && !p.char.old()
-	}
-	for _, p := range s.pieces {
-		c := p.char
-		if c != nil && p.endsLine() && s.place != inProse {
-			c.renew()
-		}
-		switch {
-		case c == nil:
-		case is(c.node, blockSuffix):
-			dropSpaces(true)
-		case p.isSpace() && (atLineStart() || s.lossy && kept[len(kept)-1].isSpace()):
-			continue
-		case c.isBreak() && !c.old() && s.place == inProse, p.endsLine() && isBlank(c.raw) && !c.inCode():
-			if dropSpaces(false); c.isBreak() && len(kept) > 0 && kept[len(kept)-1].isSpace() {
+			if len(kept) > 0 && kept[len(kept)-1].isSpace() {
 				kept = kept[:len(kept)-1] // a soft break gives way to a hard one
 			}
-			if c.isBreak() && atLineStart() {
-				c.renew()
+			if s.endsInLineStart(kept) {
+				p.char.renew() // two spaces on their own would be a blank line
 			}
 		}
 		kept = append(kept, p)
 	}
-	dropSpaces(true)
-	s.pieces = kept
+	s.pieces = trimRight(kept, isSpaceOrLineEnd)
+}
+
+// isNewLineEnd reports whether p is a new hard break that will end its line.
+func (s *speller) isNewLineEnd(p *piece) bool {
+	return s.place == inProse && p.isBreak() && !p.char.old()
+}
+
+// endsInLineStart reports whether what follows pieces starts a line.
+func (s *speller) endsInLineStart(pieces []piece) bool {
+	if len(pieces) == 0 {
+		return true
+	}
+	last := &pieces[len(pieces)-1]
+	return last.endsLine() || s.isNewLineEnd(last)
+}
+
+func isSpaceInLine(p *piece) bool { return p.isSpace() && !p.endsLine() }
+
+func isSpaceOrLineEnd(p *piece) bool { return p.isSpace() || p.isBreak() && p.endsLine() }
+
+// trimRight returns pieces without those at the end for which drop is true.
+func trimRight(pieces []piece, drop func(*piece) bool) []piece {
+	for len(pieces) > 0 && drop(&pieces[len(pieces)-1]) {
+		pieces = pieces[:len(pieces)-1]
+	}
+	return pieces
 }

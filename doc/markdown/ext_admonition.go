@@ -6,4 +6,6 @@ package markdown
 //	    Body.
 var admonitions = &extension{
 	name: "admonition",
+
+	escape: escapeRule{hazards: []hazard{parsed("!?=", `(?m)^([!?=])(?:!!|\?\?|==)`)}},
 }

@@ -5,4 +5,10 @@ package markdown
 var codeCells = &extension{
 	name:   "executable code",
 	active: true,
+
+	escape: escapeRule{
+		bans: []ban{
+			banned(inlineCode, "r{", `(?s)^(?:r[ #]|\{\w+\} ).+`, "Quarto or R Markdown would run it"),
+		},
+	},
 }

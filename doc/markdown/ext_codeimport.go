@@ -4,4 +4,14 @@ package markdown
 var codeImports = &extension{
 	name:   "include",
 	active: true,
+
+	escape: escapeRule{
+		hazards: []hazard{
+			preprocessed("<", `<!--\s*@include`),
+			parsed("<", `(?m)^(<)<<`),
+		},
+		bans: []ban{
+			banned(allCode, "@", `<!--\s*@include.*`, includesFile),
+		},
+	},
 }

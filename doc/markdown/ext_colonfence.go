@@ -7,4 +7,6 @@ package markdown
 //	:::
 var colonFences = &extension{
 	name: "container",
+
+	escape: escapeRule{hazards: []hazard{parsed(":", `(?m)^(:)::`)}},
 }

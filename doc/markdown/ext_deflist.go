@@ -6,4 +6,6 @@ package markdown
 //	: Rich soil.
 var definitionLists = &extension{
 	name: "definition list",
+
+	escape: escapeRule{hazards: []hazard{parsed(":~", `(?m)^[:~]\s`)}},
 }

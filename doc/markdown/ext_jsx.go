@@ -4,4 +4,6 @@ package markdown
 var jsx = &extension{
 	name:   "component",
 	active: true,
+
+	escape: escapeRule{hazards: []hazard{parsed("{", `\{`)}},
 }

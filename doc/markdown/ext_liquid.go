@@ -4,4 +4,6 @@ package markdown
 var liquidTags = &extension{
 	name:   "Liquid tag",
 	active: true,
+
+	escape: escapeRule{hazards: []hazard{preprocessed("{%", `\{([{%])`)}},
 }

@@ -4,4 +4,12 @@ package markdown
 var shortcodes = &extension{
 	name:   "shortcode",
 	active: true,
+
+	escape: escapeRule{
+		hazards: []hazard{preprocessed("{", `\{(\{)[<%]`)},
+		bans: []ban{
+			// Hugo shows what is between "{{</*" and "*/>}}", so that may change.
+			banned(allCode, "{", `(?s)\{\{[<%]/\*|\{\{[<%].*?[>%]\}\}|\{\{[<%]`, runsTemplateTag),
+		},
+	},
 }

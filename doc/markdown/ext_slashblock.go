@@ -7,4 +7,6 @@ package markdown
 //	///
 var slashBlocks = &extension{
 	name: "block",
+
+	escape: escapeRule{hazards: []hazard{parsed("/", `(?m)^(/)//`)}},
 }

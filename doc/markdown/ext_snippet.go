@@ -4,4 +4,15 @@ package markdown
 var snippets = &extension{
 	name:   "include",
 	active: true,
+
+	escape: escapeRule{
+		hazards: []hazard{
+			preprocessed("<", `-8\\?<-`),
+			preprocessed("{", `\{[!*]`),
+		},
+		bans: []ban{
+			banned(codeBlocks, "<", `(?m)^[ \t>]*-+8<-+.*`, includesFile),
+			banned(allCode, "{", `\{![^!\n]+!\}|\{\* .* \*\}`, includesFile),
+		},
+	},
 }

@@ -5,4 +5,6 @@ package markdown
 var templateTags = &extension{
 	name:   "template tag",
 	active: true,
+
+	escape: escapeRule{hazards: []hazard{preprocessed("{%#", `\{([{%#])`)}},
 }

@@ -22,8 +22,7 @@ type habits struct {
 	tabs         bool // the content of items is indented with tabs
 	nestBy       int  // columns from an item's marker to those of a list in it
 	table        *block
-	obsidian     bool  // it has wikilinks or "%%", which then starts a comment
-	liquid       []int // see [tree.liquidEdges]
+	spelling     *fileSpelling
 }
 
 // A tally counts votes. The first to reach the highest count wins.
@@ -116,7 +115,6 @@ func (t *tree) survey() habits {
 	h.closedATX, h.sameNumbers, h.loose, h.tabs = closed.or(false), same.or(false), blankLines.or(false), tabs.or(false)
 	h.bullet = bullet.or(nested.or(marker{sign: '-', gap: 1}))
 	h.nestedBullet, h.number, h.nestBy = nested.or(h.bullet), number.or(marker{sign: '.', gap: 1}), nestBy.or(0)
-	h.obsidian = strings.Contains(t.text, "%%") || strings.Contains(t.text, "[[")
-	h.liquid = t.liquidEdges()
+	h.spelling = t.fileSpelling()
 	return h
 }

@@ -184,16 +184,13 @@ func (w *writer) code(c child, before []child) {
 		lines = nil // it would be written empty, and so read as no line
 	}
 	var old []string
-	offset := 0
 	if b != nil {
-		offset = b.start
 		for i := range b.lines {
 			old = append(old, readable(w.join(b.lines[i:i+1])))
 		}
 	}
 	hunks := diff.Keys(old, lines)
 	asIndented := w.indents(c, before)
-	w.fail(c.Node, w.checkCode(old, lines, offset, asIndented))
 	if asIndented {
 		w.codeLines(b, old, lines, hunks, spaces(4), b != nil)
 		return

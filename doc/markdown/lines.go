@@ -70,27 +70,36 @@ func (s *speller) blockStart(text string, first bool) int {
 	return -1
 }
 
-// mendLines keeps each line from being read as the start of a block.
-func (s *speller) mendLines() (changed bool) {
-	if s.place == inLine {
-		text := s.text[:suffixStart(s.text)]
-		at := len(strings.TrimRight(text, "#"))
-		if at == len(s.text) || len(text) < len(s.text) || at > 0 && !util.IsSpace(text[at-1]) || !s.pieces[s.pieceAt(at)].isText() {
-			return false
-		}
-		return s.raise(&s.pieces[s.pieceAt(at)], backslashed)
+// repairLines keeps each line from being read as the start of a block.
+func (s *speller) repairLines() (changed bool) {
+	switch s.place {
+	case inLine:
+		return s.escapeClosingHashes()
+	case inCell:
+		return false
 	}
 	start := 0
 	for line := range strings.Lines(s.text) {
-		if s.place == inProse && (start > 0 || !s.led) {
-			changed = s.mendLine(start) || changed
+		if start > 0 || !s.led {
+			changed = s.repairLine(start) || changed
 		}
 		start += len(line)
 	}
 	return changed
 }
 
-func (s *speller) mendLine(start int) bool {
+// escapeClosingHashes keeps the "#" at the end of a heading from being dropped.
+func (s *speller) escapeClosingHashes() bool {
+	at := len(strings.TrimRight(s.text, "#"))
+	if at == len(s.text) || at > 0 && !util.IsSpace(s.text[at-1]) {
+		return false
+	}
+	p := s.textPiece(s.pieceAt(at))
+	return p != nil && s.escape(p, backslashed)
+}
+
+// repairLine is repairLines for the line that starts at an offset.
+func (s *speller) repairLine(start int) bool {
 	at := s.blockStart(s.text[start:], start == 0)
 	if at < 0 && start == 0 && s.under {
 		at = s.blockStart(s.text, false)
@@ -98,33 +107,49 @@ func (s *speller) mendLine(start int) bool {
 	if at < 0 {
 		return false
 	}
-	i := s.pieceAt(start)
-	switch p := &s.pieces[i]; {
-	case p.start < start: // inside a leaf, which goes on one line if it is new
-		if p.char == nil || p.char.old() || p.char.escape != unescaped {
-			return false
-		}
-		p.char.escape = referenced
-		return true
-	case start > 0 && p.from > 0 && s.was[p.from-1] == '\n' && s.blockStart(s.was[p.from:], false) == at &&
-		s.pieces[s.pieceAt(start-1)].from >= 0 && s.care == exact:
-		return false // its indentation or its number keeps it in the paragraph, as before
+	first := &s.pieces[s.pieceAt(start)]
+	if first.start < start { // the line starts inside a leaf, which goes on one line if it is new
+		return first.char != nil && !first.char.old() && s.escape(first, referenced)
 	}
-	if p := &s.pieces[s.pieceAt(start+at)]; p.isText() {
-		return s.escapeMore(p)
+	if s.startedAlike(start, at) {
+		return false
 	}
+	if sign := s.textPiece(s.pieceAt(start + at)); sign != nil {
+		return s.escapeMore(sign)
+	}
+	// The sign is a delimiter or a leaf, so something must come before it.
 	if start == 0 {
 		s.shield = !onlyKept(s.want)
 		return s.shield
 	}
-	switch c := s.pieces[s.pieceAt(start-1)].char; {
-	case c == nil:
+	return s.joinLine(start)
+}
+
+// startedAlike reports whether the line at an offset had the same block marker, at
+// at, in the old source. Its indentation or its number has kept it in the
+// paragraph, and still does.
+func (s *speller) startedAlike(start, at int) bool {
+	if start == 0 || s.care != exact {
 		return false
-	case c.isBreak():
-		c.escape = referenced
-	default:
-		c.renew()
 	}
-	s.widened = true
+	lineEnd, first := &s.pieces[s.pieceAt(start-1)], &s.pieces[s.pieceAt(start)]
+	if lineEnd.from < 0 || first.from <= 0 || s.was[first.from-1] != '\n' {
+		return false
+	}
+	return s.blockStart(s.was[first.from:], false) == at
+}
+
+// joinLine puts the line at an offset onto the line before.
+func (s *speller) joinLine(start int) bool {
+	lineEnd := s.pieces[s.pieceAt(start-1)].char
+	switch {
+	case lineEnd == nil:
+		return false
+	case lineEnd.isBreak():
+		lineEnd.escape = referenced
+	default:
+		lineEnd.renew()
+	}
+	s.changedOld = true
 	return true
 }

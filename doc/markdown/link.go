@@ -1,14 +1,15 @@
 package markdown
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// A link is how a link or image is spelled.
+// A link is how a link or image is spelled. In `[the *map*](</a b> "Map")`, text
+// is `the *map*`, tail is the rest from "]" on, and from and to enclose `/a b`.
 type link struct {
 	style       linkStyle
 	href, title string
@@ -28,51 +29,85 @@ const (
 	bare                          // href
 )
 
+// isAutolink reports whether a link in this style has its address for its text.
+func (s linkStyle) isAutolink() bool { return s >= angled }
+
+// imageText spells the new image c, like the one that it replaces.
+func (s *speller) imageText(c *char) string {
+	attrs := c.node.Attrs()
+	alt := s.alt(attrs.String("alt"))
+	if c.link != nil && c.link.alt == attrs.String("alt") {
+		alt = c.link.text
+	}
+	return "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
+}
+
 // linkTail returns the source from "]" on for a link or image whose text has the
 // source text. It stays as close as it can to was, which may be nil.
 func (s *speller) linkTail(was *link, text, href, title string) string {
-	switch {
-	case was == nil || was.style >= angled:
-	case was.href == href && was.title == title:
-		if was.style == selfLabelled && text != was.text {
-			return "][" + strings.ReplaceAll(was.text, "\n", " ") + "]"
+	if was != nil && !was.style.isAutolink() {
+		sameTarget := was.href == href && was.title == title
+		switch {
+		case sameTarget && was.style == selfLabelled && text != was.text:
+			return "][" + oneLineOf(was.text) + "]" // the old text stays as the label
+		case sameTarget:
+			return was.tail
+		case was.to > 0:
+			return s.retarget(was, href, title)
 		}
-		return was.tail
-	case was.to > 0:
-		from, to := was.from, was.to
-		pointed := was.tail[from-1] == '<'
-		if pointed {
-			from, to = from-1, to+1
-		}
-		destination, rest := was.tail[from:to], was.tail[to:]
-		if was.href != href {
-			destination = s.destination(href, pointed)
-		}
-		if old := strings.TrimSpace(rest[:len(rest)-1]); was.title != title && (old == "" || title == "") {
-			rest = s.title(title, '"') + ")"
-		} else if was.title != title {
-			rest = strings.Replace(rest, old, s.title(title, old[0])[1:], 1)
-		}
-		return was.tail[:from] + destination + rest
 	}
-	return "](" + s.destination(href, false) + s.title(title, '"') + ")"
+	return "](" + s.destination(href) + s.title(title, '"') + ")"
 }
 
-// destination spells href, in angle brackets if it is pointed or needs them.
-func (s *speller) destination(href string, pointed bool) string {
-	if strings.Contains(href, "{") && s.ownLink(href) {
-		return href // the owner's template tag, in a link that has moved
+// retarget returns the tail of the direct link was, with another address or title.
+func (s *speller) retarget(was *link, href, title string) string {
+	from, to := was.from, was.to
+	spellDestination := s.destination
+	if was.tail[from-1] == '<' {
+		from, to = from-1, to+1
+		spellDestination = s.angledDestination
 	}
-	if pointed || href == "" || strings.Contains(href, " ") {
-		return "<" + s.quote(href, "<>") + ">"
+	destination, rest := was.tail[from:to], was.tail[to:]
+	if href != was.href {
+		destination = spellDestination(href)
 	}
-	if balanced(href, '(', ')') {
+	oldTitle := strings.TrimSpace(rest[:len(rest)-1]) // with its quotes
+	switch {
+	case title == was.title:
+	case oldTitle == "" || title == "":
+		rest = s.title(title, '"') + ")"
+	default:
+		rest = strings.Replace(rest, oldTitle, trimIndent(s.title(title, oldTitle[0])), 1)
+	}
+	return was.tail[:from] + destination + rest
+}
+
+// destination spells href, in angle brackets if it needs them.
+func (s *speller) destination(href string) string {
+	switch {
+	case href == "", strings.Contains(href, " "), s.isOwnersTemplate(href):
+		return s.angledDestination(href)
+	case balanced(href, '(', ')'):
 		return s.quote(href, "<")
 	}
 	return s.quote(href, "<()")
 }
 
-// title spells a title with the space before it.
+// angledDestination spells href in angle brackets, unless it must stay as it is.
+func (s *speller) angledDestination(href string) string {
+	if s.isOwnersTemplate(href) {
+		return href
+	}
+	return "<" + s.quote(href, "<>") + ">"
+}
+
+// isOwnersTemplate reports whether href holds a template tag of the owner's, as
+// that of a link which has moved does.
+func (s *speller) isOwnersTemplate(href string) bool {
+	return strings.Contains(href, "{") && s.ownLink(href)
+}
+
+// title spells a title, with the space before it and the opening quote given.
 func (s *speller) title(title string, quote byte) string {
 	switch {
 	case title == "":
@@ -83,64 +118,82 @@ func (s *speller) title(title string, quote byte) string {
 	return " " + string(quote) + s.quote(title, "<"+string(quote)) + string(quote)
 }
 
-// alt spells an image's alt text.
+// alt spells an image's alt text, which is read as inline content.
 func (s *speller) alt(alt string) string {
-	for alt = strings.Map(plainSpace, alt); strings.Contains(alt, "  "); { // a run reads as one
+	alt = strings.Map(plainSpace, alt)
+	for strings.Contains(alt, "  ") { // a run of spaces reads as one
 		alt = strings.ReplaceAll(alt, "  ", " ")
 	}
 	tokens := s.reader.read(alt, inCell)
-	if textRun(tokens) == len(tokens) && balanced(alt, '[', ']') && !strings.HasPrefix(alt, "[") && !strings.HasPrefix(alt, "^") {
+	onlyText := textRun(tokens) == len(tokens) && balanced(alt, '[', ']')
+	// "![[" would start a wikilink, and "![^" a footnote.
+	joinsOpener := strings.HasPrefix(alt, "[") || strings.HasPrefix(alt, "^")
+	if onlyText && !joinsOpener {
 		return s.quote(alt, "`<$")
 	}
 	return s.quote(alt, "`<$[]*_~")
 }
 
+// quote spells an address, a title or alt text, with each of special escaped.
 func (s *speller) quote(value, special string) string {
 	if s.place == inCell {
 		special += "|"
 	}
-	if s.reader.mdx {
-		special += "{"
-	}
-	return quote(value, special)
+	return s.spelling().quote(value, special+s.forbid)
 }
 
-// quote spells an attribute's value, with a backslash before each of special.
-func quote(value, special string) string {
+// quote spells a value as GitHub takes it, with each of special escaped.
+func quote(value, special string) string { return githubSpelling.quote(value, special) }
+
+// quote spells an attribute's value, with each of special escaped.
+func (sp *spelling) quote(value, special string) string {
 	var out strings.Builder
 	for i, r := range value {
-		rest := value[i:]
-		if r == '&' {
-			if _, means := reference(rest); means != "" {
-				out.WriteByte('\\')
-			}
-		}
 		switch {
 		case unicode.IsControl(r):
 			out.WriteString(characterReference(r))
-			continue
-		case strings.ContainsRune(special, r),
-			r == '\\' && (len(rest) == 1 || util.IsPunct(rest[1]) || strings.IndexFunc(rest[1:min(len(rest), 3)], unicode.IsControl) == 0),
-			i > 0 && opensTemplate(value[i-1], rest[0]):
-			out.WriteByte('\\')
+		case strings.ContainsRune(sp.referencedInValues, r):
+			out.WriteString(characterReference(r))
+		case !strings.ContainsRune(special, r) && !startsSyntax(value, i):
+			out.WriteRune(r)
+		case sp.valuesTakeNoBackslash:
+			out.WriteString(characterReference(r))
+		default:
+			out.WriteString(sp.escaped(r, backslashed))
 		}
-		out.WriteRune(r)
 	}
 	return out.String()
 }
 
-func characterReference(r rune) string { return fmt.Sprintf("&#%d;", r) }
+// startsSyntax reports whether the byte at i in an attribute's value would be read
+// as the start of a reference or an escape, or would open a template tag.
+func startsSyntax(value string, i int) bool {
+	switch value[i] {
+	case '&':
+		_, means := reference(value[i:])
+		return means != ""
+	case '\\':
+		// What follows the value is punctuation, and so is the reference for a control.
+		next, size := utf8.DecodeRuneInString(value[i+1:])
+		return size == 0 || util.IsPunct(value[i+1]) || unicode.IsControl(next)
+	}
+	return i > 0 && opensTemplate(value[i-1], value[i])
+}
 
 // balanced reports whether the brackets in s pair up, no deeper than every
 // parser allows.
-func balanced(s string, open, shut byte) bool {
+func balanced(s string, open, close byte) bool {
+	const maxDepth = 3
 	depth := 0
-	for i := 0; i < len(s) && 0 <= depth && depth <= 3; i++ {
+	for i := range len(s) {
 		switch s[i] {
 		case open:
 			depth++
-		case shut:
+		case close:
 			depth--
+		}
+		if depth < 0 || depth > maxDepth {
+			return false
 		}
 	}
 	return depth == 0

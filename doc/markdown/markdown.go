@@ -121,7 +121,7 @@ func (s *Source) rewrite(cur *doc.Node, hints []int) (_ *tree, respelled bool, e
 		}
 		at, ok := sameBlocks(blocks, written(again.root.node))
 		if ok {
-			return again, w.respelled || try > 0, nil
+			return again, w.respelled || try > 0, s.checkBans(again)
 		}
 		if len(blocks) == 0 {
 			return nil, false, errors.New("the file would not be read as empty")

@@ -19,6 +19,7 @@ var (
 	attributes = regexp.MustCompile(`^\{(?:#[\pL\pN_]|\.\pL|:)[^{}\n<>]*\}$`)
 	blockID    = regexp.MustCompile(`^\^(?:[\d-]*[A-Za-z][A-Za-z\d-]*|\d{6})$`)
 	dashes     = regexp.MustCompile(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$`)
+	shortcode  = regexp.MustCompile(`(?s)\{\{[<%][^/].*?[>%]\}\}`) // "{{</*" starts one that is only shown
 )
 
 // isDelimiterRow reports whether line can stand under the header of a table.

@@ -30,6 +30,7 @@ func Render(f doc.Fragment) string {
 	})
 	w := newWriter(t, t.survey(), &matching{}, newBudget("", unlimited))
 	w.lossy, w.exactLinks = true, f.Len() > 0 && f.First().Schema() == schemas.Markdown()
+	w.habits.spelling = t.exportSpelling()
 	text, _ := w.document(root) // a lossy writer without limits does not fail
 	if f.Len() > 0 && f.First().Type().IsInline() {
 		return strings.TrimSuffix(text, "\n")

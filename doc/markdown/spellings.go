@@ -1,0 +1,222 @@
+package markdown
+
+import "slices"
+
+// What each renderer makes of text, as the tests in internal/renderers check with
+// the renderer itself. hazard.go and live.go say how to read the patterns. In
+// short, \x01 stands for an escape, \x02 for markup, and \x00\n for the start of
+// the file. What an extension adds is in its own file.
+
+const (
+	runsTemplateTag = "this file's site generator would run it as a template tag"
+	includesFile    = "this file's site generator would put another file in its place"
+)
+
+var everyRenderer = escapeRule{
+	hazards: []hazard{
+		// A bare URL ends at a space, and shows the escapes in it.
+		parsed(":", `(:)//[^\s<]*\x01`),
+		parsed(".", `www(\.)[^\s<]*\x01`),
+	},
+	bans: []ban{
+		banned(languages, "{}<>\"'`=&\\", `.+`, "some renderers take it for attributes, or for code to run"),
+	},
+}
+
+// Hazards that several renderers share.
+var (
+	// Parsers differ in what may follow the start of a tag.
+	tagStart = parsed("<", `<[A-Za-z/!?]`)
+	tagEnd   = parsed(">", `<[A-Za-z/!?][^<>]*>`).asWhole()
+
+	// Older parsers have no rules of flanking, and pair signs wherever they can.
+	looseEmphasis = []hazard{
+		parsed("*", `\S\*+|\*+\S`),
+		parsed("_", `[^\pL\pN_](_+)\S|\S(_+)[^\pL\pN_]`),
+		parsed("`", "`"),
+	}
+
+	// They also take spaces in an address, and any name for a reference.
+	looseLinks = []hazard{
+		parsed("(", `\]\s?\(`),
+		parsed("[", `(?m)^\*?(\[).*\]\s?:`),
+		parsed("&", `&#|&\w+;`),
+	}
+
+	// Smart punctuation turns these into dashes and an ellipsis. Curled quotes
+	// are left to the site.
+	smartPunctuation = parsed("-.", `-(-+)|\.(\.\.+)|\. (\.) \.`)
+	// The same, for a renderer that leaves bare URLs alone.
+	smartPunctuationOutsideURLs = parsed("-.", `://\S*|-(-+)|\.(\.\.+)|\. (\.) \.`)
+
+	dollarPair     = parsed("$", `\$[^$]*\$`)
+	emojiName      = parsed(":", `(:)(?:[\w+-]*[A-Za-z][\w+-]*|[+-]1|100):`)
+	underlineSigns = parsed("=-", `(?m)^([=-])[=\- ]*$`)
+)
+
+// templatesInCode holds in a file over which Liquid or Jinja runs. "{{</*"
+// starts a shortcode that Hugo only shows, so what follows it may change.
+var templatesInCode = escapeRule{bans: []ban{
+	banned(allCode, "{", `(?s)\{\{[<%]/\*|\{\{.*?\}\}|\{%.*?%\}|\{[{%]`, runsTemplateTag).unlessRaw(),
+}}
+
+// fencesAsProse holds until a file shows that its site reads nested fences.
+var fencesAsProse = escapeRule{bans: []ban{
+	banned(fragileFences, "<{(", `<[A-Za-z][^<>]*>|\{[^{}]*\bon\w+=|\]\(\s*\w+script:`,
+		"Python-Markdown without SuperFences would not read this nested block as code; put it outside the list or box"),
+}}
+
+// kramdownTables are made of any paragraph whose first line has a pipe.
+var kramdownTables = escapeRule{hazards: []hazard{parsed("|", `\|`)}}
+
+// githubSpelling is for cmark-gfm. GitHub Pages may run Liquid over the same file.
+var githubSpelling = spelling{
+	rule: escapeRule{hazards: []hazard{tagStart, parsed("{%", `\{([{%])`)}},
+}
+
+// unknownSpelling is GitHub's, but with a reference where a backslash would leave
+// something active in another renderer.
+var unknownSpelling = spelling{
+	noBackslash:        "<&}",
+	referencedInValues: "<{",
+	noBackslashBreak:   true,
+	autolinks:          webAutolinks,
+	templates:          mayBeTemplated,
+	topLevelFences:     true,
+	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd}, looseLinks[:2])},
+}
+
+// mkdocsSpelling is for Python-Markdown with the PyMdown extensions.
+var mkdocsSpelling = spelling{
+	// Arithmatex takes "\(" for math.
+	noBackslash:           `"%&',/:;<=?@^~()`,
+	dollarNeedsMath:       true,
+	valuesTakeNoBackslash: true,
+	referencedInValues:    "<>{}`*\\\"",
+	noBackslashBreak:      true,
+	autolinks:             webAutolinks,
+	templates:             mayBeTemplated,
+	topLevelFences:        true,
+	rule: escapeRule{
+		hazards: slices.Concat(looseEmphasis, looseLinks, []hazard{
+			parsed("<", `<\S`), tagEnd, dollarPair, emojiName, underlineSigns,
+			parsed(`\`, `\\[^\pL\pN]|\\begin`),
+			parsed("#", `(?m)^#|(?m)#$`),
+			parsed(":", `\x00\n[\w-]+:`),        // MkDocs takes "Key: value" there for metadata
+			parsed("[", `\[TOC\]`),              // the table of contents
+			preprocessed("[", `(?m)^\\\[`),      // Arithmatex
+			parsed("~", `~[^\s~]+~|~~`),         // Tilde
+			parsed("^", `\^[^\s^]+\^|\^\^`),     // Caret
+			parsed("+", `(\+)\+[\w"']`),         // Keys
+			parsed("#!?@", `\W([#!?])\d|(@)\w`), // MagicLink
+			parsed("(/<>", `(\()(?:c|r|tm)\)|\bc(/)o\b|\+(/)-|=(/)=|(<)--|--(>)|\b\d(/)\d\b`), // SmartSymbols
+		}),
+		bans: []ban{
+			banned(codeInCells, "|", `\|`, "Python-Markdown would show a backslash before it"),
+			banned(inlineCode, "#:", `^(?:#!|:::)[\w#.+-]*\s`, "InlineHilite would take it for a language"),
+		},
+	},
+}
+
+// jekyllSpelling is for kramdown's GFM parser, after Liquid.
+var jekyllSpelling = spelling{
+	noBackslash:           "%&,/;?@^",
+	valuesTakeNoBackslash: true,
+	referencedInValues:    "<>{}|`\\\"",
+	autolinks:             webAutolinks,
+	templates:             alwaysTemplated,
+	rule: escapeRule{
+		hazards: slices.Concat(looseEmphasis, looseLinks, kramdownTables.hazards, []hazard{
+			parsed("<", `<\S`), tagEnd, smartPunctuation, underlineSigns,
+			parsed(">", `>>`), // a guillemet
+			parsed("~", `~~`),
+			parsed("$", `\$\$`),
+			parsed("^", `(?m)^\^$`), // it ends a block
+			parsed("#", `(?m)^#|(?m)#$`),
+		}),
+	},
+}
+
+// hugoSpelling is for goldmark with Hugo's defaults and its passthrough extension.
+var hugoSpelling = spelling{
+	noBackslash:        "[]()", // passthrough takes those for math
+	referencedInValues: "{",
+	rule: escapeRule{hazards: []hazard{
+		tagStart, smartPunctuationOutsideURLs,
+		parsed("<>", `<<|>>`), // guillemets
+		parsed("'", `'(')`),
+		parsed("$", `\$\$`),
+		parsed("{#", `\x00\n[{#]`), // front matter in JSON or Org mode
+	}},
+}
+
+// mdxSpelling is for MDX 3, as Docusaurus, Starlight and Nextra set it up.
+var mdxSpelling = spelling{
+	closesVoidTags: true,
+	autolinks:      noAutolinks,
+	rule: escapeRule{
+		hazards: []hazard{
+			parsed("<", `<\S|(?m)<$`), dollarPair,
+			parsed(":", `(:)[^\s:]+[\[\x01\x02]|(?m)^(:):`), // directives
+		},
+		bans: []ban{
+			banned(indentedCode, "{<", `[{<]`, "MDX does not read indented text as code"),
+			banned(headings, "#", `(?:\{#.*\}|\[#.*\])\s*$`, "Docusaurus or Nextra would take it for the heading's id"),
+		},
+	},
+}
+
+// mystSpelling is for MyST-Parser with its optional syntax turned on.
+var mystSpelling = spelling{
+	referencedInValues: "{",
+	rule: escapeRule{hazards: []hazard{
+		tagStart, dollarPair, smartPunctuationOutsideURLs,
+		parsed("{", `\{`),
+		parsed("+", `(?m)^(\+) *\+ *\+`), // a block break
+		parsed(":", `(?m)^:`),            // a field list
+		parsed("(+.!?,", `(?i)(\()(?:c|r|tm)\)|(\+)-|\.(\.+)|[!?]([!?]{3,})|,(,+)`), // replacements
+	}},
+}
+
+// vitepressSpelling is for markdown-it as VitePress sets it up, and then Vue.
+var vitepressSpelling = spelling{
+	noBackslash:        "}", // Vue sees the text without its backslashes
+	referencedInValues: "<{",
+	rule: escapeRule{hazards: []hazard{
+		tagStart, dollarPair, emojiName,
+		parsed("{", `\{`),
+	}},
+}
+
+// pandocSpelling is for Pandoc's Markdown, which Quarto and R Markdown use too.
+var pandocSpelling = spelling{
+	referencedInValues: "{",
+	rule: escapeRule{hazards: slices.Concat(looseEmphasis, looseLinks, []hazard{
+		parsed("<", `<\S`), tagEnd, dollarPair, smartPunctuation, underlineSigns,
+		parsed(`\{[`, `[\\{\[]`), // TeX, attributes, and links to headings by their text
+		parsed("~", `~[^\s~]+~|~~`),
+		parsed("^", `\^[^\s^]+\^`),
+		parsed("%", `\x00\n%`), // a title block
+		parsed("|", `(?m)^\|`), // a line block
+		parsed("#", `(?m)#$`),
+		parsed(":", `(?m)^[Tt]able:`), // a caption
+		parsed(".)", `(?m)^\(?(?:\d+|[#A-Za-z]|[ivxlcdm]+|[IVXLCDM]+|@[\w-]*)[.)]\s`), // list markers
+	})},
+}
+
+// obsidianSpelling follows Obsidian's documentation, since it has no renderer to run.
+var obsidianSpelling = spelling{
+	rule: escapeRule{
+		hazards: []hazard{
+			tagStart,
+			parsed("#", `\s#[\pL\pN_/-]*[\pL_/-]`), // a tag
+			parsed("[", `\^\[`),                    // an inline footnote
+			parsed("$", `\$[^\s$](?:[^$]*[^\s$])?\$`),
+			preprocessed("%", `<%`), // Templater
+		},
+		bans: []ban{
+			banned(inlineCode, "$", `^\$=.*`, "Dataview would run it"),
+			banned(languages, "j", `^dataviewjs$`, "Dataview would run the code"),
+		},
+	},
+}
