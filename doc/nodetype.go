@@ -91,6 +91,20 @@ func (t *NodeType) KeepsWhitespace() bool {
 // HasAttr reports whether t declares the attribute.
 func (t *NodeType) HasAttr(name string) bool { return t.attrs.has(name) }
 
+// AttrFor returns the name under which t declares what is usually called name, or "".
+// Tiptap has "textAlign" for "align", and prosemirror-schema-list "order" for "start".
+func (t *NodeType) AttrFor(name string) string {
+	switch {
+	case t.HasAttr(name):
+		return name
+	case name == "align" && t.HasAttr("textAlign"):
+		return "textAlign"
+	case name == "start" && t.HasAttr("order"):
+		return "order"
+	}
+	return ""
+}
+
 // HasRequiredAttrs reports whether some attribute of t has no default.
 func (t *NodeType) HasRequiredAttrs() bool { return t.attrs.required }
 

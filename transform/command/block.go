@@ -87,7 +87,7 @@ func toggleQuote(tr *transform.Transform, s span) error {
 // alignment is its column's, and is left to the table.
 func (s span) blocksWith(attr string) ([]placed, error) {
 	blocks := slices.DeleteFunc(s.selection().textblocks(), func(b placed) bool {
-		return !b.Type().HasAttr(attr) || isCell(b.Node)
+		return b.Type().AttrFor(attr) == "" || isCell(b.Node)
 	})
 	if len(blocks) == 0 {
 		return nil, notApplicable("no block in the range has the attribute %s", attr)
@@ -97,7 +97,7 @@ func (s span) blocksWith(attr string) ([]placed, error) {
 
 func setEach(tr *transform.Transform, blocks []placed, attr string, value func(placed) any) error {
 	for _, b := range blocks {
-		if err := setAttrs(tr, b, doc.Attrs{}.With(attr, value(b))); err != nil {
+		if err := setAttrs(tr, b, doc.Attrs{}.With(b.Type().AttrFor(attr), value(b))); err != nil {
 			return err
 		}
 	}
@@ -111,7 +111,7 @@ func toggleAlign(side string) action {
 			return err
 		}
 		var value any
-		if slices.ContainsFunc(blocks, func(b placed) bool { return b.Attrs().String("align") != side }) {
+		if slices.ContainsFunc(blocks, func(b placed) bool { return b.Attrs().String(b.Type().AttrFor("align")) != side }) {
 			value = side
 		}
 		return setEach(tr, blocks, "align", func(placed) any { return value })

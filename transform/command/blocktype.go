@@ -47,7 +47,7 @@ func retypeAll(tr *transform.Transform, s span, role doc.Role, level int) error 
 		case !p.Parent().CanReplaceWith(i, i+1, typ):
 			continue
 		}
-		attrs := inherit(b.Node, typ, "dir", "align", "indent", "lineHeight")
+		attrs := inherit(b.Node, typ, "dir", "align", "textAlign", "indent", "lineHeight")
 		if role == doc.Heading {
 			attrs = attrs.With("level", level)
 		}

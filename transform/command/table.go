@@ -109,7 +109,7 @@ func (e *tableEdit) blank(model *cell, header bool) *doc.Node {
 			typ, attrs = model.Type(), copied(model.Node, "align", "valign", "scope")
 		}
 		if first := model.Content().At(pastHidden(model.Content(), 0, +1)); first != nil && first.Role() == doc.Paragraph {
-			text = copied(first, "align", "bare")
+			text = copied(first, "align", "textAlign", "bare")
 		}
 	}
 	var paragraph *doc.Node
@@ -120,6 +120,23 @@ func (e *tableEdit) blank(model *cell, header bool) *doc.Node {
 	}
 	n, err := typ.NewFilled(attrs, doc.NewFragment(paragraph), doc.MarkSet{})
 	e.note(err)
+	return n
+}
+
+// withWidth gives a new cell the width that the other cells in column x have, if
+// they have one. prosemirror-tables takes any other table for a broken one.
+func (g *grid) withWidth(n *doc.Node, x int) *doc.Node {
+	c := g.rows[0].slot(x)
+	if n == nil || c == nil {
+		return n
+	}
+	widths, _ := c.Attrs().Get("colwidth").([]any)
+	if x-c.left >= len(widths) || widths[x-c.left] == 0.0 {
+		return n
+	}
+	if sized, err := n.WithAttrs(n.Attrs().With("colwidth", widths[x-c.left:][:1])); err == nil {
+		return sized
+	}
 	return n
 }
 
@@ -164,7 +181,7 @@ func (e *tableEdit) addRow(y, beside int) error {
 			e.set(above.placed, "rowspan", above.bottom-above.top) // or it would reach into the new row
 		}
 		if above == nil || above.bottom <= y {
-			cells = append(cells, e.blank(model.slot(x), header))
+			cells = append(cells, e.withWidth(e.blank(model.slot(x), header), x))
 		}
 	}
 	n, err := create(model.Type(), copied(model.Node, "align", "valign"), cells...)

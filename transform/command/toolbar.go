@@ -131,7 +131,7 @@ func hasNodes(roles ...doc.Role) condition {
 func hasBlockAttr(name string) condition {
 	return func(s *doc.Schema) bool {
 		t := s.NodeFor(doc.Paragraph)
-		return t != nil && t.HasAttr(name)
+		return t != nil && t.AttrFor(name) != ""
 	}
 }
 
