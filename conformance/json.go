@@ -3,10 +3,9 @@ package conformance
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"strings"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 // Cases are handled as JSON text, taken apart one level at a time. Decoding
@@ -143,14 +142,14 @@ func tidy(raw json.RawMessage) json.RawMessage {
 	})
 }
 
-// diff compares two JSON texts as values. It returns "" if they are equal.
-func diff(want, got json.RawMessage) string {
-	if bytes.Equal(want, got) {
-		return ""
+// equal reports whether two JSON texts have the same value.
+func equal(a, b json.RawMessage) bool {
+	if bytes.Equal(a, b) {
+		return true
 	}
-	var w, g any
-	if json.Unmarshal(want, &w) != nil || json.Unmarshal(got, &g) != nil {
-		return cmp.Diff(string(want), string(got))
+	var x, y any
+	if json.Unmarshal(a, &x) != nil || json.Unmarshal(b, &y) != nil {
+		return false
 	}
-	return cmp.Diff(w, g)
+	return reflect.DeepEqual(x, y)
 }

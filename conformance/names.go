@@ -63,7 +63,7 @@ func (n *names) project(want, got json.RawMessage) json.RawMessage {
 		bound, isBound := n.values[string(want)]
 		_, isTaken := n.handles[string(got)]
 		switch {
-		case isBound && diff(bound, got) == "":
+		case isBound && equal(bound, got):
 			return want
 		case isBound, isTaken && handleName.Match(want):
 			return n.byName(got)

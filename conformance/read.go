@@ -83,11 +83,16 @@ func loadTree(fsys fs.FS, root, prefix string) ([]Case, error) {
 
 func hasExt(name, ext string) bool { return strings.EqualFold(path.Ext(name), ext) }
 
+// asUTF8 drops a byte order mark, and decodes the UTF-16 that one announces.
+func asUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // scan yields each case as soon as it has been read, and stops after an error.
 func scan(r io.Reader, file string) iter.Seq2[Case, error] {
 	return func(yield func(Case, error) bool) {
 		var lines lineCounter
-		dec := json.NewDecoder(io.TeeReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), &lines.unread))
+		dec := json.NewDecoder(io.TeeReader(asUTF8(r), &lines.unread))
 		fail := func(line int, err error) {
 			if errors.Is(err, io.ErrUnexpectedEOF) {
 				err = errors.New("the input ends in the middle of a JSON value")

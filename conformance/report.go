@@ -1,16 +1,12 @@
 package conformance
 
 import (
-	"cmp"
-	"encoding/xml"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 )
 
 // A Report is the results of a run, in the order of its cases.
@@ -30,13 +26,34 @@ func (r Report) Count(status Status) int {
 	return n
 }
 
-// Summary returns "N passed, N failed", and ", N skipped" if any were.
+// Summary returns "N passed, N failed", then ", N skipped" and ", N known to
+// fail" if there are any.
 func (r Report) Summary() string {
 	s := fmt.Sprintf("%d passed, %d failed", r.Count(Passed), r.Count(Failed))
 	if n := r.Count(Skipped); n > 0 {
 		s += fmt.Sprintf(", %d skipped", n)
 	}
+	if n := r.Count(Known); n > 0 {
+		s += fmt.Sprintf(", %d known to fail", n)
+	}
 	return s
+}
+
+// with returns the results that have the given status.
+func (r Report) with(status Status) Report {
+	return slices.DeleteFunc(slices.Clone(r), func(result Result) bool { return result.Status != status })
+}
+
+// split parts the cases in which stet departs from the reference from the others.
+func (r Report) split() (departures, others Report) {
+	for _, result := range r {
+		if result.Case.Departs != "" {
+			departures = append(departures, result)
+		} else {
+			others = append(others, result)
+		}
+	}
+	return departures, others
 }
 
 // group sorts results under the keys that each has.
@@ -84,159 +101,147 @@ func (r *Result) heading() string {
 	return s
 }
 
-// WriteText writes a line for each rule, a line for each kind of departure
-// from the reference, each skipped case with its reason, and each failed case
-// with its diffs. The last line is the [Report.Summary].
+// maxDepartureDiffs is how many departures may fail before the text report
+// only names them. A copy of the reference fails them all, on purpose.
+const maxDepartureDiffs = 10
+
+// WriteText writes the report for a person to read, with what matters most last:
+//
+//   - a line for each rule, and for each kind of departure from the reference;
+//   - each reason for which cases were skipped;
+//   - the failed departures, with their diffs if there are at most ten;
+//   - every other failure, with its diffs;
+//   - if a departure failed, the departures and the other cases counted apart;
+//   - the [Report.Summary].
 func (r Report) WriteText(w io.Writer) error {
 	rules, err := Rules()
 	if err != nil {
 		return err
 	}
-	texts := map[string]string{}
-	for _, rule := range rules {
-		texts[rule.ID] = rule.Text
-	}
-
 	var b strings.Builder
-	writeTable(&b, "Rules", r.group(rulesOf), texts)
-	writeTable(&b, "Where stet departs from the reference", r.group(departure), nil)
-	for _, status := range []Status{Skipped, Failed} {
-		for _, result := range r {
-			if result.Status == status {
-				fmt.Fprintf(&b, "%s %s\n", status.tag(), printable(result.heading()))
-				for line := range strings.SplitSeq(result.Detail, "\n") {
-					fmt.Fprintf(&b, "    %s\n", printable(line))
-				}
-				b.WriteString("\n")
-			}
+	r.writeRules(&b, rules)
+	r.writeDepartures(&b)
+	r.writeSkips(&b)
+
+	departures, others := r.split()
+	failed := departures.with(Failed)
+	if len(failed) > maxDepartureDiffs {
+		b.WriteString("Failed departures (run a few alone to see their diffs):\n")
+		for _, result := range failed {
+			fmt.Fprintf(&b, "  %s\n", visible(result.Case.name()+": "+result.Case.Departs))
 		}
+		b.WriteString("\n")
+	} else {
+		failed.writeFailures(&b)
+	}
+	others.with(Failed).writeFailures(&b)
+
+	// Only the summary is worded "N passed", so that a search for it finds one line.
+	if len(failed) > 0 {
+		fmt.Fprintf(&b, "Departures from the reference: %s\n", departures.failing())
+		fmt.Fprintf(&b, "Other cases: %s\n", others.failing())
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", b.String(), r.Summary())
 	return err
 }
 
-func (s Status) tag() string {
-	switch s {
-	case Failed:
-		return "FAIL"
-	case Skipped:
-		return "SKIP"
-	}
-	return "ok"
+// failing says how many of the cases that ran have failed.
+func (r Report) failing() string {
+	return fmt.Sprintf("%d failing of %d", r.Count(Failed), len(r)-r.Count(Skipped))
 }
 
-// writeTable writes a line for each group, with its text if it failed.
-func writeTable(b *strings.Builder, title string, groups map[string]Report, texts map[string]string) {
+// score says how many of the cases have passed.
+func (r Report) score() string { return fmt.Sprintf("%d/%d", r.Count(Passed), len(r)) }
+
+// verdict is the word that sums up a row of a table.
+func (r Report) verdict() string {
+	switch {
+	case r.Count(Failed) > 0:
+		return "FAIL"
+	case r.Count(Known) > 0:
+		return "KNOWN"
+	case r.Count(Passed) > 0:
+		return "ok"
+	}
+	return "SKIP"
+}
+
+// writeRules writes a line for each rule. One that only departures break is
+// marked DEPARTS, and one that other cases break is spelled out.
+func (r Report) writeRules(b *strings.Builder, rules []Rule) {
+	texts := map[string]string{}
+	for _, rule := range rules {
+		texts[rule.ID] = ": " + rule.Text
+	}
+	writeTable(b, "Rules", r.group(rulesOf), func(rule string, group Report) (verdict, note string) {
+		departures, others := group.split()
+		verdict, note = group.verdict(), group.score()
+		if departures.Count(Failed) > 0 {
+			verdict = "DEPARTS"
+			note = fmt.Sprintf("%s, and departures %s", others.score(), departures.score())
+		}
+		if others.Count(Failed) > 0 {
+			return "FAIL", note + texts[rule]
+		}
+		return verdict, note
+	})
+}
+
+func (r Report) writeDepartures(b *strings.Builder) {
+	writeTable(b, "Where stet departs from the reference", r.group(departure), func(_ string, group Report) (verdict, note string) {
+		return group.verdict(), group.score()
+	})
+}
+
+// writeTable writes a line for each group, in the order of their keys.
+func writeTable(b *strings.Builder, title string, groups map[string]Report, row func(string, Report) (verdict, note string)) {
 	if len(groups) == 0 {
 		return
 	}
 	fmt.Fprintf(b, "%s:\n", title)
 	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		group, status, text := groups[key], Passed, ""
-		if group.Count(Failed) > 0 {
-			status = Failed
-			if texts[key] != "" {
-				text = ": " + texts[key]
-			}
-		} else if group.Count(Passed) == 0 {
-			status = Skipped
-		}
-		// Counts here are not worded as the summary is, so that a search for
-		// the summary finds one line.
-		fmt.Fprintf(table, "  %s\t%s\t%d/%d%s\n", status.tag(), printable(key), group.Count(Passed), len(group), text)
+		verdict, note := row(key, groups[key])
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", verdict, visible(key), note)
 	}
 	table.Flush()
 	b.WriteString("\n")
 }
 
-// printable escapes the characters that a terminal would act on.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
+// writeSkips writes the first case that was skipped for each reason, and counts the rest.
+func (r Report) writeSkips(b *strings.Builder) {
+	skips := r.with(Skipped)
+	counts := map[string]int{}
+	for _, result := range skips {
+		counts[result.skipReason()]++
+	}
+	for _, result := range skips {
+		n := counts[result.skipReason()]
+		delete(counts, result.skipReason())
+		if n == 1 {
+			writeEntry(b, "SKIP "+result.heading(), result.Detail)
+		} else if n > 1 {
+			writeEntry(b, fmt.Sprintf("SKIP %s, and %d more", result.heading(), n-1), result.Detail)
 		}
 	}
-	return b.String()
 }
 
-// junitGroup is both the root, which holds suites, and a suite, which holds cases.
-type junitGroup struct {
-	Name     string       `xml:"name,attr"`
-	Tests    int          `xml:"tests,attr"`
-	Failures int          `xml:"failures,attr"`
-	Skipped  int          `xml:"skipped,attr"`
-	Suites   []junitGroup `xml:"testsuite"`
-	Cases    []junitCase  `xml:"testcase"`
+// skipReason returns the detail of a skipped case, less the step at which it was skipped.
+func (r *Result) skipReason() string {
+	start := strings.Index(r.Detail, ErrUnsupported.Error())
+	return r.Detail[max(start, 0):]
 }
 
-type junitCase struct {
-	Name       string          `xml:"name,attr"`
-	Class      string          `xml:"classname,attr"`
-	File       string          `xml:"file,attr,omitempty"`
-	Line       int             `xml:"line,attr,omitempty"`
-	Properties []junitProperty `xml:"properties>property"`
-	Failure    *junitNote      `xml:"failure"`
-	Skipped    *junitNote      `xml:"skipped"`
-}
-
-type junitProperty struct {
-	Name  string `xml:"name,attr"`
-	Value string `xml:"value,attr"`
-}
-
-type junitNote struct {
-	Message string `xml:"message,attr"`
-	Type    string `xml:"type,attr,omitempty"`
-	Text    string `xml:",chardata"`
-}
-
-func (r Report) junit(name string) junitGroup {
-	return junitGroup{Name: name, Tests: len(r), Failures: r.Count(Failed), Skipped: r.Count(Skipped)}
-}
-
-// WriteJUnit writes the report as JUnit XML. Each case appears once, in the
-// suite of its first rule. Its properties are a "rule" for each of its rules
-// and, where stet departs from the reference, "departs".
-func (r Report) WriteJUnit(w io.Writer) error {
-	root := r.junit("conformance")
-	groups := r.group(func(c *Case) []string { return rulesOf(c)[:1] })
-	for _, rule := range slices.Sorted(maps.Keys(groups)) {
-		suite := groups[rule].junit(rule)
-		for _, result := range groups[rule] {
-			suite.Cases = append(suite.Cases, result.junit(rule))
-		}
-		root.Suites = append(root.Suites, suite)
+func (r Report) writeFailures(b *strings.Builder) {
+	for _, result := range r {
+		writeEntry(b, "FAIL "+result.heading(), result.Detail)
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
-	}
-	enc := xml.NewEncoder(w)
-	enc.Indent("", "  ")
-	if err := enc.EncodeElement(root, xml.StartElement{Name: xml.Name{Local: "testsuites"}}); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
 }
 
-func (r *Result) junit(class string) junitCase {
-	c := &r.Case
-	out := junitCase{Name: c.name(), Class: class, File: c.File, Line: c.Line}
-	for _, rule := range c.Rules {
-		out.Properties = append(out.Properties, junitProperty{"rule", rule})
+func writeEntry(b *strings.Builder, heading, detail string) {
+	fmt.Fprintln(b, visible(heading))
+	for line := range strings.SplitSeq(detail, "\n") {
+		fmt.Fprintf(b, "    %s\n", visible(line))
 	}
-	if c.Departs != "" {
-		out.Properties = append(out.Properties, junitProperty{"departs", c.Departs})
-	}
-	switch r.Status {
-	case Failed:
-		out.Failure = &junitNote{r.heading(), cmp.Or(c.Departs, "mismatch"), r.Detail}
-	case Skipped:
-		out.Skipped = &junitNote{Message: r.Detail}
-	}
-	return out
+	b.WriteString("\n")
 }

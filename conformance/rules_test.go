@@ -77,6 +77,20 @@ func TestGoldenCasesCanFail(t *testing.T) {
 	}
 }
 
+func TestEditorProfileNeedsOnlyASchema(t *testing.T) {
+	cases, err := Suite(AnyEditor)
+	if err != nil || len(cases) < 60 {
+		t.Fatalf("got %d cases (error: %v)", len(cases), err)
+	}
+	for _, c := range cases {
+		for _, editor := range c.Editors {
+			if editor.Schema == nil || editor.Doc == nil {
+				t.Errorf("%s: an editor lacks a schema or a doc", c.ID)
+			}
+		}
+	}
+}
+
 func TestSuiteRejectsUnknownProfile(t *testing.T) {
 	if _, err := Suite("rules"); err == nil {
 		t.Error("got no error")

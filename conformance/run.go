@@ -17,6 +17,7 @@ const (
 	Passed  Status = "passed"
 	Failed  Status = "failed"
 	Skipped Status = "skipped"
+	Known   Status = "known" // it failed, as [KnownFailures] said that it would
 )
 
 // A Result is the outcome of one case.
@@ -77,8 +78,10 @@ func check(step *Step, obs observation, bound *names) error {
 			faults = append(faults, err.Error())
 		}
 		if step.Result != nil {
-			if d := diff(step.Result, bound.project(step.Result, obs.result)); d != "" {
-				faults = append(faults, fmt.Sprintf("result (-want +got):\n%swhole result: %.600s", d, []byte(bound.byName(obs.result))))
+			listed := bound.project(step.Result, obs.result)
+			if !equal(step.Result, listed) {
+				faults = append(faults, "result (-want +got):\n"+diff(step.Result, listed))
+				faults = append(faults, "whole result: "+clip(string(bound.byName(obs.result))))
 			}
 		}
 	}
@@ -89,8 +92,8 @@ func check(step *Step, obs observation, bound *names) error {
 			unsupported = got.err
 		} else if got.err != nil {
 			faults = append(faults, got.err.Error())
-		} else if d := diff(snap.Want, got.value); d != "" {
-			faults = append(faults, fmt.Sprintf("%s of %q (-want +got):\n%s", snap.View, snap.ID, strings.TrimSuffix(d, "\n")))
+		} else if !equal(snap.Want, got.value) {
+			faults = append(faults, fmt.Sprintf("%s of %q (-want +got):\n%s", snap.View, snap.ID, diff(snap.Want, got.value)))
 		}
 	}
 	if len(faults) == 0 {
@@ -117,5 +120,5 @@ func checkEnvelope(result json.RawMessage) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%s: %.600s", fault, []byte(result))
+	return fmt.Errorf("%s: %s", fault, clip(string(result)))
 }

@@ -5,27 +5,33 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 )
 
-//go:embed testdata/core testdata/extended testdata/rules
+//go:embed testdata/core testdata/extended testdata/editor testdata/rules
 var golden embed.FS
 
 // The profiles of the embedded suite.
 const (
-	Core     = "core"     // the eight tools that the reference defines
-	Extended = "extended" // what stet adds to them
+	Core      = "core"     // the eight tools that the reference defines
+	Extended  = "extended" // what stet adds to them
+	AnyEditor = "editor"   // the eight tools in any ProseMirror or Tiptap editor
 )
 
-// Suite returns the embedded cases of the given profiles, or of both if none
+// Profiles returns the names of the embedded suite's profiles.
+func Profiles() []string { return []string{Core, Extended, AnyEditor} }
+
+// Suite returns the embedded cases of the given profiles, or of all if none
 // is given.
 func Suite(profiles ...string) ([]Case, error) {
 	if len(profiles) == 0 {
-		profiles = []string{Core, Extended}
+		profiles = Profiles()
 	}
 	var all []Case
 	for _, profile := range profiles {
-		if profile != Core && profile != Extended {
-			return nil, fmt.Errorf("unknown profile %q: use %s or %s", profile, Core, Extended)
+		if !slices.Contains(Profiles(), profile) {
+			return nil, fmt.Errorf("unknown profile %q: use one of %s", profile, strings.Join(Profiles(), ", "))
 		}
 		cases, err := loadTree(golden, "testdata/"+profile, "")
 		if err != nil {

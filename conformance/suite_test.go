@@ -19,7 +19,8 @@ func TestSuite(t *testing.T) {
 		}
 		t.Logf("updated %d cases: %v", len(changed), changed)
 	}
-	cases, err := conformance.Load(dirs...)
+	// The expectations of the editor profile are ProseMirror's, so -update leaves them alone.
+	cases, err := conformance.Load(append(dirs, "testdata/"+conformance.AnyEditor)...)
 	if err != nil {
 		t.Fatal(err)
 	}

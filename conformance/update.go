@@ -36,7 +36,7 @@ func Update(ctx context.Context, impl Implementation, paths ...string) ([]string
 		if err != nil {
 			return nil, fmt.Errorf("%s: case %q: %w", c.place(), c.ID, err)
 		}
-		if diff(c.raw, raw) != "" {
+		if !equal(c.raw, raw) {
 			changed = append(changed, c.name())
 			dirty[file] = true
 		}
@@ -84,7 +84,7 @@ func refresh(ctx context.Context, impl Implementation, c *Case) (json.RawMessage
 
 // keepIfEqual keeps the file's spelling of a value that has not changed.
 func keepIfEqual(want, got json.RawMessage) json.RawMessage {
-	if diff(want, got) == "" {
+	if equal(want, got) {
 		return want
 	}
 	return got

@@ -1,7 +1,7 @@
 //go:build !wasm
 
-// Command conform runs conformance cases against stet's Go engine, against its
-// browser build, or against anybody's page.
+// Command conform runs conformance cases against stet's Go engine, its browser
+// build, anybody's page, or a program in any language.
 package main
 
 import (
@@ -10,38 +10,27 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/stet-engine/stet/conformance"
 	"github.com/stet-engine/stet/conformance/browser"
 	"github.com/stet-engine/stet/conformance/engine"
+	"github.com/stet-engine/stet/conformance/stdio"
 	"github.com/stet-engine/stet/internal/chromium"
 )
 
-const usage = `usage: conform [-browser | -url URL] [-profile core|extended] [-junit FILE] [PATH…]
-
-Runs the embedded suite, or the cases in the given files and folders (JSON or
-JSON Lines), against the Go engine. The last line is "N passed, N failed".
-Exits with 1 if a case fails or the cases cannot be run, and 2 for bad usage.
-
-`
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	stop()
-	os.Exit(status)
+	context.AfterFunc(ctx, stop) // a second interrupt does not wait for the report
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-type config struct {
-	browser             bool
-	url, profile, junit string
-	paths               []string
-}
-
+// run runs a command line, and returns the exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c, err := parse(args, stderr)
 	if errors.Is(err, flag.ErrHelp) {
@@ -49,94 +38,137 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	} else if err != nil {
 		return 2
 	}
-	report, err := c.run(ctx)
+	report, err := c.run(ctx, newProgress(stderr))
 	if err == nil {
 		err = errors.Join(writeText(stdout, report), c.writeJUnit(report))
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "conform:", err)
 	}
-	if err != nil || report.Count(conformance.Failed) > 0 {
+	if err != nil || ctx.Err() != nil || report.Count(conformance.Failed) > 0 {
 		return 1
 	}
 	return 0
 }
 
-// parse reads flags from before, between and after the paths.
-func parse(args []string, stderr io.Writer) (c config, err error) {
-	flags := flag.NewFlagSet("conform", flag.ContinueOnError)
-	flags.SetOutput(stderr)
-	flags.Usage = func() {
-		fmt.Fprint(stderr, usage)
-		flags.PrintDefaults()
+// run runs the chosen cases. If ctx ends, the report has those that finished before.
+func (c config) run(ctx context.Context, progress *progress) (conformance.Report, error) {
+	all, err := c.load()
+	if err != nil {
+		return nil, err
 	}
-	flags.BoolVar(&c.browser, "browser", false, "build stet's browser build, and run the cases on it in Chromium")
-	flags.Func("url", "run the cases in Chromium on the page at `URL`, which has a driver", func(url string) error {
-		if c.url = url; url == "" { // as from an unset variable, which must not test the Go engine
-			return errors.New("it needs a URL")
-		}
-		return nil
-	})
-	flags.StringVar(&c.profile, "profile", "", "run only this `profile` of the embedded suite: core or extended")
-	flags.StringVar(&c.junit, "junit", "", "also write the report to `FILE` as JUnit XML")
-	for {
-		if err := flags.Parse(args); err != nil {
-			return c, err
-		}
-		if flags.NArg() == 0 {
+	known, err := c.readKnown(all, progress)
+	if err != nil {
+		return nil, err
+	}
+	cases := slices.DeleteFunc(all, c.leavesOut)
+	if len(cases) == 0 {
+		return nil, errors.New("no case is left to run: check -run and -skip-departures")
+	}
+
+	pageErrors := &pageErrors{progress: progress}
+	impl, stop, err := c.open(ctx, pageErrors.add, progress)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	defer progress.clear()
+
+	var report conformance.Report
+	for _, next := range cases {
+		pageErrors.startCase(next.ID)
+		result := conformance.RunCase(ctx, impl, next)
+		if ctx.Err() != nil {
+			progress.notef("interrupted: the report has the first %d of %d cases", len(report), len(cases))
 			break
 		}
-		c.paths, args = append(c.paths, flags.Arg(0)), flags.Args()[1:]
+		report = append(report, known.Judge(pageErrors.annotate(result)))
+		progress.update(report, len(cases))
 	}
-	switch {
-	case c.browser && c.url != "":
-		err = errors.New("give -browser or -url, not both")
-	case c.profile != "" && c.profile != conformance.Core && c.profile != conformance.Extended:
-		err = fmt.Errorf("there is no profile %q: use core or extended", c.profile)
-	}
-	if err != nil {
-		fmt.Fprintln(stderr, "conform:", err)
-	}
-	return c, err
+	return report, nil
 }
 
-func (c config) cases() ([]conformance.Case, error) {
+func (c config) load() ([]conformance.Case, error) {
 	if len(c.paths) > 0 {
 		return conformance.Load(c.paths...)
 	}
 	return conformance.Suite(strings.Fields(c.profile)...)
 }
 
-func (c config) run(ctx context.Context) (conformance.Report, error) {
-	cases, err := c.cases()
+func (c config) leavesOut(candidate conformance.Case) bool {
+	if c.skipDepartures && candidate.Departs != "" {
+		return true
+	}
+	return c.only != nil && !c.only.MatchString(candidate.ID)
+}
+
+// readKnown reads the list of known failures. It points out each ID that is
+// neither among the cases nor in the embedded suite.
+func (c config) readKnown(cases []conformance.Case, progress *progress) (conformance.KnownFailures, error) {
+	if c.known == "" {
+		return nil, nil
+	}
+	f, err := os.Open(c.known)
 	if err != nil {
 		return nil, err
 	}
-	if c.browser {
-		if _, err := chromium.Find(); err != nil { // before the build, which takes a while
-			return nil, err
-		}
-		url, stop, err := browser.Serve(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer stop()
-		c.url = url
+	defer f.Close()
+	known, err := conformance.ReadKnownFailures(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.known, err)
 	}
-	var impl conformance.Implementation = engine.Engine{}
-	if c.url != "" {
-		page, err := browser.Open(ctx, c.url)
-		if err != nil {
-			return nil, err
-		}
-		defer page.Close()
-		impl = page
+	suite, err := conformance.Suite()
+	if err != nil {
+		return nil, err
 	}
-	return conformance.Run(ctx, impl, cases), ctx.Err()
+	strays := maps.Clone(known)
+	for _, existing := range slices.Concat(cases, suite) {
+		delete(strays, existing.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(strays)) {
+		progress.notef("%s: no case has the id %q", c.known, id)
+	}
+	return known, nil
 }
 
-// writeText writes the report with the count of skipped cases on a line of its
-// own, so that the last line always has one form.
+// open starts the implementation under test.
+func (c config) open(ctx context.Context, onPageError func(string), stderr io.Writer) (impl conformance.Implementation, stop func(), err error) {
+	options := browser.Options{Headed: c.headed, AllowHosts: c.allowHosts, OnError: onPageError}
+	switch {
+	case c.exec != "":
+		program, err := stdio.Open(ctx, c.exec, stderr)
+		return program, program.Close, err
+	case c.url != "":
+		page, err := options.Open(ctx, c.url)
+		return page, page.Close, err
+	case c.browser:
+		return openBuild(ctx, options)
+	}
+	return engine.Engine{}, func() {}, nil
+}
+
+// openBuild builds stet's browser build, and opens it.
+func openBuild(ctx context.Context, options browser.Options) (impl conformance.Implementation, stop func(), err error) {
+	if _, err := chromium.Find(); err != nil { // before the build, which takes a while
+		return nil, nil, err
+	}
+	url, stopServing, err := browser.Serve(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	page, err := options.Open(ctx, url)
+	if err != nil {
+		stopServing()
+		return nil, nil, err
+	}
+	return page, func() {
+		page.Close()
+		stopServing()
+	}, nil
+}
+
+// writeText writes the report with the counts of skipped cases and of known failures
+// on lines of their own, so that the last line always has one form.
 func writeText(w io.Writer, report conformance.Report) error {
 	var text strings.Builder
 	if err := report.WriteText(&text); err != nil {
@@ -145,6 +177,9 @@ func writeText(w io.Writer, report conformance.Report) error {
 	body := strings.TrimSuffix(text.String(), report.Summary()+"\n")
 	if n := report.Count(conformance.Skipped); n > 0 {
 		body += fmt.Sprintf("%d skipped\n", n)
+	}
+	if n := report.Count(conformance.Known); n > 0 {
+		body += fmt.Sprintf("%d known to fail\n", n)
 	}
 	_, err := fmt.Fprintf(w, "%s%d passed, %d failed\n", body, report.Count(conformance.Passed), report.Count(conformance.Failed))
 	return err

@@ -31,6 +31,7 @@ func commands() []command {
 		playgroundCommand(),
 		skillCommand(),
 		replayCommand(),
+		driveCommand(),
 		versionCommand(),
 		helpCommand(),
 	}

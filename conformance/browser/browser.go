@@ -32,48 +32,107 @@ const patience = time.Minute
 // session at a time.
 type Page struct {
 	url     string
+	options Options
+	fence   *fence
 	browser context.Context
 	stop    func()
 
 	tab      context.Context // nil if the next session needs the page loaded again
 	closeTab func()
+	console  *console
 	reusable bool // the driver can close a session
 }
 
+// Options says how to run a page. The zero value is ready to use.
+type Options struct {
+	// Headed shows the browser's window.
+	Headed bool
+
+	// AllowHosts lists the hosts that the page may reach beside its own, each
+	// as "host" or "host:port". Every other request is blocked.
+	AllowHosts []string
+
+	// OnError is told of the page's uncaught exceptions, its console errors,
+	// and the requests that fail while it loads. It is called before the
+	// session in which they happen has closed, and never concurrently.
+	OnError func(message string)
+}
+
+// Open is [Options.Open] with the default options.
+func Open(ctx context.Context, url string) (*Page, error) { return Options{}.Open(ctx, url) }
+
 // Open starts Chromium, which it finds on PATH, and loads url. It fails if the
 // page has no WebMCP or no driver.
-func Open(ctx context.Context, url string) (*Page, error) {
-	browser, stop, err := chromium.Start(ctx)
+func (o Options) Open(ctx context.Context, url string) (*Page, error) {
+	fence, err := newFence(url, o.AllowHosts)
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{url: url, browser: browser, stop: stop}
+	flags := fence.flags()
+	if o.Headed {
+		flags = append(flags, chromedp.VisibleWindow)
+	}
+	browser, stop, err := chromium.Start(ctx, flags...)
+	if err != nil {
+		fence.close()
+		return nil, err
+	}
+	p := &Page{url: url, options: o, fence: fence, browser: browser, stop: stop}
 	if err := p.load(ctx); err != nil {
-		stop()
+		p.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
 // Close ends the browser.
-func (p *Page) Close() { p.stop() }
+func (p *Page) Close() {
+	p.stop()
+	p.fence.close()
+}
 
 // load opens the page in a new tab, with storage of its own.
 func (p *Page) load(ctx context.Context) error {
 	p.tab, p.closeTab = chromedp.NewContext(p.browser, chromedp.WithNewBrowserContext())
-	err := chromedp.Do(p.tab)
-	if err == nil {
-		_, err = run(ctx, p, chromedp.Steps(navigate(p.url), chromedp.Evaluate[chromedp.Void](runner)))
-	}
-	var answer string
-	if err == nil {
-		answer, err = p.do(ctx, "connect")
-	}
-	if p.reusable = answer == "reusable"; err != nil {
+	p.console = watchConsole(p.tab)
+	err := p.connect(ctx)
+	p.reportErrors(true)
+	if err != nil {
 		p.discard()
 		return fmt.Errorf("%s: %w", p.url, err)
 	}
 	return nil
+}
+
+// connect goes to the page, and waits for its driver.
+func (p *Page) connect(ctx context.Context) error {
+	_, err := run(ctx, p, chromedp.Steps(navigate(p.url), chromedp.Evaluate[chromedp.Void](runner)))
+	if err != nil {
+		return err
+	}
+	answer, err := p.do(ctx, "connect")
+	p.reusable = answer == "reusable"
+	return err
+}
+
+// reportErrors passes on what the page has logged. Failed requests count only
+// while it is loading, since the images in cases are not meant to exist.
+func (p *Page) reportErrors(loading bool) {
+	logged := p.console.take()
+	if p.options.OnError == nil {
+		return
+	}
+	for _, m := range logged {
+		switch {
+		case m.Source != "network":
+			p.options.OnError(describe(m))
+		case !loading || strings.HasSuffix(m.URL, "/favicon.ico"):
+		case p.fence.blocks(m.URL):
+			p.options.OnError("blocked a request to another host: " + m.URL)
+		default:
+			p.options.OnError(m.URL + ": " + m.Text)
+		}
+	}
 }
 
 func navigate(url string) chromedp.Action[chromedp.Void] {
@@ -165,11 +224,13 @@ func (s session) Snapshot(ctx context.Context, view conformance.View, id string)
 }
 
 func (s session) Close() error {
+	s.reportErrors(false)
 	if s.tab == nil || !s.reusable {
 		s.discard()
 		return nil
 	}
 	_, err := s.do(context.Background(), "close")
+	s.reportErrors(false)
 	if err != nil {
 		s.discard()
 	}

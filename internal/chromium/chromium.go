@@ -1,6 +1,6 @@
 //go:build !wasm
 
-// Package chromium starts a headless Chromium that has WebMCP.
+// Package chromium starts a Chromium that has WebMCP, headless by default.
 package chromium
 
 import (
@@ -30,13 +30,13 @@ func Find() (string, error) {
 
 // Start starts the browser with a new profile, and returns the chromedp context
 // of its tab. The browser itself asks nothing of the network; only pages do.
-// stop ends it and removes the profile.
-func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
+// stop ends it and removes the profile. The options override the usual flags.
+func Start(ctx context.Context, options ...chromedp.ExecAllocatorOption) (tab context.Context, stop func(), err error) {
 	path, err := Find()
 	if err != nil {
 		return nil, nil, err
 	}
-	browser, stopBrowser := chromedp.NewExecAllocator(ctx, append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+	usual := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(path),
 		chromedp.StartTimeout(time.Minute),
 		chromedp.DisableGPU,
@@ -47,7 +47,8 @@ func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("no-pings", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it does not start as root otherwise
-	)...)
+	)
+	browser, stopBrowser := chromedp.NewExecAllocator(ctx, append(usual, options...)...)
 	tab, stopTab := chromedp.NewContext(browser)
 	stop = func() {
 		stopTab()
