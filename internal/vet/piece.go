@@ -39,30 +39,37 @@ type owner struct {
 	carried string // the attribute that holds the carried ones
 	kept    bool
 	shell   func() *doc.Node // a node that shows nothing else
+	tag     *html.Token      // what startTag found
 }
 
 func nodeOwner(n *doc.Node) *owner {
 	t := n.Type()
-	return &owner{t.Name(), n.Attrs(), t.Spec().Carried, t.Keep() != "", func() *doc.Node {
-		return n.WithMarks(doc.MarkSet{}).WithContent(doc.Fragment{})
-	}}
+	shell := func() *doc.Node { return n.WithMarks(doc.MarkSet{}).WithContent(doc.Fragment{}) }
+	return &owner{name: t.Name(), attrs: n.Attrs(), carried: t.Spec().Carried, kept: t.Keep() != "", shell: shell}
 }
 
 func markOwner(m doc.Mark) *owner {
 	t := m.Type()
-	return &owner{t.Name(), m.Attrs(), t.Spec().Carried, false, func() *doc.Node {
-		return t.Schema().Text("x", doc.NewMarkSet(m))
-	}}
+	shell := func() *doc.Node { return t.Schema().Text("x", doc.NewMarkSet(m)) }
+	return &owner{name: t.Name(), attrs: m.Attrs(), carried: t.Spec().Carried, shell: shell}
 }
 
 // startTag returns the element that stands for o in HTML, or "", and its attributes.
 func (o *owner) startTag() (string, []html.Attribute) {
-	z := html.NewTokenizer(strings.NewReader(htmldoc.RenderFragment(doc.NewFragment(o.shell()))))
-	if z.Next() == html.TextToken {
-		return "", nil
+	if o.tag == nil {
+		o.tag = new(html.Token)
+		z := html.NewTokenizer(strings.NewReader(htmldoc.RenderFragment(doc.NewFragment(o.shell()))))
+		if z.Next() != html.TextToken {
+			*o.tag = z.Token()
+		}
 	}
-	t := z.Token()
-	return t.Data, t.Attr
+	return o.tag.Data, o.tag.Attr
+}
+
+// renders reports whether the element of o has an HTML attribute called name.
+func (o *owner) renders(name string) bool {
+	_, attrs := o.startTag()
+	return slices.ContainsFunc(attrs, func(a html.Attribute) bool { return a.Key == name })
 }
 
 // nodes yields the nodes of content, at any depth.
@@ -141,7 +148,7 @@ func holdsHTML(name string) bool {
 }
 
 func holdsProse(name string) bool {
-	return slices.Contains([]string{"alt", "title", "summary", "abbr", "label"}, name)
+	return slices.Contains([]string{"alt", "title", "summary", "abbr", "label", "id", "mentionSuggestionChar"}, name)
 }
 
 func isAddress(name string) bool {
@@ -184,10 +191,9 @@ func (v *Vetter) allowsText(o *owner, name, text string) bool {
 	if name == "tag" {
 		return v.policy.AllowsElement(text)
 	}
-	tag, attrs := o.startTag()
-	rendered := slices.ContainsFunc(attrs, func(a html.Attribute) bool { return a.Key == name })
+	tag, _ := o.startTag()
 	switch {
-	case rendered, isAddress(name), name == "allow":
+	case o.renders(name), isAddress(name), name == "allow":
 		return v.policy.AllowsAttr(tag, name, text)
 	case holdsHTML(name):
 		clean := v.policy.HTML("<" + tag + ">" + text + "</" + tag + ">")

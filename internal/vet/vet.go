@@ -24,7 +24,8 @@ import (
 // A Vetter judges content by a policy. It is safe for concurrent use.
 type Vetter struct {
 	policy  sanitize.Policy
-	trusted sync.Map // of pieces' keys
+	except  Exception // or nil
+	trusted sync.Map  // of pieces' keys
 }
 
 // New returns a vetter that allows what policy does.
@@ -49,7 +50,10 @@ func (e *Error) Error() string {
 func (v *Vetter) Trust(content doc.Fragment) {
 	for n := range nodes(content) {
 		for _, p := range piecesOf(n) {
-			v.trusted.Store(p.key(), true)
+			// An attribute that passes anyway is not kept, or every id and address would be, for good.
+			if p.kind != modelled || !v.allows(p) {
+				v.trusted.Store(p.key(), true)
+			}
 		}
 	}
 }
@@ -74,7 +78,7 @@ func (v *Vetter) Attr(n *doc.Node, name string) error {
 
 func (v *Vetter) check(pieces []piece) error {
 	for _, p := range pieces {
-		if _, trusted := v.trusted.Load(p.key()); !trusted && !v.allows(p) {
+		if _, trusted := v.trusted.Load(p.key()); !trusted && !v.allows(p) && !v.excepted(p) {
 			return p.refusal()
 		}
 	}
