@@ -203,6 +203,17 @@ export async function randomEditsElsewhere() {
   }
 }
 
+// Tiptap does this when a menu mounts, and Yjs then draws the whole document anew.
+export async function handlesOutliveNewPlugins() {
+  const { view, remote, sync, shows } = await setUp("red", "green");
+  const green = await find("green");
+  view.updateState(view.state.reconfigure({ plugins: view.state.plugins }));
+  remote.type(0, "red", "!");
+  sync();
+  equal(await replace(green, "gold"), "ok");
+  await shows("red!", "gold");
+}
+
 export async function theCaretStays() {
   const { view, shows } = await setUp("red green");
   view.dispatch(view.state.tr.setSelection(TextSelection.create(view.state.doc, 5, 10)));
