@@ -341,7 +341,7 @@ func TestMixedEdits(t *testing.T) {
 				}
 				x, y := changed(before, string(out))
 				switch {
-				case judge(before, string(out)):
+				case judge(before, string(out)), judge(lessMarkers(before), lessMarkers(string(out))):
 					if exact++; kind.name == "word" {
 						exactWords++
 					}
@@ -359,6 +359,11 @@ func TestMixedEdits(t *testing.T) {
 		t.Error("too few edits are exact, or too many are refused")
 	}
 }
+
+var marker = regexp.MustCompile(`\s*<!-- /?wp:.*?-->\s*`)
+
+// lessMarkers returns a post without the markers of WordPress, which follow their blocks.
+func lessMarkers(post string) string { return marker.ReplaceAllString(post, "") }
 
 // brief returns the two ends of a long s.
 func brief(s string) string {

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/internal/wordpress"
 )
 
@@ -62,7 +63,7 @@ var pageSchema = sync.OnceValue(func() *doc.Schema {
 	source := attrs{needed("html")}
 	nodes = append(nodes,
 		doc.NodeSpec{Name: "text", Group: "inline"},
-		doc.NodeSpec{Name: "hidden_block", Group: "block kept_block", Keep: doc.Hidden, Attrs: source, Attach: markerSide},
+		doc.NodeSpec{Name: "hidden_block", Group: "block kept_block", Keep: doc.Hidden, Attrs: source, Attach: attachedSide},
 		doc.NodeSpec{Name: "pinned_block", Group: "block kept_block", Keep: doc.Pinned, Attrs: source},
 		doc.NodeSpec{Name: "page_head", Group: "block", Keep: doc.Hidden, Attrs: source},
 		doc.NodeSpec{Name: "hidden_inline", Group: "inline kept_inline", Inline: true, Keep: doc.Hidden, Attrs: source},
@@ -94,8 +95,12 @@ var pageSchema = sync.OnceValue(func() *doc.Schema {
 	return s
 })
 
-// markerSide attaches the comments around a WordPress block to it.
-func markerSide(n *doc.Node) doc.Side {
+// attachedSide attaches to a block the comments that WordPress puts around it, and
+// the settings that Confluence puts before the body of a macro or a task.
+func attachedSide(n *doc.Node) doc.Side {
+	if htmlx.StartsWithSetting(n.Source()) {
+		return doc.Next
+	}
 	switch wordpress.Parse(n.Source()).Kind {
 	case wordpress.Opener:
 		return doc.PairStart

@@ -100,9 +100,9 @@ func (b *Budget) Token(z *html.Tokenizer, tt html.TokenType) error {
 // InPre reports whether a pre element is open.
 func (b *Budget) InPre() bool { return b.top().inPre }
 
-// Calm reports whether the last token opened an element whose content is parsed by
-// the usual rules, with no formatting from outside it.
-func (b *Budget) Calm() bool {
+// SelfContained reports whether the last token opened an element whose content is
+// parsed by the usual rules, with no formatting from outside it.
+func (b *Budget) SelfContained() bool {
 	top := b.top()
 	return top.serial > b.before && !top.odd && (len(b.active) == 0 || b.active[len(b.active)-1].tag == 0)
 }

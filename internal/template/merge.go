@@ -10,7 +10,7 @@ import (
 var mergeTag = regexp.MustCompile(`^(?:` +
 	`\*\|[A-Za-z_][^|<>\n]*\|\*` + // *|FNAME|*, *|IF:X=1|*: Mailchimp
 	`|%%[A-Za-z_][\w .:-]*%%|%%=[^<>\n]*?=%%` + // %%First Name%%, %%=v(@x)=%%: Salesforce
-	`|%[A-Z][A-Z\d_-]*[G-Z_][A-Z\d_-]*%|%[G-Z][A-Z\d_-]+%` + // %FIRSTNAME%, but not the %C3% of an address: ActiveCampaign
+	`|%(?:FIRSTNAME|LASTNAME|FULLNAME|EMAIL|PHONE|[A-Z]+LINK)%` + // ActiveCampaign; %PATH% is prose
 	`|%recipient[._][\w.]+%` + // %recipient.name%: Mailgun
 	`|\$\{[A-Za-z_][\w.]*\}` + // ${user.name}: FreeMarker, JSP, Velocity
 	`)`)

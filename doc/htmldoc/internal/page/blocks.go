@@ -45,6 +45,37 @@ func (w *writer) update(p *patches, s slot) {
 	case !old.equal(t):
 		w.restart(p, b.open, old, t)
 	}
+	opensUp := b.emptyTag && !b.node.Content().Equal(n.Content())
+	if opensUp {
+		slash := b.open.to - len("/>")
+		p.replace(span{backSpace(w.src, slash), slash + 1})
+	}
+
+	codeEnd := w.updateCodeTag(p, b, n)
+	switch {
+	case untouched:
+	case b.line != nil:
+		w.inline(p, b, n)
+	default:
+		w.children(p, b, n)
+	}
+	p.insert(b.close.from, codeEnd...)
+
+	spelledOut := w.explicit[b] && b.line == nil
+	switch {
+	case s.tagless, b.emptyTag && !opensUp:
+	case b.tagless():
+		p.insert(b.close.from, endTag(t.name))
+	case t.name != old.name, opensUp:
+		p.replace(b.close, endTag(w.inCaseOf(b.open, t.name)))
+	case b.close.empty() && (s.close || spelledOut):
+		p.insert(b.close.from, append(w.innerEnds(n, b), endTag(w.inCaseOf(b.open, t.name)))...)
+	}
+}
+
+// updateCodeTag adds, patches or drops the code element inside a pre, as b becomes
+// n. It returns the end tag of one that it has added.
+func (w *writer) updateCodeTag(p *patches, b *block, n *doc.Node) (end []piece) {
 	var code tag
 	if n.Role() == doc.CodeBlock {
 		_, code = codeTags(n)
@@ -58,26 +89,9 @@ func (w *writer) update(p *patches, s slot) {
 		p.replace(b.code.close)
 	case code.name != "":
 		p.insert(b.open.to, w.startTag(code, b.open.to)...)
+		return []piece{endTag(code.name)}
 	}
-	switch {
-	case untouched:
-	case b.line != nil:
-		w.inline(p, b, n)
-	default:
-		w.children(p, b, n)
-	}
-	if b.code == nil && code.name != "" {
-		p.insert(b.close.from, endTag(code.name))
-	}
-	switch {
-	case s.tagless:
-	case b.tagless():
-		p.insert(b.close.from, endTag(t.name))
-	case t.name != old.name:
-		p.replace(b.close, endTag(w.inCaseOf(b.open, t.name)))
-	case b.close.empty() && (s.close || w.explicit[b] && b.line == nil):
-		p.insert(b.close.from, append(w.innerEnds(n, b), endTag(w.inCaseOf(b.open, t.name)))...)
-	}
+	return nil
 }
 
 // innerEnds returns the end tags that the last blocks in b leave out and that

@@ -3,12 +3,8 @@
 package page
 
 import (
-	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -16,38 +12,18 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
-var (
-	xmlEncoding = regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)`)
-	metaCharset = regexp.MustCompile(`(?i)<meta\s[^>]*charset[^>]*>|<body|</head`)
-)
-
-// prologue returns the part of data that tells its encoding. The library looks
-// at 1,024 bytes, but a browser heeds a declaration anywhere in the head.
-func prologue(data []byte) []byte {
-	const window, reach = 1 << 10, 16 << 10
-	if at := metaCharset.FindIndex(data[:min(len(data), reach)]); at != nil && at[1] > window && data[at[1]-1] == '>' && !bytes.HasPrefix(data, []byte(bom)) {
-		return data[at[0]:at[1]]
-	}
-	return data[:min(len(data), window)]
+// encodingName returns the name of the encoding that has a label, or "".
+func encodingName(label string) string {
+	_, name := charset.Lookup(label)
+	return name
 }
 
-// decode returns the text of a file, with its byte order mark, and its codec.
-func decode(data []byte) (string, codec, error) {
-	valid := utf8.Valid(data)
-	if valid && !isASCII(data) {
-		return string(data), nil, nil
-	}
-	head := prologue(data)
-	if valid {
-		// Only a declaration makes ASCII a legacy encoding. Where there is none,
-		// a character in front makes the library answer UTF-8.
-		head = append([]byte("é"), head...)
-	}
-	_, name, certain := charset.DetermineEncoding(head, "")
-	if m := xmlEncoding.FindSubmatch(data[:min(len(data), 256)]); m != nil && !certain {
-		if e, n := charset.Lookup(string(m[1])); e != nil && !strings.HasPrefix(n, "utf-16") {
-			name = n
-		}
+// decodeLegacy returns the text of a file in the encoding with a name, and its
+// codec. A byte order mark overrides the name. With neither, the bytes decide.
+func decodeLegacy(data []byte, name string) (string, codec, error) {
+	_, guess, hasMark := charset.DetermineEncoding(data, "")
+	if hasMark || name == "" {
+		name = guess
 	}
 	switch name {
 	case "utf-8":

@@ -2,7 +2,6 @@ package page
 
 import (
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -13,13 +12,11 @@ func (t *tree) contained(i int) string {
 	var end []byte
 	for _, it := range items {
 		end = append(end, t.endOfText(it)...)
-		t.repaired = t.repaired || it.unended && it.block // it may make the parser ignore an end tag
 	}
 	end = t.appendEnds(end, i)
 	for _, name := range slices.Backward(openFormatting(items[1:])) {
 		end = appendEnd(end, name)
 	}
-	t.repaired = t.repaired || len(end) > 0 || t.hasStrays(whole)
 	return whole.in(t.src) + string(end)
 }
 
@@ -72,14 +69,4 @@ func openFormatting(items []item) (open []string) {
 		}
 	}
 	return open
-}
-
-// hasStrays reports whether s holds an end tag that ends nothing, but might elsewhere.
-func (t *tree) hasStrays(s span) bool {
-	for i := sort.Search(len(t.tokens), func(i int) bool { return t.tokens[i].from >= s.from }); i < len(t.tokens) && t.tokens[i].to <= s.to; i++ {
-		if k := &t.tokens[i]; k.kind == endToken && !k.seen {
-			return true
-		}
-	}
-	return false
 }

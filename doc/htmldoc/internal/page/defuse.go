@@ -2,83 +2,92 @@ package page
 
 import (
 	"errors"
-	"maps"
-	"slices"
-	"sort"
 	"strconv"
 
 	"github.com/stet-engine/stet/internal/template"
 )
 
-// A defuser finds where text has come to spell something other than itself: a
-// template tag, a shortcode, a tag or a character reference. That can happen in
-// written text, and where two pieces meet.
+// Text must stay text. The escaping of what is written does not see to that
+// alone, since text can also come to spell something where two pieces meet:
+//
+//	source  {x{ a }}      pieces  "{" "{ a }}"      saved  &#123;{ a }}
+//
+// Deleting the x would make a template tag of two braces that no edit wrote. So
+// the defuser looks at the output as a whole. It finds the template tags,
+// shortcodes, merge tags, HTML tags and character references that start in written
+// text or span two pieces, and spells one byte of each as a reference.
+
+// A defuser finds where text has come to spell something other than itself.
 type defuser struct {
 	*Source
-	pieces  []piece
-	starts  []int // of each piece in out, and then its length
-	out     string
-	inCode  bool         // an edit lies in the owner's PHP or the like
-	escapes map[int]bool // bytes of out to write as references
+	output
+	inScript bool         // an edit lies in the owner's PHP or the like
+	escapes  map[int]bool // bytes of the output to write as references
 }
 
 // defuse returns pieces with such text spelled as references, and whether that
 // changed a character that no edit wrote.
-func (s *Source) defuse(pieces []piece) (safe []piece, widened bool, err error) {
-	d := defuser{Source: s, pieces: pieces, starts: make([]int, len(pieces)+1), out: join(s.src, pieces), escapes: map[int]bool{}}
-	for k, p := range pieces {
-		d.starts[k+1] = d.starts[k] + len(p.in(s.src))
+func (s *Source) defuse(pieces []piece) (safe []piece, respelled bool, err error) {
+	d := defuser{Source: s, output: newOutput(s.src, pieces), escapes: map[int]bool{}}
+	for k := range pieces {
+		d.check(k)
 	}
-	for k, p := range pieces {
-		from, to := d.starts[k], d.starts[k+1]
-		if !p.prose {
-			// Only what reaches past the end of the piece can have changed.
-			from = max(from, to-template.MaxTag)
+	if d.inScript {
+		return nil, false, errors.New("the edit would be inside a <? or <% tag that is left open before it")
+	}
+	var p patches
+	for i := range d.escapes {
+		p.replace(span{i, i + 1}, markup(d.spelling(i)))
+		respelled = respelled || !d.isProse(i)
+	}
+	return d.patched(p), respelled, nil
+}
+
+// check looks at all that starts in piece k and can have changed.
+func (d *defuser) check(k int) {
+	from, to := d.starts[k], d.starts[k+1]
+	if !d.pieces[k].isProse() {
+		if k == len(d.pieces)-1 {
+			return
 		}
-		if k == len(pieces)-1 && !p.prose {
-			break
-		}
-		for i := from; i < to; i++ {
-			switch d.out[i] {
-			case '{', '[', '<':
-				d.opener(k, i)
-			case '&':
-				d.reference(k, i)
+		from = max(from, to-template.MaxTag) // only what reaches past its end
+	}
+	for i := from; i < to; i++ {
+		if mayStartPinned[d.text[i]] {
+			d.checkOpener(k, i)
+		} else if d.text[i] == '&' {
+			_, width := reference(d.text[i:], false)
+			if i+width > to {
+				d.escapes[to] = true
 			}
 		}
 	}
-	switch {
-	case d.inCode:
-		return nil, false, errors.New("the edit would be inside a <? or <% tag that is left open before it")
-	case len(d.escapes) > 0:
-		pieces, widened = d.escaped()
-	}
-	return pieces, widened, nil
 }
 
-func (d *defuser) pieceAt(i int) int { return sort.SearchInts(d.starts, i+1) - 1 }
+func (d *defuser) isProse(i int) bool { return i < len(d.text) && d.pieces[d.pieceAt(i)].isProse() }
 
-func (d *defuser) isProse(i int) bool { return i < len(d.out) && d.pieces[d.pieceAt(i)].prose }
-
-// tagLen returns the length of the template tag or shortcode that s starts
-// with, or 0, and whether the file has others of its kind.
+// tagLen returns the length of the template tag or the like that s starts with, or
+// 0, and whether the file has others of its kind.
 func (d *defuser) tagLen(s string) (n int, inUse bool) {
 	switch {
-	case s[0] != '[':
+	case s[0] == '{' || s[0] == '<':
 		return template.Len(s), d.templated
-	case d.shortcodes:
-		// The site may have any shortcode.
+	case s[0] != '[':
+		return template.MergeTagLen(s), d.mergeTags
+	case d.shortcodes: // the site may have any shortcode
 		_, n = template.Bracketed(s)
 		return n, true
 	}
 	return template.ShortcodeLen(s, d.closed), false
 }
 
-// opener checks the bracket at i, which is in piece k.
-func (d *defuser) opener(k, i int) {
-	p, rest, end := d.pieces[k], d.out[i:], d.starts[k+1]
-	if (p.prose || i+1 == end) && (template.Opens(rest) || template.StartsMarkup(rest)) {
-		if !p.prose && d.isProse(i+1) {
+// checkOpener checks the byte at i, which is in piece k.
+func (d *defuser) checkOpener(k, i int) {
+	p, rest, end := d.pieces[k], d.text[i:], d.starts[k+1]
+	// An opener that is written, or made of two pieces, is escaped even if nothing ends it.
+	isNew := p.isProse() || i+1 == end
+	if isNew && (template.Opens(rest) || template.StartsMarkup(rest)) {
+		if !p.isProse() && d.isProse(i+1) {
 			i++
 		}
 		d.escapes[i] = true
@@ -86,60 +95,56 @@ func (d *defuser) opener(k, i int) {
 	}
 	n, inUse := d.tagLen(rest)
 	switch {
-	case n == 0, !p.prose && i+n <= end:
-		return
-	case p.prose:
+	case n == 0:
+	case p.kind == codePiece && rest[0] != '[' && !inUse: // as in a shell's ${HOME}
+	case p.isProse():
 		d.escapes[i] = true
-		return
-	case p.isCopy():
-		// Brackets that the owner's text or code already had are left alone,
-		// unless a template engine is going to read what is now between them.
-		was := d.src[p.from+i-d.starts[k]:]
-		if old, _ := d.tagLen(was); old > 0 && (!inUse || rest[0] == '[' && template.ShortcodeLen(rest, d.closed) == 0) {
-			return
-		} else if old > 0 && rest[0] == '<' {
-			d.inCode = true
-		}
-	}
-	if last := i + n - 1; d.isProse(last) && rest[0] == '{' {
-		// Of the written text, no brace at all may close the tag.
-		for j := last; j < d.starts[d.pieceAt(last)+1]; j++ {
-			if d.out[j] == '}' {
-				d.escapes[j] = true
-			}
-		}
-		if template.Len(d.out[i:last]+";"+d.out[d.starts[d.pieceAt(last)+1]:min(len(d.out), max(i+template.MaxTag, d.starts[d.pieceAt(last)+1]))]) == 0 {
-			return
-		}
-	}
-	d.escapes[i] = true
-}
-
-// reference checks the ampersand at i, which is in piece k.
-func (d *defuser) reference(k, i int) {
-	end := d.starts[k+1]
-	if _, width := reference(d.out[i:], false); i+width > end {
-		d.escapes[end] = true
+	case i+n <= end: // the owner's, and whole
+	case p.isCopy() && d.wasSample(d.src[p.from+i-d.starts[k]:], rest, inUse):
+	case rest[0] == '{' && d.escapeClosers(i, i+n-1):
+	default:
+		d.escapes[i] = true
 	}
 }
 
-func (d *defuser) escaped() (pieces []piece, widened bool) {
-	places := slices.Sorted(maps.Keys(d.escapes))
-	for k, p := range d.pieces {
-		at := d.starts[k]
-		upTo := func(end int) {
-			part := piece{text: d.out[at:end], prose: p.prose}
-			if p.isCopy() {
-				part = copied(span{p.from + at - d.starts[k], p.from + end - d.starts[k]})
-			}
-			pieces = append(pieces, part)
-		}
-		for ; len(places) > 0 && places[0] < d.starts[k+1]; places = places[1:] {
-			upTo(places[0])
-			pieces = append(pieces, markup("&#"+strconv.Itoa(int(d.out[places[0]]))+";"))
-			at, widened = places[0]+1, widened || !p.prose
-		}
-		upTo(d.starts[k+1])
+// wasSample reports whether a tag that an edit has changed from was to now can stay
+// as it is. It can if it was a tag before, in the owner's text or code, and no
+// engine is going to read it.
+func (d *defuser) wasSample(was, now string, inUse bool) bool {
+	n, _ := d.tagLen(was)
+	switch {
+	case n == 0:
+		return false
+	case !inUse, now[0] == '[' && template.ShortcodeLen(now, d.closed) == 0:
+		return true
 	}
-	return pieces, widened
+	d.inScript = d.inScript || now[0] == '<'
+	return false
+}
+
+// escapeClosers tries to undo the tag from first to last in written text alone: if
+// that ends the tag, its closing braces are escaped. It reports whether that is enough.
+func (d *defuser) escapeClosers(first, last int) bool {
+	if !d.isProse(last) {
+		return false
+	}
+	end := d.starts[d.pieceAt(last)+1]
+	for i := last; i < end; i++ {
+		if d.text[i] == '}' {
+			d.escapes[i] = true
+		}
+	}
+	reach := min(len(d.text), max(first+template.MaxTag, end))
+	return template.Len(d.text[first:last]+";"+d.text[end:reach]) == 0
+}
+
+// spelling returns what is written for the escaped byte at i.
+func (d *defuser) spelling(i int) string {
+	switch {
+	case !d.clientTemplate || d.text[i] != '{' || d.pieces[d.pieceAt(i)].kind == valuePiece:
+		return "&#" + strconv.Itoa(int(d.text[i])) + ";"
+	case i > 0 && d.text[i-1] == '{' && !d.escapes[i-1]:
+		return inertBrace[1:] + inertBrace
+	}
+	return inertBrace
 }

@@ -17,8 +17,10 @@ type class struct {
 	raw         bool // its content is not markup
 	code        bool // it shows code within a line
 	formatting  bool
-	simple      bool // the parser has no rule for it but those that findPlain knows
+	simple      bool // the parser has no rule for it but those that findWellNested knows
 	attrsMatter bool // how it is parsed depends on its attributes
+
+	mayBeSelfContained bool // it is a simple block with content, or a cell
 }
 
 // noClass is the class of what is not an element.
@@ -31,6 +33,8 @@ var (
 	tableParts   = setOf(`caption col colgroup tbody td tfoot th thead tr`)
 	peculiar     = setOf(`body button dialog form frame frameset head html legend listing marquee nobr optgroup option
 		rb rp rt rtc search select table`)
+	// To a reader these are blocks, though not to the parser.
+	otherBlocks = setOf(`option optgroup ac:task ac:task-body`)
 	// The parser clones these where they are left open, and limits the clones
 	// by comparing their attributes.
 	formatting = setOf(`a b big code em font i nobr s small strike strong tt u`)
@@ -45,17 +49,22 @@ func newClass(spelling string) *class {
 		name:        name,
 		keep:        keepOf(name),
 		void:        htmlx.IsVoid(name),
-		block:       htmlx.IsBlock(name) || name == "option" || name == "optgroup",
+		block:       htmlx.IsBlock(name) || otherBlocks[name],
 		raw:         rawElements[name],
 		code:        codeElements[name],
 		formatting:  formatting[name],
 		attrsMatter: name == "input" || name == "annotation-xml",
 	}
-	c.simple = c.keep == "" && !c.raw && !c.attrsMatter && !tableParts[name] && !peculiar[name]
+	hasRule := c.raw || c.attrsMatter || tableParts[name] || peculiar[name]
+	c.simple = c.keep == "" && !hasRule && !otherBlocks[name]
+	c.mayBeSelfContained = c.simple && c.block && !c.void || name == "td" || name == "th"
 	return c
 }
 
 func keepOf(name string) doc.Keep {
+	if htmlx.IsSetting(name) {
+		return doc.Hidden
+	}
 	switch name {
 	case "area", "base", "basefont", "bgsound", "col", "colgroup", "datalist", "link", "meta", "noembed",
 		"noframes", "noscript", "param", "script", "source", "style", "template", "title", "track", "wbr":

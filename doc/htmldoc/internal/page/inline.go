@@ -89,7 +89,7 @@ func (w *writer) preformatted(steps []step, was textMode) (out []step) {
 // freshInline returns the content of the textblock n, written anew for the place at.
 func (w *writer) freshInline(n *doc.Node, at int) []piece {
 	var p patches
-	t := tagger{writer: w, p: &p}
+	t := tagger{writer: w, p: &p, pre: n.Type().KeepsWhitespace()}
 	for _, c := range n.Content().All() {
 		t.steps = append(t.steps, step{span: span{at, at}, kind: writeStep, element: -1, node: c})
 	}

@@ -86,13 +86,13 @@ func (s *Source) separator(b *block, side int) string {
 	return strings.Repeat(lineEnd, min(newlines(gap), 2)) + indent
 }
 
-// isBlockMarker reports whether n is the comment that ends a WordPress block
-// (side 1) or starts one (side -1). Such blocks have a blank line between them.
+// isBlockMarker reports whether n ends a pair of comments around a block (side 1)
+// or starts one (side -1). Such blocks have a blank line between them.
 func isBlockMarker(n *doc.Node, side int) bool {
 	if side > 0 {
-		return strings.HasPrefix(n.Source(), "<!-- /wp:")
+		return n.Attached() == doc.PairEnd
 	}
-	return strings.HasPrefix(n.Source(), "<!-- wp:")
+	return n.Attached() == doc.PairStart
 }
 
 // withLines returns the span to delete so that the blocks from first to last

@@ -52,9 +52,6 @@ func (l *loader) document() (*block, error) {
 		kids = slices.Insert(kids, 0, l.kept(l.pageHead, l.head, strings.TrimPrefix(l.head.in(l.src), bom)))
 	}
 	root := l.container(l.schema.Top(), doc.Attrs{}, at, kids)
-	l.repaired = l.repaired || !slices.ContainsFunc(kids, func(b *block) bool { // it may come to need a place to write
-		return b.node.Type().Keep() != doc.Hidden && !(isBare(b.node) && b.node.Content().Invisible())
-	})
 	if l.err != nil {
 		return &block{}, l.err
 	}
@@ -157,6 +154,8 @@ func (l *loader) keep(i int) doc.Keep {
 		return doc.Hidden
 	case it.keep != "":
 		return it.keep
+	case l.isConfluenceAtom(i):
+		return doc.Embedded
 	case it.apart, it.close.empty() && it.formatting && !l.tokens[it.token].closed:
 		return ""
 	case int(it.next) == i+1:

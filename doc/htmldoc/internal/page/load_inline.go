@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/template"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -25,8 +24,9 @@ type inlineRun struct {
 	parts    []part
 	elements []element
 	nodes    []*doc.Node
-	midLine  bool // a space here would show
-	space    int  // the part of a space that nothing has followed yet, or -1
+	midLine  bool   // a space here would show
+	space    int    // the part of a space that nothing has followed yet, or -1
+	lastText string // the last that was shown, or "" if a leaf was
 }
 
 // A part is an event with its content.
@@ -56,8 +56,8 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 	for _, i := range items {
 		l.inlineItem(i, doc.MarkSet{})
 	}
-	if r.space >= 0 && !mode.edges {
-		r.parts[r.space] = part{event: event{span: r.parts[r.space].span, kind: deadEvent}}
+	if !mode.edges {
+		r.hideSpace()
 	}
 	l.weighMarks()
 	for i := 0; i < len(r.parts); i++ {
@@ -72,7 +72,6 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 	}
 	content := doc.NewFragment(r.nodes...)
 	if !l.spans {
-		l.repaired = l.repaired || !r.pre && !l.written && mayOpenTemplate(content)
 		return content, nil
 	}
 	ln := &line{events: make([]event, len(r.parts)), elements: slices.Clone(r.elements)}
@@ -82,19 +81,6 @@ func (l *loader) inline(items []int, mode inlineMode) (doc.Fragment, *line) {
 		}
 	}
 	return content, ln
-}
-
-// mayOpenTemplate reports whether some text of f, with other tags around it, could
-// read as a template tag or a shortcode.
-func mayOpenTemplate(f doc.Fragment) bool {
-	for _, n := range f.All() {
-		if text := n.Text(); strings.IndexByte(text, '{') >= 0 && template.HasOpener(text) || strings.IndexByte(text, '[') >= 0 && strings.Contains(text, `="`) {
-			if _, code := n.Marks().OfType(n.Schema().MarkFor(doc.Code)); !code {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // Writing a node compares each of its marks with each that is open. These bound
@@ -155,7 +141,28 @@ func (r *inlineRun) add(kind eventKind, at span, text string, leaf *doc.Node, ma
 }
 
 // shown notes that something visible has been added.
-func (r *inlineRun) shown() { r.midLine, r.space = true, -1 }
+func (r *inlineRun) shown() { r.midLine, r.space, r.lastText = true, -1, "" }
+
+// hideSpace makes the space that nothing has followed yet, if any, show nothing.
+func (r *inlineRun) hideSpace() {
+	if r.space >= 0 {
+		r.parts[r.space] = part{event: event{span: r.parts[r.space].span, kind: deadEvent}}
+	}
+}
+
+// words adds text that has no whitespace at its ends.
+func (r *inlineRun) words(src string, at span, marks doc.MarkSet) {
+	if at.empty() {
+		return
+	}
+	text := decodeText(at.in(src), r.textMode())
+	if r.space >= 0 && isSoftWrap(r.lastText, r.parts[r.space].in(src), text) {
+		r.hideSpace()
+	}
+	r.add(textEvent, at, text, nil, marks)
+	r.shown()
+	r.lastText = text
+}
 
 func (r *inlineRun) whitespace(src string, at span, marks doc.MarkSet) {
 	switch {
@@ -175,29 +182,27 @@ func (r *inlineRun) whitespace(src string, at span, marks doc.MarkSet) {
 	}
 }
 
-// inlineText adds a text token. Whitespace that a character reference spells collapses
-// like any other.
+// inlineText adds a text token. Most whitespace in it collapses to a space as it
+// is decoded. The token is taken word by word if some may read otherwise: that
+// which a reference spells, and a line end between Chinese or Japanese characters.
 func (l *loader) inlineText(at span, marks doc.MarkSet) {
-	r, src := &l.run, l.src
-	words := func(to int) {
-		if s := (span{at.from, to}); !s.empty() {
-			r.add(textEvent, s, decodeText(s.in(src), r.textMode()), nil, marks)
-			r.shown()
-		}
+	r, raw := &l.run, at.in(l.src)
+	spelled := strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw)
+	if r.pre || !spelled && !mayHaveSoftWrap(raw) {
+		r.words(l.src, at, marks)
+		return
 	}
-	raw := at.in(src)
-	if !r.pre && strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw) {
-		for i := at.from; i < at.to; {
-			text, width := nextChar(src[i:at.to], flowText)
-			if text == " " {
-				words(i)
-				r.whitespace(src, span{i, i + width}, marks)
-				at.from = i + width
-			}
-			i += width
+	from := at.from
+	for i := from; i < at.to; {
+		text, width := nextChar(l.src[i:at.to], flowText)
+		if text == " " {
+			r.words(l.src, span{from, i}, marks)
+			r.whitespace(l.src, span{i, i + width}, marks)
+			from = i + width
 		}
+		i += width
 	}
-	words(at.to)
+	r.words(l.src, span{from, at.to}, marks)
 }
 
 // spelledSpace matches at least every reference to whitespace.
@@ -232,12 +237,13 @@ func (l *loader) inlineItem(i int, marks doc.MarkSet) {
 		}
 		l.inlineChildren(i, marks)
 	case keep != "":
-		typ := l.hiddenInline
+		typ := l.embeddedInline
+		if keep == doc.Hidden {
+			typ = l.hiddenInline
+		} else if it.kind == pinnedToken {
+			typ = l.pinnedInline
+		}
 		if keep != doc.Hidden {
-			if typ = l.embeddedInline; it.kind == pinnedToken {
-				_, code := marks.OfType(l.schema.MarkFor(doc.Code))
-				typ, l.repaired = l.pinnedInline, l.repaired || code // where it would be text
-			}
 			r.shown()
 		}
 		r.add(leafEvent, it.whole(), "", l.keptNode(typ, l.contained(i)), marks)

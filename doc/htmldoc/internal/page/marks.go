@@ -67,8 +67,10 @@ func (t *tagger) run() {
 
 func (t *tagger) content(s *step) []piece {
 	switch {
+	case s.node.IsText() && (t.pre || isCode(s.node.Marks())):
+		return []piece{t.prose(codePiece, s.node.Text(), s.from)}
 	case s.node.IsText():
-		return []piece{t.prose(s.node.Text(), s.from)}
+		return []piece{t.prose(textPiece, s.node.Text(), s.from)}
 	case s.like != nil && !strings.HasPrefix(s.like.in(t.src), "</"):
 		return t.restarted(s.like.span, nodeTag(s.like.node), nodeTag(s.node))
 	}
@@ -85,32 +87,44 @@ func strays(src string, s span) span {
 	return span{s.from, end}
 }
 
-// dropRevived drops whitespace that showed nothing only because of a space, a
-// break or an edge that is no longer next to it.
+// dropRevived drops whitespace that showed nothing only because of what is no
+// longer next to it: a space, a break, an edge, or Chinese or Japanese text.
 func (t *tagger) dropRevived() {
 	if t.pre {
 		return
 	}
-	var waiting []int
-	midLine := false
+	var waiting []int // dead steps since before
+	before := " "     // what showed last
 	for i := range t.steps {
-		switch s := &t.steps[i]; {
-		case s.kind == deadStep && midLine:
+		s := &t.steps[i]
+		if s.kind == deadStep && !isSpace(before[len(before)-1]) {
 			waiting = append(waiting, i)
-		case s.live() && s.node.Type().Keep() != doc.Hidden:
-			text := s.node.Text()
-			if s.kind == keepStep {
-				text = decodeText(s.in(t.src), flowText)
-			}
-			isBreak, isText := s.node.Role() == doc.HardBreak, s.node.IsText()
-			if !isBreak && !(isText && isSpace(text[0])) {
-				for _, j := range waiting {
-					t.steps[j].kind = dropStep
-				}
-			}
-			waiting, midLine = waiting[:0], !isBreak && !(isText && isSpace(text[len(text)-1]))
 		}
+		if !s.live() || s.node.Type().Keep() == doc.Hidden {
+			continue
+		}
+		text := t.shownBy(s)
+		for _, j := range waiting {
+			if !isSpace(text[0]) && !isSoftWrap(before, t.steps[j].in(t.src), text) {
+				t.steps[j].kind = dropStep
+			}
+		}
+		waiting, before = waiting[:0], text
 	}
+}
+
+// shownBy returns the text of a live step. A break counts as whitespace, and any
+// other leaf as a character.
+func (t *tagger) shownBy(s *step) string {
+	switch {
+	case s.node.Role() == doc.HardBreak:
+		return "\n"
+	case !s.node.IsText():
+		return "\uFFFC"
+	case s.kind == keepStep:
+		return decodeText(s.in(t.src), flowText)
+	}
+	return s.node.Text()
 }
 
 // marksAt returns the marks of the first live step from i on.

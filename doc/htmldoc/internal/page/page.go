@@ -28,36 +28,13 @@ func Parse(s *doc.Schema, src string, lim limit.Limits) (d *doc.Node, lost []str
 	}
 	l := newLoader(s, src, lim)
 	root, err := l.document()
-	if err != nil || !l.repaired {
-		return root.node, nil, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if l.balanced() && !hasLooseOpener(root.node) {
+		return root.node, nil, nil
 	}
 	return settled(root.node, lim), nil, nil
-}
-
-// maxSettling bounds the round trips in which misnested markup may come to rest.
-const maxSettling = 4
-
-// settled returns d or, if its HTML would not be written the same once read
-// again, what that becomes. The repair of misnested tags can build a tree that
-// HTML has no way to spell, such as a heading directly in a heading.
-func settled(d *doc.Node, lim limit.Limits) *doc.Node {
-	html := Render(d)
-	for range maxSettling {
-		root, err := newLoader(d.Schema(), html, lim).document()
-		if err != nil {
-			break
-		}
-		again := Render(root.node)
-		if again == html {
-			break
-		}
-		head := d.Content().Range(0, 0)
-		if isHead(d.Content().First()) {
-			head = d.Content().Range(0, 1)
-		}
-		d, html = root.node.WithContent(head.Append(root.node.Content())), again
-	}
-	return d
 }
 
 func checkSize(n int, lim limit.Limits) error {

@@ -3,15 +3,29 @@ package page
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 )
 
 // A piece is part of the output: a span of the source, or else new text.
 type piece struct {
 	span
-	text  string
-	prose bool // text is escaped content, not markup
+	text string
+	kind pieceKind
 }
+
+// A pieceKind says what the new text of a piece is. All but markup is prose:
+// content that has been escaped.
+type pieceKind uint8
+
+const (
+	markupPiece pieceKind = iota
+	textPiece
+	codePiece  // text that shows as code
+	valuePiece // that of an attribute
+)
+
+func (p piece) isProse() bool { return p.kind != markupPiece }
 
 func copied(s span) piece { return piece{span: s} }
 
@@ -78,4 +92,66 @@ func (p patches) apply(whole span) []piece {
 	}
 	add(copied(span{at, max(at, whole.to)}))
 	return out
+}
+
+// An output is the text that pieces make. It knows where each byte came from.
+type output struct {
+	pieces []piece
+	text   string
+	starts []int // of each piece in text, and then its length
+}
+
+func newOutput(src string, pieces []piece) output {
+	o := output{pieces, join(src, pieces), make([]int, len(pieces)+1)}
+	for k, p := range pieces {
+		o.starts[k+1] = o.starts[k] + len(p.in(src))
+	}
+	return o
+}
+
+// pieceAt returns the index of the piece that has byte i.
+func (o output) pieceAt(i int) int { return sort.SearchInts(o.starts, i+1) - 1 }
+
+// cut returns the pieces for a span of the text.
+func (o output) cut(s span) (pieces []piece) {
+	for k := o.pieceAt(s.from); s.from < s.to; k++ {
+		p, to := o.pieces[k], min(s.to, o.starts[k+1])
+		if p.isCopy() {
+			shift := p.from - o.starts[k]
+			p.span = span{s.from + shift, to + shift}
+		} else {
+			p.text = o.text[s.from:to]
+		}
+		pieces, s.from = append(pieces, p), to
+	}
+	return pieces
+}
+
+// patched returns the pieces for the text with patches applied, whose spans count
+// the bytes of that text and not of the source.
+func (o output) patched(p patches) (pieces []piece) {
+	for _, q := range p.apply(span{0, len(o.text)}) {
+		if q.isCopy() {
+			pieces = append(pieces, o.cut(q.span)...)
+		} else {
+			pieces = append(pieces, q)
+		}
+	}
+	return pieces
+}
+
+// origin returns where the source has the first copied byte in s, or -1.
+func (o output) origin(s span) int {
+	for k := o.pieceAt(s.from); k < len(o.pieces) && max(s.from, o.starts[k]) < s.to; k++ {
+		if o.pieces[k].isCopy() {
+			return o.pieces[k].from + max(s.from-o.starts[k], 0)
+		}
+	}
+	return -1
+}
+
+// isCopy reports whether all of s is one span of the source.
+func (o output) isCopy(s span) bool {
+	k := o.pieceAt(s.from)
+	return k < len(o.pieces) && o.pieces[k].isCopy() && s.to <= o.starts[k+1]
 }

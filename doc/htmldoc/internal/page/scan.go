@@ -10,6 +10,17 @@ import (
 	"github.com/stet-engine/stet/limit"
 )
 
+// This file cuts a source into tokens. The tokenizer of x/net/html does most of
+// that. The scanner adds what a browser does not know, such as template tags,
+// and parts whitespace from the text next to it:
+//
+//	<p> Hi {{ a<b }}</p>
+//
+//	start "<p>", space " ", text "Hi", space " ", pinned "{{ a<b }}", end "</p>"
+//
+// The tokenizer would take "<b }}</p>" for a tag. So wherever a token of the
+// scanner's ends past the tokenizer's, a new tokenizer starts there.
+
 type tokenKind uint8
 
 const (
@@ -18,7 +29,7 @@ const (
 	textToken              // text with something to see
 	spaceToken             // nothing but whitespace
 	commentToken           // or a CDATA section or an XML instruction
-	pinnedToken            // a template tag or a shortcode
+	pinnedToken            // a template tag, a shortcode or a merge tag
 	rawToken               // the content of a script or the like
 	ignoredToken           // a doctype, or a tag that is cut short
 )
@@ -29,8 +40,10 @@ type token struct {
 	kind   tokenKind
 	slash  bool // a start tag that ends in "/>"
 	closed bool // a start tag that is the whole element, though browsers leave it open
-	calm   bool // a block's start tag, on whose content nothing outside it has a bearing
-	plain  bool // it is calm, and the tags in it nest as they are written
+
+	selfContained bool // a block's start tag, on whose content nothing outside it has a bearing
+	wellNested    bool // it is self-contained, and the tags in it nest as they are written
+
 	placed bool // the tree has a node for it
 	seen   bool // the walk of the tree has passed it
 }
@@ -46,55 +59,80 @@ type scanner struct {
 	lim     limit.Limits
 	written bool // src is an agent's: it has no template tags and no head
 
-	tokens     []token
-	classes    map[string]*class
-	closed     set  // shortcodes that have an end tag
-	xml        bool // the source declares itself XML
+	tokens  []token
+	classes map[string]*class
+	syntax
+	endless int // start tags whose template tags seemed never to end
+	endTags int
+	pre     bool // a pre is open
+	code    int  // other open elements that show code
+}
+
+// syntax tells what else than a browser reads a file.
+type syntax struct {
+	xml        bool // it says that it is XML, or is in Confluence's storage format
 	templated  bool // it has front matter or a template tag
-	shortcodes bool // it has a shortcode
-	endless    int  // start tags whose template tags seemed never to end
-	endTags    int
-	pre        bool // a pre is open
-	code       int  // other open elements that show code
+	mergeTags  bool
+	shortcodes bool
+	closed     set // shortcodes that have an end tag
 }
 
 // scan fills s.tokens, and returns where the first starts: after a byte order
 // mark and front matter.
 func (s *scanner) scan() (start int, err error) {
 	if !s.written {
-		start = len(s.src) - len(strings.TrimPrefix(s.src, bom))
-		n := template.FindFrontMatter(s.src[start:]).Len
-		start, s.templated, s.closed = start+n, n > 0, template.ClosedShortcodes(s.src)
+		rest := strings.TrimPrefix(s.src, bom)
+		frontMatter := template.FindFrontMatter(rest).Len
+		start = len(s.src) - len(rest) + frontMatter
+		s.syntax = syntax{xml: isConfluence(rest), templated: frontMatter > 0, closed: template.ClosedShortcodes(rest)}
 	}
-	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*11/4+4, len(s.src)/4+4))
+	s.tokens = make([]token, 0, min(strings.Count(s.src, "<")*11/4+4, len(s.src)/2+4))
 	s.classes = map[string]*class{}
 	budget := htmlx.NewBudget(s.lim)
-	// A template tag can hide markup from the tokenizer, which then starts again after it.
-	for at := start; at < len(s.src); {
-		z := html.NewTokenizer(strings.NewReader(s.src[at:]))
-		for next := at; next == at && at < len(s.src); {
-			tt := z.Next()
-			if tt == html.ErrorToken {
-				s.add(ignoredToken, at, len(s.src))
-				return start, nil
-			}
-			next = at + len(z.Raw())
-			at = s.token(tt, at, next)
-			if last := &s.tokens[len(s.tokens)-1]; last.closed {
-				z.NextIsNotRawText()
-			} else if err := budget.Token(z, tt); err != nil {
-				return 0, err
-			} else if last.kind == startToken && last.block {
-				last.calm = (last.simple && last.name != "hr" || last.name == "td" || last.name == "th") && budget.Calm()
-			}
-			s.pre = budget.InPre()
-		}
+	for at := start; at < len(s.src) && err == nil; {
+		at, err = s.tokenize(at, budget)
 	}
-	return start, nil
+	return start, err
+}
+
+// tokenize runs one tokenizer from at, for as long as the scanner agrees with it
+// on where tokens end. It returns where the next is to start.
+func (s *scanner) tokenize(at int, budget *htmlx.Budget) (int, error) {
+	z := html.NewTokenizer(strings.NewReader(s.src[at:]))
+	for next := at; next == at && at < len(s.src); {
+		tt := z.Next()
+		if tt == html.ErrorToken {
+			s.add(ignoredToken, at, len(s.src))
+			return len(s.src), nil
+		}
+		next = at + len(z.Raw())
+		at = s.token(tt, at, next)
+		last := s.last()
+		if last.closed {
+			z.NextIsNotRawText()
+			continue
+		}
+		if err := budget.Token(z, tt); err != nil {
+			return 0, err
+		}
+		if last.kind == startToken && last.mayBeSelfContained {
+			last.selfContained = budget.SelfContained()
+		}
+		s.pre = budget.InPre()
+	}
+	return at, nil
 }
 
 func (s *scanner) add(kind tokenKind, from, to int) {
 	s.tokens = append(s.tokens, token{span: span{from, to}, kind: kind, class: noClass})
+}
+
+// last returns the latest token. Before the first, it returns an ignored one.
+func (s *scanner) last() *token {
+	if len(s.tokens) == 0 {
+		return &token{kind: ignoredToken, class: noClass}
+	}
+	return &s.tokens[len(s.tokens)-1]
 }
 
 // token records what the tokenizer found between from and to, and returns where
@@ -102,10 +140,6 @@ func (s *scanner) add(kind tokenKind, from, to int) {
 func (s *scanner) token(tt html.TokenType, from, to int) int {
 	switch tt {
 	case html.TextToken:
-		if n := len(s.tokens) - 1; n >= 0 && s.tokens[n].kind == startToken && !s.tokens[n].closed && s.tokens[n].raw {
-			s.add(rawToken, from, to)
-			return to
-		}
 		return s.text(from, to)
 	case html.CommentToken:
 		return s.comment(from, to)
@@ -114,34 +148,50 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 		return to
 	}
 	t := token{span: span{from, to}, kind: startToken, slash: tt == html.SelfClosingTagToken}
-	step, name := 1, s.src[from+1:nameEnd(s.src, from)]
+	name := s.src[from+1 : nameEnd(s.src, from)]
 	if tt == html.EndTagToken {
-		t.kind, name, step = endToken, name[1:], -1
+		t.kind, name = endToken, name[1:]
 	}
-	if t.class = s.classOf(name); t.kind == startToken && !s.written && !t.raw && s.endless < maxEndless && template.HasOpener(s.src[from+1+len(name):to]) {
-		if end := scanTag(s.src[:min(len(s.src), to+template.MaxTag)], from, nil); end > 0 {
+	t.class = s.classOf(name)
+	switch {
+	case t.kind == startToken:
+		s.completeStart(&t)
+	case t.name == "br":
+		t.kind = startToken // as </br> is to a browser
+	default:
+		s.endTags++
+	}
+	switch {
+	case t.block:
+		s.code = 0
+	case t.code && t.kind == endToken:
+		s.code = max(s.code-1, 0)
+	case t.code && !t.slash:
+		s.code++
+	}
+	s.tokens = append(s.tokens, t)
+	return t.to
+}
+
+// completeStart finds the end of a start tag whose template tags hide a ">", and
+// whether the tag is a whole element.
+func (s *scanner) completeStart(t *token) {
+	attrs := s.src[nameEnd(s.src, t.from):t.to]
+	searches := !s.written && !t.raw && s.endless < maxEndless
+	if searches && template.HasOpener(attrs) {
+		end := scanTag(s.src[:min(len(s.src), t.to+template.MaxTag)], t.from, nil)
+		if end > 0 {
 			t.to, t.slash = end, s.src[end-2] == '/'
 		} else {
 			s.endless++
 		}
 	}
+	if t.name == "html" && !s.written && strings.Contains(attrs, xhtmlNamespace) {
+		s.xml = true
+	}
 	if t.slash && !t.void {
 		t.closed = s.xml || strings.ContainsAny(t.name, ":-")
-		step = 0
 	}
-	switch {
-	case t.name == "br":
-		t.kind = startToken // as </br> is to a browser
-	case t.code:
-		s.code = max(s.code+step, 0)
-	case t.block:
-		s.code = 0
-	}
-	if t.kind == endToken {
-		s.endTags++
-	}
-	s.tokens = append(s.tokens, t)
-	return t.to
 }
 
 func (s *scanner) classOf(name string) *class {
@@ -153,43 +203,51 @@ func (s *scanner) classOf(name string) *class {
 	return c
 }
 
+const cdata = "<![CDATA["
+
+// comment records what a browser takes for a comment, and returns where it ends.
 func (s *scanner) comment(from, to int) int {
 	kind, rest := commentToken, s.src[from:]
 	switch {
 	case s.written:
+	case s.last().kind == textToken && strings.HasPrefix(s.src[from-1:], inertBrace):
+		s.last().to = to
+		return to
 	case strings.HasPrefix(rest, "<?xml"):
 		s.xml = s.xml || len(s.tokens) < 2 && strings.HasPrefix(rest, "<?xml ")
 	case strings.HasPrefix(rest, "<?"):
-		if n := template.Len(rest); n > 0 {
+		n := template.Len(rest)
+		if n > 0 {
 			kind, to, s.templated = pinnedToken, from+n, true
 		}
 	case strings.HasPrefix(rest, cdata):
 		body, _, _ := strings.Cut(rest[len(cdata):], cdata)
-		if n := strings.Index(body, "]]>"); n >= 0 {
-			to = from + len(cdata) + n + len("]]>")
+		body, _, ended := strings.Cut(body, "]]>")
+		if ended {
+			to = from + len(cdata) + len(body) + len("]]>")
 		}
 	}
 	s.add(kind, from, to)
 	return to
 }
 
-const cdata = "<![CDATA["
+// mayStartPinned tells the bytes that a pinned token can start with.
+var mayStartPinned = [256]bool{'{': true, '<': true, '[': true, '*': true, '%': true, '$': true}
 
-// text records text, and the template tags and shortcodes that start in it.
+// text records text and the pinned tokens that start in it, and returns where the
+// last ends.
 func (s *scanner) text(from, to int) int {
-	raw := s.src[from:to]
-	search := !s.written && !s.pre && s.code == 0 &&
-		(strings.IndexByte(raw, '{') >= 0 || strings.IndexByte(raw, '[') >= 0 || strings.IndexByte(raw, '<') >= 0)
-	for i := from; search && i < to; i++ {
-		n := 0
-		switch s.src[i] {
-		case '{', '<':
-			n = template.Len(s.src[i:])
-			s.templated = s.templated || n > 0
-		case '[':
-			n = template.ShortcodeLen(s.src[i:], s.closed)
-			s.shortcodes = s.shortcodes || n > 0
-		}
+	last := s.last()
+	if last.kind == startToken && last.raw && !last.closed {
+		s.add(rawToken, from, to)
+		return to
+	}
+	if s.written || s.pre || s.code > 0 {
+		s.words(from, to)
+		return to
+	}
+	for i := nextPinnedStart(s.src[:to], from); i < to; i = nextPinnedStart(s.src[:to], i+1) {
+		n := s.pinnedLen(s.src[i:])
 		if n > 0 {
 			s.words(from, i)
 			s.add(pinnedToken, i, i+n)
@@ -200,16 +258,41 @@ func (s *scanner) text(from, to int) int {
 	return max(from, to)
 }
 
+func nextPinnedStart(s string, i int) int {
+	for i < len(s) && !mayStartPinned[s[i]] {
+		i++
+	}
+	return i
+}
+
+// pinnedLen returns the length of the pinned token that rest starts with, or 0,
+// and notes that the file has its kind.
+func (s *scanner) pinnedLen(rest string) (n int) {
+	switch rest[0] {
+	case '{', '<':
+		n = template.Len(rest)
+		s.templated = s.templated || n > 0
+	case '[':
+		n = template.ShortcodeLen(rest, s.closed)
+		s.shortcodes = s.shortcodes || n > 0
+	default:
+		n = template.MergeTagLen(rest)
+		s.mergeTags = s.mergeTags || n > 0
+	}
+	return n
+}
+
 // words records plain text. Whitespace at either end is a token of its own, and
 // so is a blank line, which can end a paragraph. References count only at the start.
 func (s *scanner) words(from, to int) {
 	for from < to {
-		if end := skipAnySpace(s.src[:to], from); end > from {
+		end := skipAnySpace(s.src[:to], from)
+		if end > from {
 			s.add(spaceToken, from, end)
 			from = end
 			continue
 		}
-		end := to
+		end = to
 		if !s.pre {
 			end = from + blankLine(s.src[from:to])
 		}
@@ -228,7 +311,8 @@ func blankLine(s string) int {
 			return len(s)
 		}
 		i += at
-		if at = skipSpace(s, i); strings.Contains(s[i+1:at], "\n") {
+		at = skipSpace(s, i)
+		if strings.Contains(s[i+1:at], "\n") {
 			return i
 		}
 	}
@@ -237,27 +321,11 @@ func blankLine(s string) int {
 // body returns the range of tokens that is left without the frame of a whole
 // page: its head, and the end tags after its content.
 func (s *scanner) body() (first, end int) {
-	end = len(s.tokens)
 	if s.written {
-		return 0, end
+		return 0, len(s.tokens)
 	}
-head:
-	for i, t := range s.tokens {
-		tagged := t.kind == startToken || t.kind == endToken
-		switch {
-		case t.kind == startToken && t.name == "body":
-			first = i + 1
-			break head
-		case tagged && t.name == "head", t.kind == startToken && t.name == "html", t.kind == ignoredToken:
-			first = i + 1
-		case tagged && headElements[t.name]:
-			if first > 0 && (t.kind == endToken || t.void) {
-				first = i + 1
-			}
-		case tagged, t.kind == textToken:
-			break head
-		}
-	}
+	first = headEnd(s.tokens)
+	end = len(s.tokens)
 	for i := end - 1; i >= first; i-- {
 		switch t := s.tokens[i]; {
 		case t.kind == endToken && (t.name == "body" || t.name == "html"):
@@ -269,25 +337,44 @@ head:
 	return first, end
 }
 
+// headEnd returns how many tokens come before the body. It is 0 for a fragment.
+func headEnd(tokens []token) (end int) {
+	for i, t := range tokens {
+		switch {
+		case t.kind == startToken && t.name == "body":
+			return i + 1
+		case t.name == "head", t.kind == startToken && t.name == "html", t.kind == ignoredToken:
+			end = i + 1
+		case headElements[t.name]:
+			if end > 0 && (t.kind == endToken || t.void) {
+				end = i + 1
+			}
+		case t.kind == startToken, t.kind == endToken, t.kind == textToken:
+			return end
+		}
+	}
+	return end
+}
+
 // closeAnchors marks as closed each named anchor that has no end tag, as in
 // <a name=top/>. A browser would wrap the rest of the page in copies of it,
 // which shows nothing.
 func (s *scanner) closeAnchors(tokens []token) {
 	var open *token
-	settle := func() {
+	closeOpen := func() {
 		if open != nil && !readTag("a", open.in(s.src)).has("href") {
 			open.closed = true
 		}
 	}
 	for i := range tokens {
-		if t := &tokens[i]; t.name == "a" {
-			if t.kind == endToken {
-				open = nil
-			} else {
-				settle()
-				open = t
-			}
+		switch t := &tokens[i]; {
+		case t.name != "a":
+		case t.kind == endToken:
+			open = nil
+		default:
+			closeOpen()
+			open = t
 		}
 	}
-	settle()
+	closeOpen()
 }

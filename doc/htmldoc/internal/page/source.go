@@ -1,11 +1,12 @@
 package page
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/template"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -28,6 +29,14 @@ func Open(s *doc.Schema, data []byte, lim limit.Limits) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	source, err := openText(s, src, lim)
+	if err == nil && c != nil {
+		source.codec, source.data = c, string(data)
+	}
+	return source, err
+}
+
+func openText(s *doc.Schema, src string, lim limit.Limits) (*Source, error) {
 	l := newLoader(s, src, lim)
 	l.spans = true
 	root, err := l.document()
@@ -35,11 +44,10 @@ func Open(s *doc.Schema, data []byte, lim limit.Limits) (*Source, error) {
 		return nil, err
 	}
 	root.number(0)
-	source := &Source{src: src, codec: c, lim: lim, root: root, habits: habitsOf(&l.tree, root)}
-	if c != nil {
-		source.data = string(data)
+	if l.xml {
+		root.walk(func(b *block) { b.emptyTag = b.close.empty() && strings.HasSuffix(b.open.in(src), "/>") })
 	}
-	return source, nil
+	return &Source{src: src, lim: lim, root: root, habits: habitsOf(&l.tree, root)}, nil
 }
 
 // Decode returns the text of a file as Open reads it, with no byte order mark.
@@ -83,28 +91,57 @@ func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool
 		var p patches
 		w.uses, w.tagged = map[*block]int{}, false
 		w.children(&p, s.root, cur)
-		pieces, widened, err := s.defuse(p.apply(span{0, len(s.src)}))
+		pieces, escaped, err := s.defuse(p.apply(span{0, len(s.src)}))
 		if err != nil {
-			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+			return nil, false, unsavable(err)
 		}
-		data, recoded, err := s.encode(pieces)
-		if err == nil {
-			saved, err = Open(cur.Schema(), data, s.lim)
-		}
+		saved, recoded, err := s.reopen(pieces)
 		if err != nil {
-			return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
+			return nil, false, unsavable(err)
 		}
-		switch wrong = compare(cur, saved.Doc()); {
+		wrong = compare(cur, saved.Doc())
+		switch {
 		case len(wrong.nodes) == 0:
-			return saved, attempt > 0 || w.tagged || widened || recoded, nil
-		case (saved.codec == nil) != (s.codec == nil) && !isASCII(data):
-			return nil, false, fmt.Errorf("%w: the file would be read in another encoding: declare its encoding, or convert it to UTF-8", doc.ErrUnsavable)
+			saved, err = s.forOtherReaders(saved, pieces)
+			if err != nil {
+				return nil, false, unsavable(err)
+			}
+			return saved, attempt > 0 || w.tagged || escaped || recoded, nil
+		case (saved.codec == nil) != (s.codec == nil) && !isASCII(saved.Bytes()):
+			return nil, false, unsavable(errOtherEncoding)
 		case attempt == 0 && w.spellOut(p):
 		case !w.widen(wrong):
 			return nil, false, wrong.err()
 		}
 	}
 	return nil, false, wrong.err()
+}
+
+func unsavable(cause error) error { return fmt.Errorf("%w: %w", doc.ErrUnsavable, cause) }
+
+var errOtherEncoding = errors.New("the file would be read in another encoding: declare its encoding, or convert it to UTF-8")
+
+// reopen returns the file that pieces of s make. recoded is as from encode.
+func (s *Source) reopen(pieces []piece) (saved *Source, recoded bool, err error) {
+	data, recoded, err := s.encode(pieces)
+	if err != nil {
+		return nil, false, err
+	}
+	saved, err = Open(s.Doc().Schema(), data, s.lim)
+	return saved, recoded, err
+}
+
+// forOtherReaders takes a file that is right in a browser, and the pieces that it
+// is made of. It returns one that is also right for what else reads s: WordPress,
+// an XML parser, Vue or AngularJS.
+func (s *Source) forOtherReaders(saved *Source, pieces []piece) (_ *Source, err error) {
+	if s.wordPress {
+		saved, err = s.withMarkers(saved, pieces)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return saved, cmp.Or(s.checkXML(saved.src), s.checkClientTemplate(saved.src))
 }
 
 // encode returns the bytes of a file, and whether those that were not edited
@@ -120,47 +157,4 @@ func (s *Source) encode(pieces []piece) (data []byte, recoded bool, err error) {
 type codec interface {
 	// encode is like Source.encode, for pieces of src, which is data decoded.
 	encode(src, data string, pieces []piece) (out []byte, recoded bool, err error)
-}
-
-// habits are the ways of a file, which new content follows.
-type habits struct {
-	voidEnd      string // how the tag of a br or img ends
-	firstNewline int    // or -1
-	xml          bool
-	classic      bool // blank lines, not tags, set its top-level paragraphs apart
-	templated    bool
-	shortcodes   bool
-	closed       set    // shortcodes that have an end tag
-	liveTags     []span // start tags that hold template tags
-}
-
-func habitsOf(t *tree, root *block) habits {
-	h := habits{firstNewline: strings.IndexByte(t.src, '\n'), xml: t.xml, templated: t.templated, shortcodes: t.shortcodes, closed: t.closed}
-	for i := range t.tokens {
-		k := &t.tokens[i]
-		if k.kind != startToken {
-			continue
-		}
-		raw := k.in(t.src)
-		if template.HasOpener(raw) {
-			h.liveTags, h.templated = append(h.liveTags, k.span), true
-		}
-		if h.voidEnd == "" && (k.name == "br" || k.name == "img" || k.name == "hr") {
-			h.voidEnd = ">"
-			if k.slash {
-				h.voidEnd = raw[backSpace(raw, len(raw)-2):]
-			}
-		}
-	}
-	if t.xml && len(h.voidEnd) < 2 || strings.Contains(h.voidEnd, "\n") {
-		h.voidEnd = " />"
-	} else if h.voidEnd == "" {
-		h.voidEnd = ">"
-	}
-	for _, b := range root.kids {
-		if !t.page && isBare(b.node) && max(newlines(lead(t.src, b.open.from)), newlines(trail(t.src, b.close.to))) > 1 {
-			h.classic = true
-		}
-	}
-	return h
 }

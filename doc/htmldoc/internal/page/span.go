@@ -26,15 +26,16 @@ func around(s span) tags { return tags{span{s.from, s.from}, span{s.to, s.to}} }
 // start tag.
 type block struct {
 	tags
-	node    *doc.Node
-	parent  *block
-	index   int // in parent.kids
-	pos     int // where its content starts in the document
-	kids    []*block
-	line    *line    // the content of a textblock
-	code    *tags    // the code element in a code block
-	section *section // the thead, tbody or tfoot that it is in
-	fused   bool     // it is two textblocks of the source that are to be joined
+	node     *doc.Node
+	parent   *block
+	index    int // in parent.kids
+	pos      int // where its content starts in the document
+	kids     []*block
+	line     *line    // the content of a textblock
+	code     *tags    // the code element in a code block
+	section  *section // the thead, tbody or tfoot that it is in
+	fused    bool     // it is two textblocks of the source that are to be joined
+	emptyTag bool     // its start tag is all of it, as <p /> is in XML
 }
 
 // A section is a group of table rows.
@@ -80,7 +81,7 @@ type element struct {
 
 // unclosed reports whether b is an element whose end tag is left out.
 func (b *block) unclosed() bool {
-	return !b.tagless() && b.close.empty() && !b.node.Type().IsLeaf()
+	return b.close.empty() && !b.tagless() && !b.emptyTag && !b.node.Type().IsLeaf()
 }
 
 // content returns where the children of b are.

@@ -78,20 +78,27 @@ func declarationLen(s string) int {
 }
 
 func (t tag) align() string {
-	switch a := strings.ToLower(cmp.Or(t.style("text-align"), t.get("align"))); a {
+	a := strings.ToLower(cmp.Or(t.style("text-align"), t.get("align"), t.classAfter(alignClass)))
+	switch a {
 	case "left", "center", "right", "justify", "start", "end":
 		return a
 	}
 	return ""
 }
 
-// setAlign sets the alignment in the style if it is there, and otherwise in the
-// align attribute if useAttr is set.
+// alignClass starts the class by which WordPress aligns text.
+const alignClass = "has-text-align-"
+
+// setAlign sets the alignment in the style or the class if it is there, and
+// otherwise in the align attribute if useAttr is set.
 func (t *tag) setAlign(align string, useAttr bool) {
 	switch {
 	case align == t.align():
+	case t.classAfter(alignClass) != "" && t.style("text-align")+t.get("align") == "":
+		t.setClass(alignClass, align)
 	case align == "":
 		t.set("align", "")
+		t.setClass(alignClass, "")
 		if t.style("text-align") != "" {
 			t.setStyle("text-align", "")
 		}
@@ -124,29 +131,41 @@ func (t *tag) setIndent(steps int) {
 	t.setStyle(indentProperty, value)
 }
 
-// languageClass returns the class that names a language, in two parts.
-func (t tag) languageClass() (prefix, language string) {
+// classAfter returns the rest of the first class that starts with prefix, or "".
+func (t tag) classAfter(prefix string) string {
 	for class := range strings.FieldsSeq(t.get("class")) {
-		for _, prefix := range [...]string{"language-", "lang-"} {
-			if language, ok := strings.CutPrefix(class, prefix); ok && language != "" {
-				return prefix, language
-			}
+		rest, found := strings.CutPrefix(class, prefix)
+		if found && rest != "" {
+			return rest
 		}
 	}
-	return "", ""
+	return ""
 }
 
-func (t tag) language() string { _, language := t.languageClass(); return language }
-
-func (t *tag) setLanguage(language string) {
-	class := t.get("class")
-	switch prefix, old := t.languageClass(); {
-	case old == "" && language != "":
-		class += " language-" + language
-	case old != "" && language != "":
-		class = strings.Replace(class, prefix+old, prefix+language, 1)
-	case old != "":
+// setClass sets the rest of the class that starts with prefix, or removes it for "".
+func (t *tag) setClass(prefix, rest string) {
+	class, old := t.get("class"), t.classAfter(prefix)
+	switch {
+	case old == rest:
+		return
+	case old == "":
+		class += " " + prefix + rest
+	case rest == "":
 		class = strings.Replace(" "+class, " "+prefix+old, "", 1)
+	default:
+		class = strings.Replace(class, prefix+old, prefix+rest, 1)
 	}
 	t.set("class", strings.TrimSpace(class))
 }
+
+// languagePrefix returns how the class starts that names the language of code.
+func (t tag) languagePrefix() string {
+	if t.classAfter("language-") == "" && t.classAfter("lang-") != "" {
+		return "lang-"
+	}
+	return "language-"
+}
+
+func (t tag) language() string { return t.classAfter(t.languagePrefix()) }
+
+func (t *tag) setLanguage(language string) { t.setClass(t.languagePrefix(), language) }

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/stet-engine/stet/internal/htmlx"
 )
 
 // spaces is what HTML counts as whitespace.
@@ -63,6 +65,8 @@ func nextChar(s string, mode textMode) (text string, width int) {
 			text = " "
 		}
 		return text, width
+	case c == '{' && mode != attrText && strings.HasPrefix(s, inertBrace):
+		return "{", len(inertBrace)
 	case mode == flowText && isSpace(c):
 		return " ", skipSpace(s, 0)
 	case strings.HasPrefix(s, "\r\n"):
@@ -117,7 +121,9 @@ func decodeText(s string, mode textMode) string {
 	done := 0
 	for i := 0; i < len(s); {
 		c := s[i]
-		if c > ' ' && c < utf8.RuneSelf && c != '&' || c == ' ' && i+1 < len(s) && s[i+1] > ' ' {
+		ordinary := c > ' ' && c < '{' && c != '&'
+		loneSpace := c == ' ' && i+1 < len(s) && s[i+1] > ' '
+		if ordinary || loneSpace {
 			i++
 			continue
 		}
@@ -139,15 +145,46 @@ func decodeText(s string, mode textMode) string {
 	return b.String()
 }
 
-// readsAsSpelled reports whether s has no reference, no whitespace but single
-// spaces, and no invalid byte. Most text is so, and these searches are vectorized.
+// readsAsSpelled reports whether s has no reference or comment, no whitespace
+// but single spaces, and no invalid byte. Most text is so, and these searches are
+// vectorized.
 func readsAsSpelled(s string) bool {
-	for _, c := range []byte("\n&\t\r\f\x00") {
+	for _, c := range []byte("\n&\t\r\f\x00<") {
 		if strings.IndexByte(s, c) >= 0 {
 			return false
 		}
 	}
 	return !strings.Contains(s, "  ") && utf8.ValidString(s)
+}
+
+// isSoftWrap reports whether the whitespace between two texts reads as nothing.
+func isSoftWrap(before, space, after string) bool {
+	if after == "" || after[0] < utf8.RuneSelf {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	return htmlx.JoinsLines(last, first) && strings.Contains(space, "\n")
+}
+
+// mayHaveSoftWrap reports whether some line of s but the first starts with a Chinese
+// or Japanese character.
+func mayHaveSoftWrap(s string) bool {
+	for {
+		i := strings.IndexByte(s, '\n')
+		if i < 0 {
+			return false
+		}
+		s = s[skipSpace(s, i):]
+		if s == "" || s[0] != '&' && s[0] < utf8.RuneSelf {
+			continue
+		}
+		text, _ := nextChar(s, flowText)
+		first, _ := utf8.DecodeRuneInString(text)
+		if htmlx.JoinsLines(first, first) {
+			return true
+		}
+	}
 }
 
 // unixLines returns s with each line end as LF.

@@ -13,6 +13,20 @@ import (
 	"github.com/stet-engine/stet/internal/htmlx"
 )
 
+// This file builds the tree that a browser would, and ties each of its nodes to
+// bytes of the source. x/net/html builds the tree but tells no offsets. So it is
+// given a skeleton, in which a token's number stands for its text or attributes:
+//
+//	source    <p><b class=x>one<p>two</b>
+//	tokens    0  1          2  3  4  5
+//	skeleton  <p id=0><b id=1>2,<p id=3>4,</b>
+//	tree      p0(b1(2)), p3(b1(4))
+//
+// A walk then goes through the tree, with a cursor in the tokens beside it. The
+// cursor passes whitespace and end tags, which have no number. Here it finds no
+// end tag for the first b and no start tag for the second, a clone that the
+// parser has made. Each gets an empty span in place of the tag that it lacks.
+
 // An item is a node of the HTML tree with its place in the source. Items are
 // stored in document order, each followed by its descendants.
 type item struct {
@@ -39,15 +53,13 @@ type tree struct {
 	head  span // all before the body
 	page  bool // the source is a whole page
 
-	repaired bool // the tree may not be read from its own HTML, as when the parser has moved content or cloned tags
-
 	thorough bool // leave nothing out of the skeleton
 
-	cursor int      // the first token that the walk has not passed
-	end    int      // the end of the body's tokens
-	open   []*class // the elements around the walk
-	plains int      // the plain blocks that the walk has yet to reach
-	twins  []int32  // for each formatting tag, the first token spelled like it
+	cursor   int      // the first token that the walk has not passed
+	end      int      // the end of the body's tokens
+	open     []*class // the elements around the walk
+	bypassed int      // the well-nested blocks that the walk has yet to reach
+	twins    []int32  // for each formatting tag, the first token spelled like it
 
 	removed []string // what written content had that is left out
 }
@@ -66,17 +78,16 @@ func (t *tree) read() error {
 	t.closeAnchors(t.tokens[t.cursor:t.end])
 
 	var skeleton []byte
-	if i := slices.IndexFunc(t.tokens[t.cursor:t.end], func(k token) bool {
-		return k.kind == startToken || k.kind == textToken
-	}); i >= 0 && !t.page && tableParts[t.tokens[t.cursor+i].name] {
+	if t.startsInTable() {
 		skeleton = []byte("<table>")
 		if err := htmlx.Check("<table>"+t.src, t.lim); err != nil {
 			return err
 		}
 	} else if !t.thorough {
-		t.findPlain()
+		t.findWellNested()
 	}
-	nodes, err := html.ParseFragment(bytes.NewReader(t.skeleton(skeleton)), &html.Node{Type: html.ElementNode, Data: "body", DataAtom: atom.Body})
+	body := &html.Node{Type: html.ElementNode, Data: "body", DataAtom: atom.Body}
+	nodes, err := html.ParseFragment(bytes.NewReader(t.appendSkeleton(skeleton)), body)
 	if err != nil {
 		return htmlx.ParseError(err, t.lim)
 	}
@@ -86,11 +97,12 @@ func (t *tree) read() error {
 		}
 		t.place(n)
 	}
-	t.items = append(make([]item, 0, len(t.tokens)-t.endTags+1), item{class: noClass, token: -1, open: span{t.head.to, t.head.to}})
+	t.items = make([]item, 0, len(t.tokens)-t.endTags+1)
+	t.items = append(t.items, item{class: noClass, token: -1, open: span{t.head.to, t.head.to}})
 	for _, n := range nodes {
 		t.walk(n, 0)
 	}
-	if t.plains != 0 { // the parser has ignored the start of one
+	if t.bypassed != 0 { // the parser has ignored the start of one
 		*t = tree{scanner: scanner{src: t.src, lim: t.lim, written: t.written}, thorough: true}
 		return t.read()
 	}
@@ -103,51 +115,77 @@ func (t *tree) read() error {
 	return nil
 }
 
-// skeleton appends HTML that has the structure of the body, with a token's
-// number in place of each text, each comment and each tag's attributes. It has
-// no whitespace: the walk finds that between the other tokens.
-func (t *tree) skeleton(dst []byte) []byte {
+// startsInTable reports whether the source is a fragment that starts with a row or
+// the like, which a parser ignores outside a table.
+func (t *tree) startsInTable() bool {
+	for _, k := range t.tokens[t.cursor:t.end] {
+		if k.kind == startToken || k.kind == textToken {
+			return !t.page && tableParts[k.name]
+		}
+	}
+	return false
+}
+
+// appendSkeleton appends the skeleton of the body.
+func (t *tree) appendSkeleton(dst []byte) []byte {
 	t.twins = make([]int32, t.end)
 	firsts := map[string]int{}
 	for i := t.cursor; i < t.end; i++ {
 		k := &t.tokens[i]
 		switch k.kind {
 		case textToken:
-			dst = append(strconv.AppendInt(dst, int64(i), 10), ',')
+			dst = appendNumber(dst, "", i, ",")
 		case commentToken, pinnedToken:
-			dst = append(strconv.AppendInt(append(dst, "<!--"...), int64(i), 10), "-->"...)
+			dst = appendNumber(dst, "<!--", i, "-->")
 		case endToken:
 			dst = appendEnd(dst, k.name)
 		case startToken:
 			number := i
-			if k.formatting {
-				if first, ok := firsts[k.in(t.src)]; ok {
+			if k.formatting { // the parser compares their attributes, so equal tags get equal numbers
+				first, found := firsts[k.in(t.src)]
+				if found {
 					number = first
 				} else {
 					firsts[k.in(t.src)] = i
 				}
 				t.twins[i], k.placed = int32(number), true
 			}
-			dst = append(append(append(dst, '<'), k.name...), " "+stamp+"="...)
-			dst = strconv.AppendInt(dst, int64(number), 10)
-			if k.attrsMatter {
-				tag := readTag(k.name, k.in(t.src))
-				for _, name := range [...]string{"type", "encoding"} {
-					dst = append(htmlx.AppendAttr(append(append(append(dst, ' '), name...), `="`...), tag.get(name)), '"')
-				}
-			}
-			if k.slash && !k.closed {
-				dst = append(dst, " /"...)
-			}
-			if dst = append(dst, '>'); k.closed || k.plain {
-				dst = appendEnd(dst, k.name)
-			}
-			if k.plain {
-				i, t.plains = t.placePlain(i), t.plains+1
+			dst = t.appendStart(dst, k, number)
+			if k.wellNested {
+				i = t.placeWellNested(i)
+				t.bypassed++
 			}
 		}
 	}
 	return dst
+}
+
+// appendStart appends the skeleton of a start tag, and an end tag if no content follows.
+func (t *tree) appendStart(dst []byte, k *token, number int) []byte {
+	dst = append(dst, '<')
+	dst = append(dst, k.name...)
+	dst = appendNumber(dst, " "+stamp+"=", number, "")
+	if k.attrsMatter {
+		tag := readTag(k.name, k.in(t.src))
+		for _, name := range [...]string{"type", "encoding"} {
+			dst = append(dst, " "+name+`="`...)
+			dst = append(htmlx.AppendAttr(dst, tag.get(name)), '"')
+		}
+	}
+	if k.slash && !k.closed {
+		dst = append(dst, " /"...)
+	}
+	dst = append(dst, '>')
+	if k.closed || k.wellNested {
+		dst = appendEnd(dst, k.name)
+	}
+	return dst
+}
+
+func appendNumber(dst []byte, before string, n int, after string) []byte {
+	dst = append(dst, before...)
+	dst = strconv.AppendInt(dst, int64(n), 10)
+	return append(dst, after...)
 }
 
 // number returns the token that digits name, or -1.
@@ -173,7 +211,8 @@ func (t *tree) eachToken(n *html.Node, visit func(int)) {
 	for rest := n.Data; rest != ""; {
 		var digits string
 		digits, rest, _ = strings.Cut(rest, ",")
-		if i := t.number(digits); i >= 0 {
+		i := t.number(digits)
+		if i >= 0 {
 			visit(i)
 		}
 	}
@@ -195,18 +234,19 @@ func (t *tree) place(n *html.Node) {
 // jumps where the parser has moved content out of a table.
 func (t *tree) advance(i int) {
 	from := i
-	t.repaired = t.repaired || i < t.cursor
 	for from > t.cursor && t.passable(from-1) {
 		from--
 	}
 	for ; from < i; from++ {
-		if k := &t.tokens[from]; k.kind == spaceToken && !k.seen {
-			t.leaf(k)
+		k := &t.tokens[from]
+		if k.kind == spaceToken && !k.seen {
+			t.addLeaf(k)
 		}
 	}
 	t.cursor = i
 }
 
+// passable reports whether the walk has no more to do at token i.
 func (t *tree) passable(i int) bool { return !t.tokens[i].placed || t.tokens[i].seen }
 
 // take passes token i.
@@ -216,7 +256,10 @@ func (t *tree) take(i int) span {
 	return t.tokens[i].span
 }
 
-func (t *tree) leaf(k *token) {
+// wants reports whether k, which is no tag, gets an item. An agent's comments get none.
+func (t *tree) wants(k *token) bool { return !t.written || k.kind != commentToken }
+
+func (t *tree) addLeaf(k *token) {
 	k.seen = true
 	t.items = append(t.items, item{class: noClass, kind: k.kind, open: k.span, close: span{k.to, k.to}, token: -1, next: int32(len(t.items) + 1)})
 }
@@ -247,41 +290,42 @@ func (t *tree) findEnd(c *class) int {
 		case k.kind != endToken || k.seen:
 		case k.name == c.name, headingLevel(c.name) > 0 && headingLevel(k.name) > 0:
 			return i
-		case (c.formatting || !k.formatting) && slices.ContainsFunc(t.open, func(o *class) bool { return o.name == k.name }):
+		case k.formatting && !c.formatting: // its end tag closes nothing else
+		case t.isOpen(k.name):
 			return -1
 		}
 	}
 	return -1
 }
 
+func (t *tree) isOpen(name string) bool {
+	return slices.ContainsFunc(t.open, func(c *class) bool { return c.name == name })
+}
+
 // walk adds the items for n, a child of the item parent.
 func (t *tree) walk(n *html.Node, parent int) {
 	if n.Type != html.ElementNode {
 		t.eachToken(n, func(i int) {
-			if t.take(i); !t.written || t.tokens[i].kind == textToken {
-				t.leaf(&t.tokens[i])
+			t.take(i)
+			if t.wants(&t.tokens[i]) {
+				t.addLeaf(&t.tokens[i])
 			}
 		})
 		return
 	}
-	start := t.stampOf(n)
-	it := item{token: int32(start)}
-	if start < 0 {
-		it.class = t.classOf(n.Data)
-	} else if it.class = t.tokens[start].class; it.formatting {
-		start = t.findStart(start)
-		t.repaired = t.repaired || start < 0
-	}
-	if start >= 0 {
-		it.open = t.take(start)
-	} else if n.FirstChild == nil {
+	it, start := t.startOf(n)
+	implied := start < 0
+	if implied && n.FirstChild == nil {
 		return
+	}
+	if !implied {
+		it.open = t.take(start)
 	}
 	self := len(t.items)
 	t.items = append(t.items, it)
-	if start >= 0 && t.tokens[start].plain {
-		t.plainContent(self)
-		t.plains--
+	if !implied && t.tokens[start].wellNested {
+		t.addWellNested(self)
+		t.bypassed--
 	}
 	t.open = append(t.open, it.class)
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
@@ -289,51 +333,88 @@ func (t *tree) walk(n *html.Node, parent int) {
 	}
 	t.open = t.open[:len(t.open)-1]
 
-	last := it.open.to
-	if start >= 0 && start+1 < t.end && t.tokens[start+1].kind == rawToken {
-		last = t.tokens[start+1].to
+	needsEnd := implied || !t.tokens[start].isWhole(n.Namespace != "")
+	if needsEnd {
+		t.takeEnd(self)
 	}
-	whole := start >= 0 && (t.tokens[start].closed || it.void && n.Namespace == "" || t.tokens[start].slash && n.Namespace != "")
-	if !whole {
-		if end := t.findEnd(it.class); end >= 0 {
-			it.close = t.take(end)
-		}
-	}
-	if len(t.items) == self+1 && start < 0 {
+	if implied && len(t.items) == self+1 {
 		t.items = t.items[:self]
 		return
 	}
-	if start < 0 {
-		from := t.items[self+1].open.from
-		it.open = span{from, from}
-	}
-	if it.name == "select" && slices.ContainsFunc(t.items[self+1:], misplacedInSelect) {
-		pinned := *it.class
-		pinned.keep, it.class = doc.Pinned, &pinned
-	}
-	if it.keep != "" && slices.ContainsFunc(t.items[self+1:], func(c item) bool { return c.close.to > it.close.from }) {
-		it.close = span{} // the parser ignored that tag, as it does inside a table
-	}
-	if it.close.empty() {
-		it.unended = start >= 0 && !whole
-		for c := self + 1; c < len(t.items); c = int(t.items[c].next) {
-			last = max(last, t.items[c].close.to)
-		}
-		it.close = span{last, last}
-	}
-	it.blocks = t.items[self].blocks
-	t.items[self] = it
+	t.complete(self, start, needsEnd)
 	t.finish(self, parent)
 }
 
-// finish completes item self, all of whose descendants have been added.
+// startOf returns the item for the element n, and its own start tag, or -1 if the
+// parser has implied or cloned it.
+func (t *tree) startOf(n *html.Node) (it item, start int) {
+	start = t.stampOf(n)
+	it.token = int32(start)
+	if start < 0 {
+		it.class = t.classOf(n.Data)
+		return it, -1
+	}
+	it.class = t.tokens[start].class
+	if it.formatting {
+		return it, t.findStart(start)
+	}
+	return it, start
+}
+
+// isWhole reports whether the start tag k is all of its element, which may be SVG or MathML.
+func (k *token) isWhole(foreign bool) bool {
+	if foreign {
+		return k.closed || k.slash
+	}
+	return k.closed || k.void
+}
+
+// takeEnd gives item self its end tag, if that comes next.
+func (t *tree) takeEnd(self int) {
+	end := t.findEnd(t.items[self].class)
+	if end >= 0 {
+		at := t.take(end) // which may add whitespace to t.items
+		t.items[self].close = at
+	}
+}
+
+// complete gives item self an empty span for each tag that it lacks. start is as
+// from startOf.
+func (t *tree) complete(self, start int, needsEnd bool) {
+	it, inner := &t.items[self], t.items[self+1:]
+	if start < 0 {
+		it.open = span{inner[0].open.from, inner[0].open.from}
+	}
+	if it.name == "select" && slices.ContainsFunc(inner, misplacedInSelect) {
+		pinned := *it.class
+		pinned.keep, it.class = doc.Pinned, &pinned
+	}
+	if it.keep != "" && slices.ContainsFunc(inner, func(c item) bool { return c.close.to > it.close.from }) {
+		it.close = span{} // the parser ignored that tag, as it does inside a table
+	}
+	if !it.close.empty() {
+		return
+	}
+	end := it.open.to
+	if start >= 0 && start+1 < t.end && t.tokens[start+1].kind == rawToken {
+		end = t.tokens[start+1].to
+	}
+	for c := self + 1; c < len(t.items); c = int(t.items[c].next) {
+		end = max(end, t.items[c].close.to)
+	}
+	it.close, it.unended = span{end, end}, start >= 0 && needsEnd
+}
+
+// finish counts the blocks of item self, all of whose descendants have been added.
 func (t *tree) finish(self, parent int) {
 	it := &t.items[self]
-	if it.next = int32(len(t.items)); it.keep != "" && !t.written {
+	it.next = int32(len(t.items))
+	if it.keep != "" && !t.written {
 		it.blocks = 0
 	}
 	it.apart = it.block || it.blocks > 0
-	if t.items[parent].blocks += it.blocks; it.block {
+	t.items[parent].blocks += it.blocks
+	if it.block {
 		t.items[parent].blocks++
 	}
 }
@@ -341,7 +422,11 @@ func (t *tree) finish(self, parent int) {
 // misplacedInSelect reports whether it is an element that a select neither shows
 // nor parses by the usual rules. Such a select is preserved whole.
 func misplacedInSelect(it item) bool {
-	return it.name == "a" || it.block && it.name != "option" && it.name != "optgroup" && it.name != "hr"
+	switch it.name {
+	case "option", "optgroup", "hr":
+		return false
+	}
+	return it.block || it.name == "a"
 }
 
 // children returns the items directly inside item i.

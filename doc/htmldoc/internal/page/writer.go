@@ -105,17 +105,17 @@ func (l *line) unbalanced(src string) (stray, spreads bool) {
 	return stray, spreads || slices.ContainsFunc(l.elements, func(e element) bool { return e.open.empty() || e.close.empty() })
 }
 
-// prose returns text escaped for the place at in the source.
-func (w *writer) prose(text string, at int) piece {
-	return w.escaped(htmlx.AppendText(nil, text), at)
-}
-
-func (w *writer) escaped(text []byte, at int) piece {
-	s := strings.ReplaceAll(string(text), "\r", "&#13;")
+// prose returns text of some kind, escaped for the place at in the source.
+func (w *writer) prose(kind pieceKind, text string, at int) piece {
+	escape := htmlx.AppendText
+	if kind == valuePiece {
+		escape = htmlx.AppendAttr
+	}
+	s := strings.ReplaceAll(string(escape(nil, text)), "\r", "&#13;")
 	if w.xml {
 		s = strings.ReplaceAll(s, "&nbsp;", "&#160;")
 	}
-	return piece{text: w.withLineEnds(s, at), prose: true}
+	return piece{text: w.withLineEnds(s, at), kind: kind}
 }
 
 func (w *writer) withLineEnds(s string, at int) string {
@@ -125,10 +125,13 @@ func (w *writer) withLineEnds(s string, at int) string {
 	return s
 }
 
+// isLive reports whether a template engine or a mailer may find a tag in s.
+func isLive(s string) bool { return template.HasOpener(s) || template.Holds(s) }
+
 // attribute returns a new attribute with the space before it. One of the
 // owner's that holds a template tag is copied, and so stays live.
 func (w *writer) attribute(a attr, at int) []piece {
-	if template.HasOpener(a.value) || template.HasOpener(a.name) {
+	if isLive(a.value) || isLive(a.name) {
 		if w.live == nil {
 			w.live = map[attr]span{}
 			for _, t := range w.liveTags {
@@ -139,7 +142,7 @@ func (w *writer) attribute(a attr, at int) []piece {
 			return []piece{markup(" "), copied(s)}
 		}
 	}
-	return []piece{markup(" " + a.name + `="`), w.escaped(htmlx.AppendAttr(nil, a.value), at), markup(`"`)}
+	return []piece{markup(" " + a.name + `="`), w.prose(valuePiece, a.value, at), markup(`"`)}
 }
 
 // startTag returns a new start tag for the place at.
@@ -193,7 +196,7 @@ func (w *writer) restart(p *patches, s span, old, t tag) {
 // revalue patches the part of an attribute's value that differs from value.
 func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	if r.quote == 0 && (r.value.empty() || value == "" || strings.ContainsAny(value, spaces+"\"'=<>`")) {
-		p.replace(span{r.name.to, r.end}, markup(`="`), w.escaped(htmlx.AppendAttr(nil, value), r.end), markup(`"`))
+		p.replace(span{r.name.to, r.end}, markup(`="`), w.prose(valuePiece, value, r.end), markup(`"`))
 		return
 	}
 	type char struct {
@@ -204,7 +207,9 @@ func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	for i := r.value.from; i < r.value.to; {
 		text, width := nextChar(w.src[i:r.value.to], attrText)
 		// A template tag stays or goes as a whole.
-		if n := template.Len(w.src[i:r.value.to]); n > 0 {
+		rest := w.src[i:r.value.to]
+		n := max(template.Len(rest), template.MergeTagLen(rest))
+		if n > 0 {
 			text, width = decodeText(w.src[i:i+n], attrText), n
 		}
 		chars, i = append(chars, char{text, span{i, i + width}}), i+width
@@ -216,7 +221,7 @@ func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	for n := len(chars) - 1; n >= 0 && strings.HasSuffix(value, chars[n].text); n-- {
 		at.to, value = chars[n].from, strings.TrimSuffix(value, chars[n].text)
 	}
-	with := w.escaped(htmlx.AppendAttr(nil, value), at.from)
+	with := w.prose(valuePiece, value, at.from)
 	if r.quote == '\'' {
 		with.text = strings.ReplaceAll(with.text, "'", "&#39;")
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/stet-engine/stet/internal/testenv"
 )
 
-var soups = flag.Int("soups", 5000, "how many random pages TestPlainBlocks tries")
+var soups = flag.Int("soups", 5000, "how many random pages TestWellNestedBlocks tries")
 
-// checkPlain checks that the tree of src is the same whether or not plain blocks
+// checkWellNested checks that the tree of src is the same whether or not well-nested blocks
 // bypass the parser, and returns how many tokens start one.
-func checkPlain(t *testing.T, src string, written bool) (plain int) {
+func checkWellNested(t *testing.T, src string, written bool) (found int) {
 	t.Helper()
 	quick, full := tree{}, tree{thorough: true}
 	quick.src, full.src, quick.written, full.written = src, src, written, written
@@ -24,7 +24,7 @@ func checkPlain(t *testing.T, src string, written bool) (plain int) {
 		}
 		return 0
 	}
-	if len(quick.items) != len(full.items) || quick.repaired != full.repaired {
+	if len(quick.items) != len(full.items) || quick.balanced() != full.balanced() {
 		t.Fatalf("%.300q has %d items, want %d", src, len(quick.items), len(full.items))
 	}
 	for i, got := range quick.items {
@@ -35,19 +35,19 @@ func checkPlain(t *testing.T, src string, written bool) (plain int) {
 		}
 	}
 	for _, k := range quick.tokens {
-		if k.plain {
-			plain++
+		if k.wellNested {
+			found++
 		}
 	}
-	return plain
+	return found
 }
 
-func TestPlainBlocks(t *testing.T) {
+func TestWellNestedBlocks(t *testing.T) {
 	common := strings.Fields(`p p p div li ul ol b a span h1 h2 dl dd dt td pre blockquote em`)
 	rare := strings.Fields(`table tr th tbody caption colgroup svg math mi foreignObject desc select option template form button nobr
 		ruby rt object marquee textarea script noscript title x-y font dialog legend search summary address listing center body
 		br hr img input col wbr frameset`)
-	r, plain := rand.New(rand.NewPCG(1, 2)), 0
+	r, found := rand.New(rand.NewPCG(1, 2)), 0
 	var write func(b *strings.Builder, depth int)
 	write = func(b *strings.Builder, depth int) {
 		for range r.IntN(4) {
@@ -71,19 +71,19 @@ func TestPlainBlocks(t *testing.T) {
 		var b strings.Builder
 		write(&b, 4)
 		write(&b, 3)
-		plain += checkPlain(t, b.String(), i%4 == 0)
+		found += checkWellNested(t, b.String(), i%4 == 0)
 	}
-	if plain < *soups/4 {
-		t.Errorf("only %d blocks were plain", plain)
+	if found < *soups/4 {
+		t.Errorf("only %d blocks were well nested", found)
 	}
 }
 
-func TestPlainBlocksInCorpus(t *testing.T) {
+func TestWellNestedBlocksInCorpus(t *testing.T) {
 	for _, name := range testenv.Files(t, "corpus/html/*.html") {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		checkPlain(t, string(data), false)
+		checkWellNested(t, string(data), false)
 	}
 }
