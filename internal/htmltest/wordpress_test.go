@@ -86,7 +86,7 @@ func (b block) fault() string {
 	align, _ := b.Attrs["align"].(string)
 	textAlign, _ := b.Attrs["textAlign"].(string)
 	switch {
-	case !known, !regexp.MustCompile(`(?s)^`+pattern+`$`).MatchString(markup), strings.Contains(markup, "wp:"):
+	case !known, !regexp.MustCompile(`(?s)^` + pattern + `$`).MatchString(markup), strings.Contains(markup, "wp:"):
 		return fmt.Sprintf("the block %q %v holds %q", b.BlockName, b.Attrs, markup)
 	case strings.HasSuffix(pattern, `\s*</`+list+">") && len(b.InnerBlocks) == 0:
 		return "a list is empty"

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/testenv"
+	"github.com/stet-engine/stet/limit"
 )
 
-var soups = flag.Int("soups", 5000, "how many random pages TestWellNestedBlocks tries")
+var soups = flag.Int("soups", 5000, "how many random pages a test tries")
 
 // checkWellNested checks that the tree of src is the same whether or not well-nested blocks
 // bypass the parser, and returns how many tokens start one.
@@ -42,39 +44,65 @@ func checkWellNested(t *testing.T, src string, written bool) (found int) {
 	return found
 }
 
-func TestWellNestedBlocks(t *testing.T) {
+// soup returns a random page, in which one tag in odds has no partner.
+func soup(r *rand.Rand, odds int) string {
 	common := strings.Fields(`p p p div li ul ol b a span h1 h2 dl dd dt td pre blockquote em`)
 	rare := strings.Fields(`table tr th tbody caption colgroup svg math mi foreignObject desc select option template form button nobr
 		ruby rt object marquee textarea script noscript title x-y font dialog legend search summary address listing center body
-		br hr img input col wbr frameset`)
-	r, found := rand.New(rand.NewPCG(1, 2)), 0
-	var write func(b *strings.Builder, depth int)
-	write = func(b *strings.Builder, depth int) {
+		br hr img input col wbr frameset code kbd video ac:task ac:parameter`)
+	pick := func(list ...string) string { return list[r.IntN(len(list))] }
+	var b strings.Builder
+	var write func(depth int)
+	write = func(depth int) {
 		for range r.IntN(4) {
-			name := common[r.IntN(len(common))]
+			name := pick(common...)
 			if r.IntN(4) == 0 {
-				name = rare[r.IntN(len(rare))]
+				name = pick(rare...)
 			}
-			switch kind := r.IntN(16); {
-			case kind < 4 || depth == 0:
-				b.WriteString([]string{"x", " ", "y ", "<!--c-->", "{{ v }}"}[r.IntN(5)])
-			case kind < 7:
-				b.WriteString([]string{"<", "<", "</"}[r.IntN(3)] + name + []string{">", ">", ">", "/>", " href=u>"}[r.IntN(5)])
+			switch {
+			case depth == 0 || r.IntN(4) == 0:
+				b.WriteString(pick("x", " ", "y ", "<!--c-->", "{{ v }}", "\n\n"))
+			case r.IntN(odds) == 0:
+				b.WriteString(pick("<", "<", "</") + name + pick(">", ">", ">", "/>", " href=u>"))
 			default:
 				b.WriteString("<" + name + ">")
-				write(b, depth-1)
+				write(depth - 1)
 				b.WriteString("</" + name + ">")
 			}
 		}
 	}
+	write(4)
+	write(3)
+	return b.String()
+}
+
+func TestWellNestedBlocks(t *testing.T) {
+	r, found := rand.New(rand.NewPCG(1, 2)), 0
 	for i := range *soups {
-		var b strings.Builder
-		write(&b, 4)
-		write(&b, 3)
-		found += checkWellNested(t, b.String(), i%4 == 0)
+		found += checkWellNested(t, soup(r, 4), i%4 == 0)
 	}
 	if found < *soups/4 {
 		t.Errorf("only %d blocks were well nested", found)
+	}
+}
+
+// Parse does not let a balanced page settle, so it must be at rest as it is.
+func TestBalancedPagesAreAtRest(t *testing.T) {
+	r, balanced := rand.New(rand.NewPCG(3, 4)), 0
+	for range *soups {
+		src := soup(r, 12)
+		l := newLoader(schemas.Page(), src, limit.Limits{})
+		root, err := l.document()
+		if err != nil || !l.isAtRest(root.node) {
+			continue
+		}
+		balanced++
+		if settled(root.node, limit.Limits{}) != root.node {
+			t.Errorf("%q is written as %q, which reads otherwise", src, Render(root.node))
+		}
+	}
+	if balanced < *soups/5 {
+		t.Errorf("only %d pages were balanced", balanced)
 	}
 }
 

@@ -31,7 +31,7 @@ func Parse(s *doc.Schema, src string, lim limit.Limits) (d *doc.Node, lost []str
 	if err != nil {
 		return nil, nil, err
 	}
-	if l.balanced() && !hasLooseOpener(root.node) {
+	if l.isAtRest(root.node) {
 		return root.node, nil, nil
 	}
 	return settled(root.node, lim), nil, nil

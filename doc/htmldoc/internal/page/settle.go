@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
@@ -14,6 +15,13 @@ import (
 // built what HTML has no way to spell, such as a heading directly in a heading.
 // Parse then lets the document settle, by writing and reading it until it stays
 // as it is.
+
+// isAtRest reports whether d, which was read from t, needs no settling. A
+// page with no text always does: the reader adds a paragraph to write in.
+func (t *tree) isAtRest(d *doc.Node) bool {
+	hasText := slices.ContainsFunc(t.items, func(it item) bool { return it.kind == textToken })
+	return hasText && t.balanced() && !hasLooseOpener(d)
+}
 
 // balanced reports whether the items have the tags of the source, in its order.
 // Only the tags that HTML makes optional may be missing, and none may be left over.
