@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/htmlx"
 )
 
@@ -138,6 +139,10 @@ func headerRows(table *doc.Node) int {
 }
 
 func (w *ruleWriter) writeMark(m doc.Mark) (end string) {
+	if t := m.Type(); t.Schema() == schemas.Markdown() && t.Name() == "html_span" { // the owner's own tags
+		w.raw(m.Attrs().String("html"))
+		return m.Attrs().String("close")
+	}
 	rules, ok := w.marks[m.Type()]
 	if !ok {
 		rules = markRules(m.Type())

@@ -2,9 +2,9 @@ package markdown
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	gfm "github.com/yuin/goldmark/v2/extension"
@@ -15,31 +15,52 @@ import (
 
 // commonBlocks returns the options for CommonMark's blocks and for tables, with
 // their guards.
-func commonBlocks() []parser.Option {
+func commonBlocks(departures departure) []parser.Option {
+	items, html := parser.NewListItemParser(), parser.NewHTMLBlockParser()
+	if departures&fourSpaceItems != 0 {
+		items = fourSpaceListItems{items}
+	}
+	if departures&tagsAreNotHTML != 0 {
+		html = rawTextBlocks{html}
+	}
 	return append(blockGuards(),
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
 			util.Prioritized[parser.BlockParser](underlines{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized[parser.BlockParser](lists{parser.NewListParser()}, 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(items, 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 			util.Prioritized(parser.NewBlockquoteParser(), 800),
-			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized(html, 900),
 			util.Prioritized(parser.NewParagraphParser(), 1000)),
 		parser.WithExtensions(gfm.NewTableParser()))
 }
 
-// blockParser finds a file's blocks and leaves their inline content unread.
-var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(append(commonBlocks(),
-		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](sourceBlocks{}, 950)),
-		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](definitions{}, 100)),
-		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](skipInline{}, 0)),
-		parser.WithExtensions(gfm.NewFootnoteParser()))...)
-})
+// fourSpaceListItems takes a line into an item only if it is indented by four columns.
+type fourSpaceListItems struct{ parser.BlockParser }
+
+func (p fourSpaceListItems) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	n, state := p.BlockParser.Open(parent, r, pc)
+	if item, ok := n.(*ast.ListItem); ok {
+		item.SetOffset(4)
+	}
+	return n, state
+}
+
+// rawTextBlocks opens only the HTML blocks that are a comment, a script or a style.
+type rawTextBlocks struct{ parser.BlockParser }
+
+func (p rawTextBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	raw, _ := r.PeekLine()
+	line := trimIndent(util.BytesToReadOnlyString(raw))
+	if !strings.HasPrefix(line, "<!--") && scriptLen(line) == 0 {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, r, pc)
+}
 
 // oneLine is the rest of a [parser.BlockParser] whose blocks end with their line.
 type oneLine struct{}
@@ -96,6 +117,16 @@ func tableSize(lines []text.Segment, src []byte) (columns, rows int) {
 	return 0, 0
 }
 
+var dashes = regexp.MustCompile(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$`)
+
+// isDelimiterRow reports whether line can stand under the header of a table.
+func isDelimiterRow(line string) bool {
+	if line == "" || strings.Trim(line, "|:- \t\n\v\f") != "" {
+		return false
+	}
+	return dashes.MatchString(strings.TrimSpace(strings.Map(plainSpace, line)))
+}
+
 // skipInline steps over all the inline content of a block.
 type skipInline struct{}
 
@@ -113,11 +144,10 @@ type keptBlock struct {
 	ast.BaseBlock
 	name  string // of the leaf's type
 	lines []text.Segment
-	end   int // the offset that it runs to, unless its container ends first
 }
 
-func newKeptBlock(name string, lines []text.Segment, end int) *keptBlock {
-	n := &keptBlock{name: name, lines: lines, end: end}
+func newKeptBlock(name string, lines []text.Segment) *keptBlock {
+	n := &keptBlock{name: name, lines: lines}
 	n.Init(n)
 	n.SetPos(lines[0].Start)
 	return n
@@ -125,33 +155,6 @@ func newKeptBlock(name string, lines []text.Segment, end int) *keptBlock {
 
 func (n *keptBlock) Kind() ast.NodeKind        { return kindKept }
 func (n *keptBlock) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
-
-// sourceBlocks parses what [sourceBlockLen] measures.
-type sourceBlocks struct{ oneLine }
-
-func (sourceBlocks) Trigger() []byte { return []byte("$:{") }
-
-func (sourceBlocks) Open(_ ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	_, line := r.PeekLine()
-	start := line.TrimLeftSpace(r.Source()).Start
-	n := sourceBlockLen(util.BytesToReadOnlyString(r.Source()[start:]), budgetOf(pc))
-	if n == 0 {
-		return nil, parser.NoChildren
-	}
-	r.AdvanceToEOL()
-	return newKeptBlock(sourceBlock, []text.Segment{line}, start+n), parser.NoChildren
-}
-
-func (sourceBlocks) Continue(node ast.Node, r text.Reader, _ parser.Context) parser.State {
-	n := node.(*keptBlock)
-	_, line := r.PeekLine()
-	if line.Start >= n.end {
-		return parser.Close
-	}
-	n.lines = append(n.lines, line)
-	r.AdvanceToEOL()
-	return parser.Continue | parser.NoChildren
-}
 
 // definitions takes link definitions out of a paragraph as kept blocks, since
 // goldmark's own nodes for them do not say where they end.
@@ -175,7 +178,7 @@ func (definitions) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context)
 		if next = def.NextSibling(); next != nil && next.Kind() == def.Kind() {
 			n = max(1, slices.IndexFunc(lines, func(l text.Segment) bool { return l.Start >= next.Pos() }))
 		}
-		parent.ReplaceChild(def, newKeptBlock(linkDefinition, lines[:n], 0))
+		parent.ReplaceChild(def, newKeptBlock(linkDefinition, lines[:n]))
 		lines = lines[n:]
 	}
 }

@@ -98,6 +98,12 @@ type depthGuard struct{ oneLine }
 func (depthGuard) Trigger() []byte { return []byte(">-+*0123456789[") }
 
 func (depthGuard) Open(parent ast.Node, _ text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	guardDepth(parent, pc)
+	return nil, parser.NoChildren
+}
+
+// guardDepth charges for a container in parent.
+func guardDepth(parent ast.Node, pc parser.Context) {
 	depth := 0
 	for n := parent; n.Parent() != nil; n = n.Parent() {
 		if n.Kind() != ast.KindList {
@@ -111,7 +117,6 @@ func (depthGuard) Open(parent ast.Node, _ text.Reader, pc parser.Context) (ast.N
 		b.spend(b.blankLines, 40*(depth-b.deepest))
 		b.deepest = depth
 	}
-	return nil, parser.NoChildren
 }
 
 // A definitionGuard sees a paragraph before its link definitions are taken out,

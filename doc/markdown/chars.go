@@ -2,11 +2,13 @@ package markdown
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/htmlx"
 )
 
 // A char is a character or an inline leaf that is to be written. It is old if
@@ -61,14 +63,14 @@ func appendOldChars(chars []char, src string, offset int, tokens []token) []char
 		raw := src[start:end]
 		switch t.kind {
 		case opener:
-			s := &span{mark: t.mark, open: raw, openAt: start, link: t.link, rank: 2 * len(open)}
+			s := &span{mark: t.mark, open: raw, openAt: start, link: t.link, fixed: t.fixed, rank: 2 * len(open)}
 			if t.link != nil {
 				s.style = t.link.style
 			}
 			open = append(slices.Clip(open), s)
 		case closer:
 			s := open[len(open)-1]
-			s.close, s.closeAt = raw, start
+			s.close, s.closeAt, s.attributes = raw, start, t.attributes
 			open = open[:len(open)-1]
 		case atom:
 			chars = append(chars, char{node: t.node, spans: open, raw: raw, from: start, link: t.link})
@@ -106,6 +108,21 @@ func newChars(f doc.Fragment) []char {
 		}
 	}
 	return chars
+}
+
+// dropStrayWraps takes out each old line end that read as nothing between two characters
+// of Chinese or Japanese, and would now read as a space.
+func dropStrayWraps(chars []char) {
+	for i := range chars {
+		c := &chars[i]
+		if c.r < utf8.RuneSelf || !strings.HasSuffix(c.raw, "\n") {
+			continue
+		}
+		joins := i+1 < len(chars) && htmlx.JoinsLines(c.r, chars[i+1].r) && slices.Equal(c.spans, chars[i+1].spans)
+		if !joins {
+			c.renew()
+		}
+	}
 }
 
 // carryOver gives chars the source of the old ones that they still are, and

@@ -18,8 +18,7 @@ const (
 // that they must have there.
 func written(n *doc.Node) []*doc.Node {
 	return frontMatterFirst(slices.DeleteFunc(n.Content().Nodes(), func(n *doc.Node) bool {
-		return isEmptyParagraph(n) || n.Source() == separator ||
-			n.Role() == doc.Paragraph && n.Content().Len() == 1 && n.Content().First().Source() == mdxSeparator
+		return isEmptyParagraph(n) || n.Source() == separator || n.Source() == mdxSeparator
 	}))
 }
 
@@ -57,6 +56,8 @@ func sameBlock(want, got *doc.Node) bool {
 	switch {
 	case want.Equal(got):
 		return true
+	case want.Attached() != got.Attached() && want.Type().Keep() != "":
+		return false
 	case got.Type().Keep() != "": // a paragraph of nothing but tags is a block of them
 		return (want.Type().Keep() != "" || want.Role() == doc.Paragraph && onlyKept(want.Content())) &&
 			withoutSpace(gist(want)) == withoutSpace(got.Source())
@@ -66,15 +67,21 @@ func sameBlock(want, got *doc.Node) bool {
 		return want.Attrs().String("language") == got.Attrs().String("language") &&
 			slices.EqualFunc(codeLines(want), codeLines(got), func(a, b string) bool { return a == b || isBlank(a) && isBlank(b) })
 	case want.Role() == doc.Blockquote && want.Attrs().String("callout") == got.Attrs().String("callout"):
+	case is(want, container) && withoutSpace(fenceSource(want)) == withoutSpace(fenceSource(got)):
 	case !want.Attrs().Equal(got.Attrs()):
 		return false
-	case isProse(want):
+	case want.Type().InlineContent():
 		return sameInline(want.Content(), got.Content())
 	case want.Role() == doc.Table:
 		return sameTable(want, got)
 	}
 	_, ok := sameBlocks(written(want), written(got))
 	return ok
+}
+
+// fenceSource returns the source of a container, less its title and body.
+func fenceSource(n *doc.Node) string {
+	return n.Attrs().String("open") + n.Attrs().String("tail") + n.Attrs().String("close")
 }
 
 func withoutSpace(s string) string { return strings.Join(strings.Fields(s), "") }
@@ -143,6 +150,7 @@ type glyph struct {
 	leaf                     string
 	strong, em, strike, code bool
 	address                  address
+	spans                    string // the delimiters of the spans around it, sorted
 }
 
 type address struct {
@@ -168,7 +176,7 @@ func glyphs(f doc.Fragment) []glyph {
 		g, text := glyphFor(n), n.Text()
 		switch source := n.Source(); {
 		case n.IsText(), is(n, blockSuffix):
-		case strings.HasPrefix(source, "[^") && is(n, sourceInline): // it is text once its footnote is gone
+		case is(n, footnoteMark): // it is text once its footnote is gone
 			text, g.code = source, false
 		case n.Role() == doc.HardBreak:
 			if len(out) > 0 && out[len(out)-1] == space {
@@ -206,6 +214,15 @@ func glyphFor(n *doc.Node) glyph {
 		return ok
 	}
 	g := glyph{strong: has(doc.Strong), em: has(doc.Emphasis), strike: has(doc.Strike), code: has(doc.Code)}
+	var spans []string
+	for m := range n.Marks().All() {
+		if isSpan(m) {
+			open, close := spanDelimiters(m)
+			spans = append(spans, withoutSpace(open+close))
+		}
+	}
+	slices.Sort(spans)
+	g.spans = strings.Join(spans, "")
 	if m, ok := markFor(n.Marks(), doc.Link); ok {
 		href, title := m.Attrs().String("href"), m.Attrs().String("title")
 		prefix, ok := strings.CutSuffix(href, n.Text())

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/stet-engine/stet/limit"
 )
@@ -16,6 +17,9 @@ type Dialect struct {
 	name       string
 	extensions []*extension // where two could start at one place, the first wins
 	spelling   spelling
+
+	compile  sync.Once
+	compiled *grammar
 }
 
 // Dialects returns all the dialects.
@@ -55,6 +59,11 @@ func (d *Dialect) orUnknown() *Dialect {
 		return unknownDialect
 	}
 	return d
+}
+
+func (d *Dialect) grammar() *grammar {
+	d.compile.Do(func() { d.compiled = newGrammar(d.extensions, d.name == "") })
+	return d.compiled
 }
 
 // has reports whether e is among the extensions of d.

@@ -1,58 +1,83 @@
 package markdown
 
+import "slices"
+
 var dialects = []*Dialect{
 	{
 		name:       "github",
 		spelling:   githubSpelling,
-		extensions: []*extension{dollarMath},
+		extensions: withCommon(),
 	},
 	{
-		name:       "mkdocs",
-		spelling:   mkdocsSpelling,
-		extensions: []*extension{admonitions, slashBlocks, snippets, definitionLists, templateTags, attributeLists, dollarMath, highlights},
+		name:     "mkdocs",
+		spelling: mkdocsSpelling,
+		extensions: withCommon(
+			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, fourSpaceLists,
+			definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
+			highlights, insertions, icons, bracketMath,
+		),
 	},
 	{
-		name:       "jekyll",
-		spelling:   jekyllSpelling,
-		extensions: []*extension{liquidTags, definitionLists, attributeLists, dollarMath},
+		name:     "jekyll",
+		spelling: jekyllSpelling,
+		extensions: withCommon(
+			liquidTags, markdownInHTML, definitionLists, abbreviations, attributeLines, attributeSuffixes, spanAttributes,
+		),
 	},
 	{
 		name:       "hugo",
 		spelling:   hugoSpelling,
-		extensions: []*extension{shortcodes, definitionLists, attributeLists, dollarMath},
+		extensions: withCommon(shortcodes, definitionLists, attributeLines, attributeSuffixes, bracketMath),
 	},
 	{
 		name:       "mdx",
 		spelling:   mdxSpelling,
-		extensions: []*extension{esm, colonFences, attributeLists, jsx, dollarMath},
+		extensions: withCommon(esm, mdxCodeBlocks, jsx, mdxLayout, colonFences, headingIDs),
 	},
 	{
-		name:       "myst",
-		spelling:   mystSpelling,
-		extensions: []*extension{directives, colonFences, labels, lineComments, definitionLists, roles, templateTags, attributeLists, dollarMath},
+		name:     "myst",
+		spelling: mystSpelling,
+		extensions: withCommon(
+			activeDirectives, directives, colonFences, labels, lineComments, templateTags, definitionLists,
+			roles, leadingAttributes, attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
+		),
 	},
 	{
-		name:       "vitepress",
-		spelling:   vitepressSpelling,
-		extensions: []*extension{codeImports, colonFences, vueTemplates, attributeLists, dollarMath},
+		name:     "vitepress",
+		spelling: vitepressSpelling,
+		extensions: withCommon(
+			codeImports, vueTemplates, colonFences, tablesOfContents, attributeLines, attributeSuffixes, spanAttributes,
+		),
 	},
 	{
-		name:       "pandoc",
-		spelling:   pandocSpelling,
-		extensions: []*extension{codeCells, colonFences, shortcodes, definitionLists, attributeLists, citations, dollarMath},
+		name:     "pandoc",
+		spelling: pandocSpelling,
+		extensions: withCommon(
+			codeCells, shortcodes, colonFences, definitionLists, citations,
+			attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
+		),
 	},
 	{
 		name:       "obsidian",
 		spelling:   obsidianSpelling,
-		extensions: []*extension{wikilinks, highlights, percentComments, blockIDs, dollarMath},
+		extensions: withCommon(vaultScripts, wikilinks, highlights, percentComments, blockIDs, taskStatuses),
 	},
 }
 
 // unknownDialect has the extensions that nobody would write as text.
 var unknownDialect = &Dialect{
 	spelling: unknownSpelling,
-	extensions: []*extension{
-		admonitions, slashBlocks, directives, colonFences, labels, snippets, roles,
-		shortcodes, liquidTags, attributeLists, wikilinks, blockIDs, dollarMath,
-	},
+	extensions: withCommon(
+		admonitions, slashBlocks, activeDirectives, directives, colonFences, labels, roles,
+		snippets, esm, shortcodes, liquidTags, markdownInHTML, abbreviations,
+		attributeLines, attributeSuffixes, spanAttributes, wikilinks, blockIDs,
+	),
+}
+
+// unknownMDX is how a file of no known dialect is read if it looks like MDX.
+var unknownMDX = &Dialect{extensions: append(slices.Clone(unknownDialect.extensions), jsx)}
+
+// withCommon returns own, with the extensions that every dialect has.
+func withCommon(own ...*extension) []*extension {
+	return slices.Concat([]*extension{headingAnchors, scripts}, own, []*extension{footnoteMarks, dollarMath})
 }

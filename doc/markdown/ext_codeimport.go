@@ -2,8 +2,10 @@ package markdown
 
 // codeImports are VitePress's includes, "<<< file" and "<!--@include: file-->".
 var codeImports = &extension{
-	name:   "include",
-	active: true,
+	name:    "include",
+	active:  true,
+	blocks:  []blockRule{lineRule("<", sourceBlock, `<<<.*|`+includeComment)},
+	inlines: []inlineRule{atomRule("<", htmlActive, includeComment)},
 
 	escape: escapeRule{
 		hazards: []hazard{
@@ -15,3 +17,5 @@ var codeImports = &extension{
 		},
 	},
 }
+
+const includeComment = `<!--\s*@include:.*?-->`

@@ -1,10 +1,95 @@
 package markdown
 
-// directives are MyST's, between fences of backticks or colons:
+import (
+	"regexp"
+	"strings"
+)
+
+// directives are MyST's, between fences of backticks, tildes or colons:
 //
-//	```{note}
+//	```{admonition} Title
+//	:class: tip
 //	Body.
 //	```
+//
+// The name says whether the argument is a title, and whether the body is prose or code.
 var directives = &extension{
-	name: "directive",
+	name:   "directive",
+	blocks: []blockRule{{starts: "`~:", read: readDirective}},
+}
+
+// activeDirectives are the directives that run code, read files or pass markup through.
+var activeDirectives = &extension{
+	name:   "active directive",
+	active: true,
+	blocks: []blockRule{{starts: "`~:", read: readActiveDirective}},
+}
+
+var directiveLine = regexp.MustCompile("^(?:`{3,}|~{3,}|:{3,})[ \t]*\\{([A-Za-z][\\w:-]*)\\}[ \t]*(.*)$")
+
+func namePattern(names string) *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join(strings.Fields(names), "|") + `)$`)
+}
+
+var (
+	activeNames = namePattern(`include literalinclude toctree raw eval-rst code-cell auto\w.* glue.*
+		jupyter-execute ipython plot program-output command-output bibliography`)
+	titledNames = namePattern(`admonition attention caution danger error hint important note seealso tip todo warning
+		card dropdown exercise grid-item-card list-table margin rubric sidebar tab tab-item table toggle topic prf:\w+`)
+	untitledNames = namePattern(`container deprecated div epigraph figure figure-md glossary grid grid-item image
+		tab-set versionadded versionchanged`)
+	codeNames = namePattern(`code code-block sourcecode csv-table doctest graphviz mermaid parsed-literal testcode`)
+)
+
+func readActiveDirective(l *lineStart) *opening {
+	groups := directiveLine.FindStringSubmatch(l.line)
+	if groups == nil || l.unclosed || !activeNames.MatchString(groups[1]) {
+		return nil
+	}
+	return &opening{leaf: sourceBlock, closes: closedByFence(fenceOf(l.line))}
+}
+
+func readDirective(l *lineStart) *opening {
+	groups := directiveLine.FindStringSubmatch(l.line)
+	if groups == nil || l.unclosed {
+		return nil
+	}
+	name, argument := groups[1], groups[2]
+	o := &opening{shape: asContainer, option: directiveOptions(), closes: closedByFence(fenceOf(l.line))}
+	switch {
+	case name == "math":
+		o.shape, o.leaf = asAtom, sourceBlock
+	case codeNames.MatchString(name):
+		o.shape = asCodeBlock
+		if strings.Contains(name, "code") {
+			o.language = argument
+		}
+	case titledNames.MatchString(name):
+		o.title = []int{len(l.line) - len(argument), len(l.line)}
+	case l.guessing && l.line[0] != ':' && !untitledNames.MatchString(name):
+		return nil // it may be a language, as in "```{python}"
+	}
+	return o
+}
+
+var optionLine = regexp.MustCompile(`^:(?:[\w-]+:)?(?:[ \t]|$)`)
+
+// directiveOptions returns the test for the lines that hold a directive's options:
+// those like ":name: value", or YAML between two lines of dashes.
+func directiveOptions() func(line string) bool {
+	first, inYAML, done := true, false, false
+	return func(line string) bool {
+		line = trimIndent(line)
+		opensYAML := first && line == "---"
+		first = false
+		switch {
+		case opensYAML:
+			inYAML = true
+		case inYAML:
+			inYAML, done = line != "---", true
+		default:
+			return !done && optionLine.MatchString(line)
+		}
+		return true
+	}
 }

@@ -2,7 +2,8 @@ package markdown
 
 // labels are MyST's targets, such as "(roses)=" above a heading.
 var labels = &extension{
-	name: "label",
+	name:   "label",
+	blocks: []blockRule{lineRule("(", attachmentAbove, `\([^\s()][^()]*\)=`)},
 
 	escape: escapeRule{hazards: []hazard{parsed("(", `(?m)^(\().*\)=$`)}},
 }

@@ -1,8 +1,9 @@
 package markdown
 
-// lineComments are MyST's lines that start with "%".
+// lineComments are MyST's lines that start with "%", and its "+++" between cells.
 var lineComments = &extension{
-	name: "comment",
+	name:   "line comment",
+	blocks: []blockRule{lineRule("%+", hiddenBlock, `%.*|\+\+\+.*`)},
 
 	escape: escapeRule{hazards: []hazard{parsed("%", `(?m)^%`)}},
 }

@@ -1,8 +1,32 @@
 package markdown
 
-// percentComments are Obsidian's "%%text%%".
+import "strings"
+
+// percentComments are Obsidian's "%%text%%", which may span blocks.
 var percentComments = &extension{
 	name: "comment",
+	blocks: []blockRule{{starts: "%", read: func(l *lineStart) *opening {
+		size := percentCommentLen(l.rest)
+		if l.inParagraph && !strings.Contains(l.rest[:size], "\n") {
+			return nil
+		}
+		return atomOf(l, hiddenBlock, size)
+	}}},
+	inlines: []inlineRule{{starts: "%", read: func(p inlinePlace) inlineMatch {
+		return inlineMatch{leaf: hiddenInline, size: percentCommentLen(p.rest)}
+	}}},
 
 	escape: escapeRule{hazards: []hazard{parsed("%", `%(%)`)}},
+}
+
+func percentCommentLen(s string) int {
+	rest, ok := strings.CutPrefix(s, "%%")
+	if !ok {
+		return 0
+	}
+	body, _, closed := strings.Cut(rest, "%%")
+	if !closed {
+		return 0
+	}
+	return len(body) + len("%%%%")
 }

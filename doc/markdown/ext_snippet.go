@@ -1,9 +1,19 @@
 package markdown
 
-// snippets are PyMdown's includes, '--8<-- "file"'. They run in code too.
+import "regexp"
+
+// snippets are the includes of MkDocs sites. PyMdown's run in code too.
+//
+//	--8<-- "terms.md"
+//	{! terms.md !}
+//	{* main.py hl[3] *}
 var snippets = &extension{
-	name:   "include",
+	name:   "snippet",
 	active: true,
+	blocks: []blockRule{
+		lineRule("-{", sourceBlock, `-+8<-+ .*|\{!.*!\}|\{\* .* \*\}`),
+		{starts: "-", read: readSnippetList},
+	},
 
 	escape: escapeRule{
 		hazards: []hazard{
@@ -15,4 +25,31 @@ var snippets = &extension{
 			banned(allCode, "{", `\{![^!\n]+!\}|\{\* .* \*\}`, includesFile),
 		},
 	},
+}
+
+var scissors = regexp.MustCompile(`^-+8<-+$`)
+
+// readSnippetList reads paths between two lines of scissors.
+func readSnippetList(l *lineStart) *opening {
+	if l.unclosed || !scissors.MatchString(l.line) {
+		return nil
+	}
+	return &opening{leaf: sourceBlock, closes: func(l *bodyLine) closure {
+		if scissors.MatchString(l.line) {
+			return closes
+		}
+		return staysOpen
+	}}
+}
+
+// apiReferences are mkdocstrings' "::: package.module", with their options indented below.
+var apiReferences = &extension{
+	name:   "API reference",
+	active: true,
+	blocks: []blockRule{{starts: ":", read: func(l *lineStart) *opening {
+		if run(l.line, ':') < 3 {
+			return nil
+		}
+		return &opening{leaf: sourceBlock, indented: true}
+	}}},
 }

@@ -63,7 +63,8 @@ func (t *tree) survey() habits {
 		case doc.HorizontalRule:
 			rule.vote(trimEnd(t.text[b.start:t.end(b.first)]))
 		case doc.CodeBlock:
-			if indentCode.vote(b.form == indented); b.form != indented {
+			indentCode.vote(b.form == indented)
+			if b.form != indented && b.form != tagged {
 				fence.vote(t.text[b.start : b.start+3])
 			}
 		case doc.Heading:

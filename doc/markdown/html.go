@@ -32,7 +32,7 @@ func ToHTML(src string, lim limit.Limits) (_ string, err error) {
 }
 
 var htmlParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(append(commonBlocks(), inlineParsers(),
+	return parser.New(append(commonBlocks(0), inlineParsers(),
 		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](notTasks{links{parser.NewLinkParser().(bracketParser)}}, -1)),
 		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
 		parser.WithExtensions(gfm.NewStrikethroughParser(), gfm.NewTaskListItemParser()))...)

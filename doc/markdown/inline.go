@@ -3,7 +3,6 @@ package markdown
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	gfm "github.com/yuin/goldmark/v2/extension"
@@ -17,6 +16,7 @@ import (
 // An environment is what the rest of a file decides about its inline content.
 type environment struct {
 	dialect     *Dialect
+	grammar     *grammar
 	definitions []parser.LinkDefinition
 	footnotes   map[string]bool // by label, in lower case
 	mdx         bool
@@ -54,7 +54,7 @@ var readerKey = parser.NewContextKey()
 
 func newInlineReader(env environment, b *budget) *inlineReader {
 	r := &inlineReader{environment: env, budget: b, marks: map[string]int{}}
-	r.usual = r.newPass(inlineParser())
+	r.usual = r.newPass(r.grammar.inline)
 	r.brackets = bracketsOf(r.usual.pc)
 	return r
 }
@@ -74,54 +74,57 @@ func (r *inlineReader) newPass(p parser.Parser) *pass {
 	return &pass{p, pc, []parser.ParseOption{parser.WithContext(pc)}}
 }
 
-func newInlineParser(extensions ...parser.Extension) parser.Parser {
+func newInlineParser(triggers []byte, extensions ...parser.Extension) parser.Parser {
 	return parser.New(parser.WithDefaultParsers(false), inlineParsers(),
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](wholeInput{}, 0)),
-		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](keptInlines{}, 50)),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](extensionInlines{triggers}, 50)),
 		parser.WithExtensions(append(extensions, gfm.NewStrikethroughParser())...))
 }
 
-// Seeking bare links costs a call for each word, so it has its own parser.
-var (
-	inlineParser   = sync.OnceValue(func() parser.Parser { return newInlineParser() })
-	bareLinkParser = sync.OnceValue(func() parser.Parser { return newInlineParser(gfm.NewLinkifyParser()) })
-)
+// defines reports whether the file has a link definition with a label.
+func (r *inlineReader) defines(label string) bool {
+	_, ok := r.usual.pc.LinkDefinition(util.ToLinkReference([]byte(label)))
+	return ok
+}
 
 // read returns the tokens of src, which are valid until the next call.
 func (r *inlineReader) read(src string, p place) []token {
-	end := len(src)
+	end, suffix := len(src), (*extension)(nil)
 	if p != inCell {
-		end = suffixStart(src)
+		end, suffix = r.grammar.suffix(src)
+	}
+	if suffix != nil && src[len(src)-1] == ']' && r.defines(strings.Trim(src[end:], " \t\n[]")) {
+		end = len(src) // it is a link
 	}
 	r.src, r.place, r.at, r.tokens = src[:end], p, 0, r.tokens[:0]
-	if hasSyntax(r.src) {
+	if r.grammar.hasSyntax(r.src) {
 		r.children(r.parse(r.usual), 0)
 	}
-	if r.text(end); r.mayHaveBareLinks() {
+	r.text(end)
+	if r.mayHaveBareLinks() {
 		r.budget.spendOnBareLinks(r.src)
 		r.at, r.tokens = 0, r.tokens[:0]
 		if r.bare == nil {
-			r.bare = r.newPass(bareLinkParser())
+			r.bare = r.newPass(r.grammar.inlineWithBareLinks())
 		}
 		r.children(r.parse(r.bare), 0)
 		r.text(end)
 	}
-	if r.src = src; end < len(src) {
-		r.atom(len(src), newKept(blockSuffix, src[end:]))
+	r.src = src
+	if end < len(src) {
+		r.atom(len(src), suffix.leaf(blockSuffix, src[end:]))
 	}
 	return r.tokens
 }
 
 // hasSyntax reports whether s may be more than text.
-func hasSyntax(s string) bool {
+func (g *grammar) hasSyntax(s string) bool {
 	for i := range len(s) {
-		switch s[i] {
-		case '*', '_', '~', '`', '[', '<', '$', '{':
+		if g.startsInline[s[i]] {
 			return true
-		case '\n':
-			if i == 0 || s[i-1] <= ' ' || s[i-1] == '\\' {
-				return true
-			}
+		}
+		if s[i] == '\n' && (i == 0 || s[i-1] <= ' ' || s[i-1] == '\\') { // perhaps a hard break
+			return true
 		}
 	}
 	return false
@@ -167,7 +170,11 @@ func (r *inlineReader) parse(p *pass) ast.Node {
 	p.pc.Set(budgetKey, r.budget)
 	p.pc.Set(bracketsKey, r.brackets)
 	p.pc.Set(readerKey, r)
-	root := p.ParseStringSource(r.src, p.options...)
+	src := r.src
+	if r.grammar.departs(templateAddresses) {
+		src = maskAddresses(src, r.budget)
+	}
+	root := p.ParseStringSource(src, p.options...)
 	if root.HasChildren() {
 		return root.FirstChild()
 	}
@@ -186,7 +193,7 @@ func (r *inlineReader) fragment(tokens []token) doc.Fragment {
 	for i := 0; i < len(tokens); i++ {
 		switch t, marks := &tokens[i], sets[len(sets)-1]; t.kind {
 		case opener:
-			if len(sets) == 1 && t.link == nil {
+			if len(sets) == 1 && t.link == nil && !t.fixed {
 				sets = append(sets, prototype().marks[t.mark.Type().Role()])
 			} else {
 				sets = append(sets, marks.Add(t.mark))
@@ -262,68 +269,4 @@ func (wholeInput) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.N
 		reader.AdvanceLine()
 	}
 	return p, parser.NoChildren
-}
-
-// A keptInline is source that an inline leaf preserves.
-type keptInline struct {
-	ast.BaseInline
-	name string // of the leaf's type
-	end  int
-}
-
-func (n *keptInline) Kind() ast.NodeKind        { return kindKept }
-func (n *keptInline) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
-
-// keptInlines parses math, wikilinks, footnote references, template tags,
-// scripts and MDX.
-type keptInlines struct{}
-
-func (keptInlines) Trigger() []byte { return []byte("$[!{<") }
-
-func (keptInlines) Parse(_ ast.Node, reader text.Reader, pc parser.Context) ast.Node {
-	r := pc.Get(readerKey).(*inlineReader)
-	_, at := reader.Position()
-	name, size := r.keptAt(at.Start)
-	if size == 0 {
-		return nil
-	}
-	r.budget.spend(1, stepsPerNode)
-	reader.Advance(size)
-	n := &keptInline{name: name, end: at.Start + size}
-	n.Init(n)
-	return n
-}
-
-// keptAt returns the type and length of the preserved syntax at an offset.
-func (r *inlineReader) keptAt(at int) (name string, size int) {
-	s := r.src[at:]
-	switch s[0] {
-	case '$':
-		if at > 0 && (util.IsAlphaNumeric(r.src[at-1]) || r.src[at-1] == '$') {
-			return "", 0
-		}
-		return sourceInline, mathLen(s)
-	case '{':
-		if size = templateLen(s, r.budget); size == 0 && r.mdx {
-			size = jsxLen(s, '}', r.budget)
-		}
-		r.sawTemplate = r.sawTemplate || size > 0
-		return template, size
-	case '<':
-		if r.mdx && component.MatchString(s[:min(len(s), 64)]) {
-			return htmlActive, jsxLen(s, '>', r.budget)
-		}
-		return htmlActive, scriptLen(s)
-	}
-	if size, target := wikilinkLen(s); size > 0 {
-		if _, defined := r.usual.pc.LinkDefinition(util.ToLinkReference([]byte(target))); !defined {
-			return sourceInline, size
-		}
-	}
-	if label, ok := strings.CutPrefix(s, "[^"); ok {
-		if end := strings.IndexAny(label, "[]"); end > 0 && label[end] == ']' && r.footnotes[strings.ToLower(label[:end])] {
-			return sourceInline, end + 3
-		}
-	}
-	return "", 0
 }

@@ -100,7 +100,7 @@ func (w *writer) endLike(line int, trailing string) {
 func (w *writer) atxHeading(c child, b *block, text string) {
 	hashes := strings.Repeat("#", min(max(c.Attrs().Int("level"), 1), 6))
 	gap, tail := " ", ""
-	if w.habits.closedATX && suffixStart(text) == len(text) {
+	if w.habits.closedATX && w.grammar.suffixStart(text) == len(text) {
 		tail = " " + hashes
 	}
 	if b != nil && b.node.Role() == doc.Heading && b.form != setext && len(b.lines) > 0 {
@@ -147,7 +147,7 @@ func (w *writer) rule(c child) {
 
 // kept writes a preserved leaf that cannot simply be copied.
 func (w *writer) kept(c child) {
-	if b := c.base; b != nil && b.form != indented {
+	if b := c.base; b != nil {
 		w.oldLine(b.parent, b.first, b.start, w.text[b.start:w.end(b.first)], true)
 		w.copyLines(b.parent, b.first+1, b.last+1)
 		return
@@ -180,6 +180,9 @@ func (w *writer) code(c child, before []child) {
 		b = nil
 	}
 	lines := codeLines(c.Node)
+	if b != nil && isOtherCode(b.node, c.Node) {
+		b, c.base = nil, nil
+	}
 	if w.lossy && len(lines) == 1 && isBlank(lines[0]) && slices.ContainsFunc(w.frames, inFootnote) {
 		lines = nil // it would be written empty, and so read as no line
 	}
@@ -191,6 +194,10 @@ func (w *writer) code(c child, before []child) {
 	}
 	hunks := diff.Keys(old, lines)
 	asIndented := w.indents(c, before)
+	if b != nil && b.form == tagged {
+		w.taggedCode(c, old, lines, hunks)
+		return
+	}
 	if asIndented {
 		w.codeLines(b, old, lines, hunks, spaces(4), b != nil)
 		return
@@ -232,6 +239,20 @@ func (w *writer) code(c child, before []child) {
 	case b.form != unclosed || !c.last || w.care > exact:
 		w.newLine(indent + fence)
 	}
+}
+
+// isOtherCode reports whether the code block n has neither the language of old nor any of
+// its lines, so that the options on old's fence do not suit it.
+func isOtherCode(old, n *doc.Node) bool {
+	language := n.Attrs().String("language")
+	if language == "" || language == old.Attrs().String("language") {
+		return false
+	}
+	had := map[string]bool{}
+	for _, line := range codeLines(old) {
+		had[line] = true
+	}
+	return !slices.ContainsFunc(codeLines(n), func(line string) bool { return had[line] && !isBlank(line) })
 }
 
 // withLanguage returns a fence's info string with another first word.

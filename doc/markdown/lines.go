@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/stet-engine/stet/doc"
@@ -30,18 +29,16 @@ func (s *speller) blockStart(text string, first bool) int {
 		if !first {
 			src = "x\n" + src
 		}
-		root := blockParser().ParseStringSource(src+"\n", parser.WithContext(newBudget(src, unlimited).context()))
+		root, _ := s.grammar.parseBlocks(src+"\n", newBudget(src, unlimited))
 		return root.FirstChild().Kind() != ast.KindParagraph || root.ChildCount() > 1
 	}
+	if s.grammar.opensBlock(text, first, s.startOf == "", s.reader.budget) {
+		return 0
+	}
 	switch c := line[0]; {
-	case c == 'i' || c == 'e':
-		if first && s.startOf == "" && (esmStart.MatchString(text) ||
-			s.reader.mdx && (strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "export "))) {
-			return 0
-		}
 	case !util.IsPunct(c) && !util.IsNumeric(c):
 	case c == '[':
-		if first && (s.startOf == doc.ListItem && taskBox.MatchString(line) || s.startOf == doc.Blockquote && calloutTag.MatchString(line)) {
+		if first && (s.startOf == doc.ListItem && s.grammar.taskBox().MatchString(line) || s.startOf == doc.Blockquote && calloutTag.MatchString(line)) {
 			return 0
 		}
 		if !first {
@@ -54,7 +51,7 @@ func (s *speller) blockStart(text string, first bool) int {
 		if interrupts(line) {
 			return 0
 		}
-	case first && len(s.out) == 0 && line == "+++", sourceBlockLen(text, s.reader.budget) > 0, strings.HasPrefix(line, "$$") && mathLen(text) == 0,
+	case first && len(s.out) == 0 && line == "+++", strings.HasPrefix(line, "$$") && mathLen(text) == 0,
 		!first && (underline.MatchString(line) || isDelimiterRow(line)):
 		return 0
 	case first && s.startOf == doc.ListItem && (c == '-' || c == '*') && strings.Trim(line, line[:1]+" \t") == "" && strings.Contains(s.holder().first, line[:1]):

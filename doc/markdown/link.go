@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // A link is how a link or image is spelled. In `[the *map*](</a b> "Map")`, text
@@ -17,6 +19,7 @@ type link struct {
 	text        string // the source between its brackets
 	tail        string // the source from "]" on
 	from, to    int    // where in tail the destination is, if it is there
+	attributes  string // the attribute list after an image
 }
 
 type linkStyle uint8
@@ -39,7 +42,11 @@ func (s *speller) imageText(c *char) string {
 	if c.link != nil && c.link.alt == attrs.String("alt") {
 		alt = c.link.text
 	}
-	return "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
+	text := "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
+	if c.link != nil {
+		text += c.link.attributes
+	}
+	return text
 }
 
 // linkTail returns the source from "]" on for a link or image whose text has the
@@ -177,7 +184,7 @@ func startsSyntax(value string, i int) bool {
 		next, size := utf8.DecodeRuneInString(value[i+1:])
 		return size == 0 || util.IsPunct(value[i+1]) || unicode.IsControl(next)
 	}
-	return i > 0 && opensTemplate(value[i-1], value[i])
+	return i > 0 && template.OpensLiquid(value[i-1], value[i])
 }
 
 // balanced reports whether the brackets in s pair up, no deeper than every

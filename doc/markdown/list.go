@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/stet-engine/stet/doc"
 )
@@ -29,7 +28,7 @@ func (w *writer) newMarker(c child, before []child, next child) marker {
 	} else if nested {
 		m = w.habits.nestedBullet
 	}
-	if indent := w.habits.nestBy - len(trimIndent(outer.first)); nested && outer.started && outer.rest != "\t" && indent > 0 && indent < 4 {
+	if indent := w.habits.nestBy - len(trimIndent(outer.first)); nested && !w.grammar.departs(fourSpaceItems) && outer.started && outer.rest != "\t" && indent > 0 && indent < 4 {
 		m.indent = indent
 	}
 	taken := []byte{w.ownSign(next)}
@@ -98,6 +97,7 @@ func (w *writer) list(c child, before []child, next child) {
 			w.respelled = w.respelled || stays && w.top().intact && number == b.node.Attrs().Int("start")
 			m = m.numbered(number)
 		}
+		w.top().itemAt = len(w.out)
 		w.item(item, m, own && !dedented, tight)
 	}
 	w.lastItem = m
@@ -130,6 +130,14 @@ func (m marker) numbered(n int) marker {
 	return m
 }
 
+// contentWidth returns the columns by which the content of an item with the marker m is indented.
+func (w *writer) contentWidth(m marker) int {
+	if w.grammar.departs(fourSpaceItems) {
+		return 4
+	}
+	return m.width()
+}
+
 // hasParagraphs reports whether some item of list needs a blank line inside it.
 func hasParagraphs(list *doc.Node) bool {
 	for _, item := range list.Content().All() {
@@ -145,14 +153,14 @@ func hasParagraphs(list *doc.Node) bool {
 // item writes c after m. With aligned, m is in the column of the list's old markers.
 func (w *writer) item(c child, m marker, aligned, tight bool) {
 	b := c.base
-	f := frame{node: c.Node, base: b, first: m.String(), rest: spaces(m.width()), tight: tight}
+	f := frame{node: c.Node, base: b, first: m.String(), rest: spaces(w.contentWidth(m)), tight: tight}
 	tabbed := w.habits.tabs && w.care == exact && w.holder().rest != "> " && (len(w.frames) == 2 || w.holder().rest == "\t")
 	if b != nil {
 		old := w.markerOf(b)
 		if aligned && w.holder().rest == "\t" {
 			old.indent = m.indent
 		}
-		f.intact, f.sameMarker = old.width() == m.width(), old == m
+		f.intact, f.sameMarker = w.contentWidth(old) == w.contentWidth(m), old == m
 		if own, known := w.tabbed(b); known {
 			tabbed = own && f.intact && w.inPlace(b)
 		}
@@ -161,7 +169,7 @@ func (w *writer) item(c child, m marker, aligned, tight bool) {
 			return
 		}
 	}
-	if tabbed && m.width() <= 4 {
+	if tabbed && w.contentWidth(m) <= 4 {
 		f.rest = "\t"
 	}
 	box := ""
@@ -169,7 +177,7 @@ func (w *writer) item(c child, m marker, aligned, tight bool) {
 		if box = "[ ]"; checked {
 			box = "[x]"
 		}
-		if b != nil && strings.EqualFold(trimEnd(b.lead), box) {
+		if b != nil && b.lead != "" && isChecked(b.lead) == checked {
 			box = trimEnd(b.lead)
 		}
 	}

@@ -10,19 +10,32 @@ import (
 
 // Types of the markdown schema that have no role to go by.
 const (
-	frontMatter    = "front_matter"
-	linkDefinition = "link_definition"
-	comment        = "comment"
-	htmlBlock      = "html_block"
-	sourceBlock    = "source_block"
-	footnote       = "footnote"
-	htmlTag        = "html_tag"
-	htmlVoid       = "html_void"
-	htmlActive     = "html_active"
-	sourceInline   = "source_inline"
-	template       = "template"
-	emptyLink      = "empty_link"
-	blockSuffix    = "block_suffix"
+	frontMatter     = "front_matter"
+	linkDefinition  = "link_definition"
+	comment         = "comment"
+	htmlBlock       = "html_block"
+	sourceBlock     = "source_block"
+	footnote        = "footnote"
+	htmlTag         = "html_tag"
+	htmlVoid        = "html_void"
+	htmlActive      = "html_active"
+	sourceInline    = "source_inline"
+	templateTag     = "template"
+	footnoteMark    = "footnote_mark"
+	hiddenInline    = "hidden_inline"
+	hiddenBlock     = "hidden_block"
+	attachmentAbove = "attachment_above"
+	attachmentBelow = "attachment_below"
+	container       = "container"
+	titleBlock      = "title"
+	activeContainer = "active_container"
+	openingTag      = "opening_tag"
+	closingTag      = "closing_tag"
+	definitionList  = "definition_list"
+	term            = "term"
+	definition      = "definition"
+	emptyLink       = "empty_link"
+	blockSuffix     = "block_suffix"
 )
 
 func is(n *doc.Node, name string) bool { return n != nil && n.Type().Name() == name }
@@ -64,8 +77,32 @@ func newNode[Name ~string](name Name, content doc.Fragment, attrs ...doc.Attr) *
 
 // newKept returns a leaf that preserves source.
 func newKept(name, source string) *doc.Node {
-	key := schemas.Markdown().Node(name).Spec().Attrs[0].Name
-	return newNode(name, doc.Fragment{}, attr(key, readable(source)))
+	return newNode(name, doc.Fragment{}, attr(sourceAttr(name), readable(source)))
+}
+
+// sourceAttr returns the attribute in which a type of leaf keeps its source.
+func sourceAttr(name string) string { return schemas.Markdown().Node(name).Spec().Attrs[0].Name }
+
+func newCode(code, language string) *doc.Node {
+	return newNode(doc.CodeBlock, doc.NewFragment(newText(readable(code), doc.MarkSet{})), optional("language", readable(language)))
+}
+
+// newSpan returns the mark for text between two delimiters.
+func newSpan(open, shut string) doc.Mark {
+	return must(schemas.Markdown().Mark("span").New(doc.NewAttrs([]doc.Attr{attr("open", readable(open)), attr("close", readable(shut))})))
+}
+
+// newElement returns the mark for text between two HTML tags.
+func newElement(start, end string) doc.Mark {
+	return must(schemas.Markdown().Mark("html_span").New(doc.NewAttrs([]doc.Attr{attr("html", readable(start)), attr("close", readable(end))})))
+}
+
+// isSpan reports whether m is a mark that holds its own delimiters.
+func isSpan(m doc.Mark) bool { return m.Type().Role() == "" }
+
+// spanDelimiters returns the source before and after the text of a span.
+func spanDelimiters(m doc.Mark) (open, shut string) {
+	return m.Attrs().String("open") + m.Attrs().String("html"), m.Attrs().String("close")
 }
 
 func hardBreak() *doc.Node { return prototype().nodes[string(doc.HardBreak)] }

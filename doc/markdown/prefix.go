@@ -50,8 +50,13 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 			return c, false
 		}
 		return f.skip(past(1), 1), true
-	case width == 0:
+	case width == 0 || b.fences != nil && (line <= b.fences.headLast || line >= b.bodyEnd()):
 		return c, true
+	case b.form == hanging && (line != b.first || is(b.node, container)):
+		return f.skip(c, width), true
+	case b.form == hanging:
+		d := past(strings.IndexAny(f.text[b.start:], "-+*.):") + 1)
+		return f.skip(d, f.markerGap(d)), true
 	case line != b.first:
 		if d := f.skip(c, width); d.column-c.column == width || f.text[d.pos] == '\n' {
 			return d, true
@@ -62,6 +67,15 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 		return f.skip(d, c.column+width-d.column), true
 	}
 	return past(strings.Index(f.text[b.start:], "]:") + 2), true
+}
+
+// markerGap returns the columns between the marker that ends at c and its content.
+func (f *file) markerGap(c cursor) int {
+	end := f.skip(c, 5)
+	if gap := end.column - c.column; gap <= 4 && f.text[end.pos] != '\n' {
+		return gap
+	}
+	return 1 // what follows is indented code, or nothing
 }
 
 // indent returns the columns by which b is indented in its container.
@@ -87,7 +101,11 @@ func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 func (f *file) markerOf(item *block) marker {
 	n := strings.IndexAny(f.text[item.start:], "-+*.)")
 	m := marker{indent: f.indent(item), digits: f.text[item.start : item.start+n], sign: f.text[item.start+n]}
-	m.gap = max(1, int(item.width)-m.width())
+	if item.form == hanging {
+		m.gap = f.markerGap(cursor{pos: item.start + n + 1, column: m.width()})
+	} else {
+		m.gap = max(1, int(item.width)-m.width())
+	}
 	return m
 }
 
@@ -111,6 +129,7 @@ type frame struct {
 	// that old lines can keep their prefixes.
 	intact     bool
 	sameMarker bool
+	itemAt     int  // where in the output it starts or, of a list, its latest item
 	tight      bool // new children follow each other without blank lines, if they can
 }
 

@@ -81,7 +81,7 @@ func (s *speller) print() {
 			openers = openers[:len(openers)-1]
 			open, close := s.delimiters(p.span, s.pieces[opener+1:i])
 			s.pieces[opener].setText(open, p.span.open, p.span.openAt)
-			p.setText(close, p.span.close, p.span.closeAt)
+			p.setText(close+p.span.attributes, p.span.close, p.span.closeAt)
 		}
 	}
 	var out strings.Builder
@@ -181,6 +181,10 @@ func (s *speller) endsBlock(i int) bool {
 // delimiters returns what goes before and after inner to mark it with span.
 func (s *speller) delimiters(span *span, inner []piece) (open, close string) {
 	switch {
+	case span.fixed:
+		return span.open, span.close
+	case isSpan(span.mark):
+		return spanDelimiters(span.mark)
 	case span.role() == doc.Code:
 		return codeDelimiters(span, textOf(inner))
 	case span.style == bare:

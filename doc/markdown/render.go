@@ -21,7 +21,7 @@ import (
 // marks such as colour are dropped, a cell's blocks become lines, and preserved
 // HTML from another schema gives just its text.
 func Render(f doc.Fragment) string {
-	t := &tree{file: newFile(""), environment: environment{dialect: unknownDialect}}
+	t := &tree{file: newFile(""), environment: environment{dialect: unknownDialect, grammar: unknownDialect.grammar()}}
 	t.root = &block{node: newNode("doc", filled(nil)), last: -1}
 	root := newNode("doc", filled(adaptBlocks(f, 0)))
 	root.Walk(0, root.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
@@ -38,11 +38,11 @@ func Render(f doc.Fragment) string {
 	return text
 }
 
-// learn adds to the dialect what the preserved markup in n implies.
+// learn adds to the environment what the preserved markup in n implies.
 func (t *tree) learn(n *doc.Node) {
 	label, source := n.Attrs().String("label"), n.Source()
 	switch {
-	case is(n, sourceInline) && strings.HasPrefix(source, "[^"):
+	case is(n, footnoteMark):
 		label = strings.TrimSuffix(source[2:], "]")
 		fallthrough
 	case is(n, footnote):
@@ -54,8 +54,13 @@ func (t *tree) learn(n *doc.Node) {
 		if defined, err := parse(newFile(source), unknownDialect, unlimited); err == nil {
 			t.definitions = append(t.definitions, defined.definitions...)
 		}
-	case is(n, sourceBlock) && esmStart.MatchString(source), is(n, htmlBlock) && component.MatchString(source):
-		t.mdx = true
+	}
+	e := extensionOf(n)
+	if e == esm || e == jsx {
+		t.mdx, e = true, jsx
+	}
+	if e != nil && !slices.Contains(t.grammar.extensions, e) {
+		t.grammar = newGrammar(append(slices.Clip(t.grammar.extensions), e), true)
 	}
 }
 
@@ -109,6 +114,8 @@ func adaptBlock(n *doc.Node, depth int) []*doc.Node {
 	attrs, content := n.Attrs(), n.Content()
 	switch role := n.Role(); {
 	case n.Schema() == schemas.Markdown() && n.Type().IsLeaf():
+		return one(n)
+	case n.Schema() == schemas.Markdown() && (is(n, container) || is(n, activeContainer) || is(n, definitionList)):
 		return one(n)
 	case n.Schema() == schemas.Markdown() && is(n, footnote):
 		return one(n.WithContent(filled(adaptBlocks(content, depth+1))))
@@ -289,7 +296,7 @@ func adaptInline(f doc.Fragment) doc.Fragment {
 		case keep != "" && attrs.String("html") != "":
 			out = append(out, newText(strings.Join(visibleText(keptHTML(n)), " "), marks))
 		case keep != "" && keep != doc.Hidden && n.Source() != "":
-			out = append(out, newKept(template, strings.Map(plainSpace, n.Source())).WithMarks(marks))
+			out = append(out, newKept(templateTag, strings.Map(plainSpace, n.Source())).WithMarks(marks))
 		case n.Label() != "":
 			out = append(out, adaptLabelled(n, marks)...)
 		case n.Type().IsLeaf() && attrs.String("src") != "": // a player becomes a link to what it plays

@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // A repair compares what the speller meant, its pieces, with what the parser made
@@ -163,7 +164,7 @@ func leafCulprits(source string, end int, misread []*piece) []*piece {
 	if len(misread) > 1 {
 		// Escaping the first would leave "{{" for a template engine, or make a
 		// link of an image.
-		isTag := opensTemplate(source[0], source[1])
+		isTag := template.OpensLiquid(source[0], source[1])
 		isImage := strings.HasPrefix(source, "![") && misread[1].text == "["
 		if isTag || isImage {
 			return misread[1:2]

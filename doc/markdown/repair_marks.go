@@ -17,7 +17,7 @@ import (
 func (s *speller) repairDelimiters() (changed bool) {
 	for i := range s.pieces {
 		p := &s.pieces[i]
-		if p.span == nil || p.span.role() == doc.Link {
+		if p.span == nil || p.span.role() == doc.Link || isSpan(p.span.mark) {
 			continue
 		}
 		if p.span.isEmphasis() {
@@ -114,7 +114,9 @@ func (s *speller) swapDelimiter(pieces []piece) bool {
 
 // canSwap reports whether s has two delimiters to choose from, and has not yet
 // gone to the other and back.
-func (s *span) canSwap() bool { return s.isEmphasis() && s.role() != doc.Strike && s.swaps < 2 }
+func (s *span) canSwap() bool {
+	return (s.role() == doc.Strong || s.role() == doc.Emphasis) && s.swaps < 2
+}
 
 // swapCost orders the spans to swap: the least swapped first, and among those
 // new italics, then new bold, then old spans.

@@ -49,7 +49,7 @@ func TestRenderEscapesEverything(t *testing.T) {
 		for range 1 + r.IntN(4) {
 			var marks doc.MarkSet
 			for _, typ := range schema.Marks() {
-				if m, _ := typ.New(doc.Attrs{}.With("href", "/"+strings.ToValidUTF8(strings.ReplaceAll(soup(r, 2), "\x00", ""), ""))); r.IntN(5) == 0 {
+				if m, _ := typ.New(doc.Attrs{}.With("href", "/"+strings.ToValidUTF8(strings.ReplaceAll(soup(r, 2), "\x00", ""), ""))); typ.Role() != "" && r.IntN(5) == 0 {
 					marks = marks.Add(m)
 				}
 			}

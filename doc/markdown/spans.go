@@ -19,6 +19,8 @@ type span struct {
 	open, close     string
 	openAt, closeAt int // their offsets, or -1
 	link            *link
+	fixed           bool   // its delimiters are an extension's, as those of a role are
+	attributes      string // the attribute list that close ends with
 
 	// How it is to be spelled.
 	style     linkStyle
@@ -38,7 +40,14 @@ func (s *span) role() doc.Role { return s.mark.Type().Role() }
 
 func (s *span) old() bool { return s.openAt >= 0 }
 
-func (s *span) isEmphasis() bool { return s.role() != doc.Link && s.role() != doc.Code }
+// isEmphasis reports whether s has the same delimiter at both ends, which must hug its text.
+func (s *span) isEmphasis() bool {
+	if isSpan(s.mark) {
+		open, close := spanDelimiters(s.mark)
+		return open == close
+	}
+	return s.role() != doc.Link && s.role() != doc.Code
+}
 
 // withTarget returns a span that is spelled like the link s, for the link mark m.
 // All chars of the link get the same one.

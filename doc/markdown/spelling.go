@@ -156,7 +156,7 @@ func (f *fileSpelling) addGuesses(t *tree) {
 	seen := map[*extension]bool{}
 	for _, d := range dialects {
 		for _, e := range d.extensions {
-			if (e.active || e == attributeLists) && !seen[e] {
+			if (e.active || e == attributeSuffixes) && !seen[e] {
 				f.add(e.escape)
 			}
 			seen[e] = true

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/htmlx"
 )
 
 // A token is a stretch of inline source with its meaning. The tokens of a block
@@ -25,6 +25,11 @@ type token struct {
 	node       *doc.Node // of an atom
 	mark       doc.Mark  // of an opener or closer
 	link       *link     // of an image, or a link's opener or closer
+
+	// fixed says that an opener or closer is an extension's, and has no other spelling.
+	// A literal that is fixed may yet become such an opener.
+	fixed      bool
+	attributes string // the attribute list that a closer ends with
 }
 
 type tokenKind uint8
@@ -44,7 +49,8 @@ func (r *inlineReader) add(end int, t token) {
 		if t.end <= t.start {
 			return
 		}
-		if last := len(r.tokens) - 1; last >= 0 && r.tokens[last].kind == literal {
+		last := len(r.tokens) - 1
+		if last >= 0 && r.tokens[last].kind == literal && !r.tokens[last].fixed && !t.fixed {
 			t.start, r.tokens = r.tokens[last].start, r.tokens[:last]
 		}
 		t.text = r.src[t.start:t.end]
@@ -79,6 +85,8 @@ func (r *inlineReader) characters(end int, mode textMode) {
 			var char rune
 			if char, size = utf8.DecodeRuneInString(s[i:]); char == 0 || size == 1 {
 				means = "\uFFFD"
+			} else if mode == asProse && i+size < end && wrapsAfter(char, r.src[i+size:]) {
+				size, means = size+1, string(char)
 			}
 		case c == '\\' && i+1 < end && (mode == asProse && util.IsPunct(s[i+1]) || r.place == inCell && s[i+1] == '|'):
 			size, means = 2, s[i+1:i+2]
@@ -97,6 +105,16 @@ func (r *inlineReader) characters(end int, mode textMode) {
 		i += size
 	}
 	r.add(end, token{kind: literal})
+}
+
+// wrapsAfter reports whether rest, which follows char, starts with a line end that
+// reads as nothing, as it does in Chinese and Japanese.
+func wrapsAfter(char rune, rest string) bool {
+	if rest == "" || rest[0] != '\n' {
+		return false
+	}
+	next, _ := utf8.DecodeRuneInString(rest[1:])
+	return htmlx.JoinsLines(char, next)
 }
 
 // reference returns the length and meaning of the character reference at the
@@ -123,6 +141,7 @@ func plainSpace(r rune) rune {
 // children adds the tokens of the children of parent, which depth marks enclose.
 func (r *inlineReader) children(parent ast.Node, depth int) {
 	r.budget.nest(depth)
+	var open []unpaired
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Text:
@@ -147,10 +166,9 @@ func (r *inlineReader) children(parent ast.Node, depth int) {
 			r.autolink(n)
 		case *ast.RawHTML:
 			parts := n.Value.Indices()
-			end := parts[len(parts)-1].Stop
-			r.atom(end, tagNode(r.src[r.at:end]))
-		case *keptInline:
-			r.atom(n.end, newKept(n.name, r.src[r.at:n.end]))
+			r.rawHTML(parts[len(parts)-1].Stop, &open)
+		case *extensionInline:
+			r.extensionInline(n, &open)
 		}
 	}
 }
@@ -219,7 +237,7 @@ func (r *inlineReader) tail(n ast.Node, start int, to text.SingleLineValue, titl
 	src := util.StringToReadOnlyBytes(r.src)
 	end = max(r.at, r.brackets.ends[n])
 	l = &link{
-		href: readable(to.Value(src)), title: readable(title.Value(src)),
+		href: readable(unmask(to.Value(src))), title: readable(title.Value(src)),
 		text: r.src[start:r.at], tail: r.src[r.at:end],
 	}
 	switch {
@@ -271,17 +289,4 @@ func (r *inlineReader) autolink(n *ast.AutoLink) {
 	r.add(label.Start, token{kind: opener, mark: mark, link: l})
 	r.characters(label.Stop, asCode)
 	r.add(whole.Stop, token{kind: closer, mark: mark, link: l})
-}
-
-// tagNode returns the leaf for a raw HTML tag or comment.
-func tagNode(tag string) *doc.Node {
-	name := tagName(tag)
-	switch {
-	case name == "br" && strings.Trim(tag[3:], " \t\n/") == ">":
-		return hardBreak()
-	case strings.HasSuffix(tag, "/>"),
-		slices.Contains([]string{"area", "br", "embed", "hr", "img", "input", "source", "track"}, name):
-		return newKept(htmlVoid, tag)
-	}
-	return newKept(htmlTag, tag)
 }

@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,7 +99,7 @@ func (w *writer) children(f *frame) []child {
 	kids := make([]child, len(nodes))
 	var own, order []int // which kids come from f.base, and from where in it
 	for i, n := range nodes {
-		if src := n.Source(); w.lossy && is(n, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && sourceBlockLen(src+"\n", w.reader.budget) == 0 {
+		if src := n.Source(); w.lossy && is(n, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && !w.grammar.opensBlock(src+"\n", true, true, w.reader.budget) {
 			// Its end lay outside its container, so on its own it is text.
 			n = newNode("paragraph", doc.NewFragment(newText(strings.Join(strings.Fields(src), " "), doc.MarkSet{})))
 		}
@@ -149,10 +150,16 @@ func copiesIn(nodes, old []*doc.Node) (copies []int) {
 	return copies
 }
 
+// push enters f, and returns its children.
 func (w *writer) push(f frame) []child {
-	f.intact = len(w.frames) == 0 || w.inPlace(f.base) && (f.base.width == 0 || f.intact)
-	w.frames = append(w.frames, f)
+	w.enter(f)
 	return w.children(w.top())
+}
+
+func (w *writer) enter(f frame) {
+	f.intact = len(w.frames) == 0 || w.inPlace(f.base) && (f.base.width == 0 || f.intact)
+	f.itemAt = len(w.out)
+	w.frames = append(w.frames, f)
 }
 
 func (w *writer) pop() { w.frames = w.frames[:len(w.frames)-1] }
@@ -194,27 +201,41 @@ func (w *writer) container(f frame, lead string) {
 		w.newLine(lead)
 		leadLine = true
 	}
-	for i, kid := range kids {
-		if len(w.frames) == 1 {
-			w.care = w.cares[kid.Node]
-		}
-		switch {
-		case i > 0:
-			w.seam(kids[i-1], kid)
-		case leadLine && kid.Role() != doc.Paragraph && !(kid.stays && kid.base.index == 0 && (kid.unchanged() || w.care == exact && kid.Type() == kid.base.node.Type())) && !w.interrupts(kid):
-			w.newLine("")
-		}
-		var next child
-		if !kid.last {
-			next = kids[i+1]
-		}
-		w.block(kid, kids[:i], next)
+	if leadLine && len(kids) > 0 && !w.followsLead(kids[0]) {
+		w.newLine("")
 	}
+	w.siblings(kids)
 	if len(kids) == 0 && !w.top().started && b != w.root {
 		w.newLine("")
 	}
 	if hadKids && len(kids) > 0 {
 		w.copyLines(b, b.kids[len(b.kids)-1].last+1, b.last+1)
+	}
+}
+
+// followsLead reports whether c can start on the line after a task box or callout marker.
+func (w *writer) followsLead(c child) bool {
+	wasFirst := c.stays && c.base.index == 0
+	if wasFirst && (c.unchanged() || w.care == exact && c.Type() == c.base.node.Type()) {
+		return true
+	}
+	return c.Role() == doc.Paragraph || w.interrupts(c)
+}
+
+// siblings writes blocks in the innermost frame.
+func (w *writer) siblings(kids []child) {
+	for i, kid := range kids {
+		if len(w.frames) == 1 {
+			w.care = w.cares[kid.Node]
+		}
+		if i > 0 {
+			w.seam(kids[i-1], kid)
+		}
+		var next child
+		if i+1 < len(kids) {
+			next = kids[i+1]
+		}
+		w.block(kid, kids[:i], next)
 	}
 }
 
@@ -262,6 +283,17 @@ func (w *writer) block(c child, before []child, next child) {
 	if w.care == afresh && !isLeaf(c.Node) {
 		c.base = nil
 	}
+	switch c.Type().Name() {
+	case container, activeContainer:
+		w.extensionContainer(c)
+		return
+	case definitionList:
+		w.definitionList(c)
+		return
+	case term:
+		w.term(c)
+		return
+	}
 	switch c.Role() {
 	case doc.Paragraph, doc.Heading:
 		w.prose(c, len(before) == 0)
@@ -289,6 +321,10 @@ func (w *writer) block(c child, before []child, next child) {
 // seam writes what goes between two siblings: the lines that were there, if any
 // were, and whatever else keeps the two apart.
 func (w *writer) seam(x, y child) {
+	if w.movedTogether(x, y) {
+		w.copyLines(x.base.parent, x.base.last+1, y.base.first)
+		return
+	}
 	from, to, known := 0, 0, false
 	after := func(b *block) {
 		if next := b.sibling(1); next != nil && from == to {
@@ -316,6 +352,35 @@ func (w *writer) seam(x, y child) {
 	}
 }
 
+// movedTogether reports whether x and y, which are unchanged, were neighbours elsewhere.
+func (w *writer) movedTogether(x, y child) bool {
+	if x.stays && y.stays || w.care > exact || y.Role() == doc.ListItem {
+		return false
+	}
+	return x.unchanged() && y.unchanged() && x.base.sibling(1) == y.base && x.base.parent == w.top().base
+}
+
+// touched reports whether no blank line parted b from the sibling on one side of it.
+// For a new block, b is nil.
+func touched(b *block, side int) bool {
+	if b == nil || b.sibling(side) == nil {
+		return true
+	}
+	other := b.sibling(side)
+	return other.first == b.last+1 || b.first == other.last+1
+}
+
+var blankLine = regexp.MustCompile(`\n[ \t>]*\r?\n`)
+
+// endsLoosely reports whether the list item that was written last has a blank line in it.
+// Python-Markdown takes any line that follows such an item directly as more of its text.
+func (w *writer) endsLoosely() bool {
+	if role := w.top().node.Role(); role != doc.ListItem && !isList(w.top().node) {
+		return false
+	}
+	return blankLine.Match(w.out[w.top().itemAt:])
+}
+
 func (w *writer) separator() string {
 	if w.mdx {
 		return mdxSeparator
@@ -337,6 +402,12 @@ func (w *writer) replaces(y child, b *block) bool {
 // there was none at this place, and neighbours that both were there.
 func (w *writer) touches(x, y child, known, neighbours bool) bool {
 	switch {
+	case x.Attached() == doc.Next:
+		return touched(x.base, 1)
+	case y.Attached() == doc.Previous:
+		return touched(y.base, -1)
+	case w.grammar.departs(fourSpaceItems) && !(neighbours && x.unchanged()) && w.endsLoosely():
+		return false
 	case y.Role() == doc.ListItem:
 		return known || w.top().tight
 	case w.care > exact || !known && !w.top().tight && !(is(x.Node, linkDefinition) && is(y.Node, linkDefinition)):
@@ -383,9 +454,9 @@ func (w *writer) runTogether(x, y child) bool {
 	}
 	switch {
 	case isList(x.Node):
-		return indent >= w.lastItem.width() || isList(y.Node) && w.ownSign(y) == w.lastItem.sign
+		return indent >= w.contentWidth(w.lastItem) || isList(y.Node) && w.ownSign(y) == w.lastItem.sign
 	case x.Role() == doc.CodeBlock:
 		return indent >= 4 && x.base != nil && w.indents(x, nil)
 	}
-	return indent >= 4 && is(x.Node, footnote)
+	return indent >= 4 && hasIndentedBody(x.Node)
 }

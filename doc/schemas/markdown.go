@@ -18,6 +18,22 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 	kept := func(name, group string, keep doc.Keep, attr string) doc.NodeSpec {
 		return doc.NodeSpec{Name: name, Group: group, Inline: group == "inline", Atom: true, Keep: keep, Attrs: doc.AttrSpecs{required(attr)}}
 	}
+	// syntax is kept for markup that a dialect adds, and says under which name.
+	syntax := func(name, group string, keep doc.Keep, attr string) doc.NodeSpec {
+		spec := kept(name, group, keep, attr)
+		spec.Attrs = append(spec.Attrs, optional("syntax"))
+		return spec
+	}
+	tag := func(name string) doc.NodeSpec {
+		spec := syntax(name, "", doc.Pinned, "source")
+		spec.Attrs[0] = doc.AttrSpec{Name: "source", Default: "", Validate: "string"} // a child that is required needs defaults
+		return spec
+	}
+	attachment := func(name string, side doc.Side) doc.NodeSpec {
+		spec := syntax(name, "block", doc.Hidden, "source")
+		spec.Attach = func(*doc.Node) doc.Side { return side }
+		return spec
+	}
 	s, err := doc.NewSchema(doc.Spec{
 		Name: "markdown",
 		Nodes: []doc.NodeSpec{
@@ -35,6 +51,18 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			{Name: "table_cell", Content: "paragraph", Isolating: true, Attrs: doc.AttrSpecs{optional("align")}},
 			{Name: "table_header", Content: "paragraph", Isolating: true, Attrs: doc.AttrSpecs{optional("align")}},
 			{Name: "footnote", Content: "block+", Group: "block", Defining: true, Isolating: true, Role: doc.Wrapper, Attrs: doc.AttrSpecs{required("label")}},
+
+			// An admonition, a tab or a directive. Its source is open, the title, tail, the body and close.
+			{Name: "container", Content: "title? block*", Group: "block", Defining: true,
+				Attrs: doc.AttrSpecs{required("syntax"), required("open"), required("tail"), required("close")}},
+			{Name: "title", Content: "inline*", Defining: true},
+			// A component or a shortcode, with its children.
+			{Name: "active_container", Content: "opening_tag block* closing_tag", Group: "block", Defining: true, Isolating: true, Role: doc.Wrapper,
+				Attrs: doc.AttrSpecs{required("syntax")}},
+			{Name: "definition_list", Content: "(term* definition)+", Group: "block"},
+			{Name: "term", Content: "inline*", Defining: true},
+			{Name: "definition", Content: "block+", Defining: true},
+
 			{Name: "text", Group: "inline"},
 			{Name: "image", Group: "inline", Inline: true, Attrs: doc.AttrSpecs{required("src"), optional("alt"), optional("title")}},
 			{Name: "hard_break", Group: "inline", Inline: true},
@@ -43,15 +71,22 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			kept("link_definition", "block", doc.Hidden, "source"),
 			kept("comment", "block", doc.Hidden, "html"),
 			kept("html_block", "block", doc.Pinned, "html"),
-			kept("source_block", "block", doc.Pinned, "source"), // math, shortcodes, directives, MDX imports
+			syntax("source_block", "block", doc.Pinned, "source"), // math, a lone shortcode, an include, an import
+			syntax("hidden_block", "block", doc.Hidden, "source"), // a dialect's own kind of comment
+			tag("opening_tag"),
+			tag("closing_tag"),
+			attachment("attachment_above", doc.Next),
+			attachment("attachment_below", doc.Previous),
 
-			kept("html_tag", "inline", doc.Hidden, "html"),          // a comment, or a start or end tag
-			kept("html_void", "inline", doc.Embedded, "html"),       // a tag that has no end tag
-			kept("html_active", "inline", doc.Pinned, "html"),       // a script, a style or an MDX component
-			kept("source_inline", "inline", doc.Embedded, "source"), // math, a wikilink or a footnote reference
-			kept("template", "inline", doc.Pinned, "source"),
+			kept("html_tag", "inline", doc.Hidden, "html"),            // a comment, or a start or end tag with no partner
+			kept("html_void", "inline", doc.Embedded, "html"),         // a tag that has no end tag
+			syntax("html_active", "inline", doc.Pinned, "html"),       // a script, a style or an MDX component
+			syntax("source_inline", "inline", doc.Embedded, "source"), // math, a wikilink, a citation
+			syntax("template", "inline", doc.Pinned, "source"),
+			syntax("footnote_mark", "inline", doc.Embedded, "source"),
+			syntax("hidden_inline", "inline", doc.Hidden, "source"),
 			kept("empty_link", "inline", doc.Hidden, "source"),
-			kept("block_suffix", "inline", doc.Hidden, "source"), // "{#id}" or "^id" at the end of a block
+			syntax("block_suffix", "inline", doc.Hidden, "source"), // "{#id}" or "^id" at the end of a block
 		},
 		Marks: []doc.MarkSpec{
 			{Name: "strong"},
@@ -59,6 +94,10 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			{Name: "strike"},
 			{Name: "code"},
 			{Name: "link", Inclusive: new(false), Attrs: doc.AttrSpecs{required("href"), optional("title")}},
+			// Text between two delimiters of the owner's, such as "==", or "[[page|" and "]]".
+			{Name: "span", Inclusive: new(false), Excludes: new(""), Attrs: doc.AttrSpecs{required("open"), required("close")}},
+			// The same for the tags of an element, such as <kbd>.
+			{Name: "html_span", Inclusive: new(false), Excludes: new(""), Attrs: doc.AttrSpecs{required("html"), required("close")}},
 		},
 	})
 	if err != nil {
