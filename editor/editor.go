@@ -16,6 +16,11 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/formats"
+	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/sanitize"
@@ -28,6 +33,8 @@ type Options struct {
 	ID string
 	// Label is a title for people, or nil.
 	Label *string
+	// Dialect names the Markdown dialect of a file, such as "mkdocs".
+	Dialect string
 	// Toolbar lists, separated by spaces, the commands that agents may use. Nil
 	// means [command.DefaultToolbar], and for a file also [command.TableToolbar].
 	Toolbar *string
@@ -55,20 +62,21 @@ type Options struct {
 // An Editor is a live document, as one agent sees it. It is safe for concurrent use.
 type Editor struct {
 	*state
+	door
 	agent string
 }
 
 // state is what the views of one document share.
 type state struct {
-	opts     Options
-	policy   sanitize.Policy
-	commands []command.Command
-	schema   *doc.Schema
-	file     *file // nil unless the document is a file's
+	opts    Options
+	engine  *ops.Engine
+	format  format.Format
+	reading format.Options // how its file is read
 
 	mu        sync.Mutex
 	doc       *doc.Node
-	stored    stored
+	file      *filestate.State // nil unless the document is a file's
+	disk      disk
 	revision  int
 	readOnly  bool
 	view      *sourceView // nil unless source view is open
@@ -81,17 +89,24 @@ type state struct {
 
 // New returns an editor of d, which must be valid.
 func New(d *doc.Node, opts Options) *Editor {
-	return newEditor(d, opts, command.DefaultToolbar)
+	return newEditor(d, formats.OfSchema(d.Schema()), opts, command.DefaultToolbar)
 }
 
-func newEditor(d *doc.Node, opts Options, toolbar string) *Editor {
+func newEditor(d *doc.Node, f format.Format, opts Options, toolbar string) *Editor {
 	opts.Limits = opts.Limits.OrDefault()
-	s := &state{opts: opts, schema: d.Schema(), doc: d, readOnly: opts.ReadOnly, handles: newHandles(opts.Handles)}
-	s.history.depth = cmp.Or(opts.History, 200)
+	engine := &ops.Engine{Schema: d.Schema(), Traits: f.Traits(), Commands: opts.commands(d.Schema(), toolbar)}
 	if opts.Policy != nil {
-		s.policy = *opts.Policy
+		engine.Policy, engine.Narrowed = *opts.Policy, true
 	}
-	s.policy.Limits = opts.Limits
+	engine.Policy.Limits = opts.Limits
+	s := &state{opts: opts, engine: engine, format: f, doc: d, readOnly: opts.ReadOnly, handles: newHandles(opts.Handles)}
+	s.history.depth = cmp.Or(opts.History, 200)
+	return s.as("")
+}
+
+// commands returns those that opts offers and schema can store the result of. toolbar
+// is the default.
+func (opts Options) commands(schema *doc.Schema, toolbar string) []command.Command {
 	registry := command.Default()
 	if opts.Commands != nil {
 		registry = *opts.Commands
@@ -100,18 +115,25 @@ func newEditor(d *doc.Node, opts Options, toolbar string) *Editor {
 		toolbar = *opts.Toolbar
 	}
 	offered := strings.Fields(toolbar)
+	var commands []command.Command
 	for _, c := range registry.All() {
-		if slices.Contains(offered, c.ID) && (c.Available == nil || c.Available(s.schema)) {
-			s.commands = append(s.commands, c)
+		if slices.Contains(offered, c.ID) && (c.Available == nil || c.Available(schema)) {
+			commands = append(commands, c)
 		}
 	}
-	return &Editor{s, "agent"}
+	return commands
 }
 
 // As returns the same live document as the named agent sees it. What one agent
 // writes counts, for another's handles, as someone else's change. An editor
 // starts as "agent", which is also what the empty name means.
-func (e *Editor) As(agent string) *Editor { return &Editor{e.state, cmp.Or(agent, "agent")} }
+func (e *Editor) As(agent string) *Editor { return e.as(agent) }
+
+func (s *state) as(agent string) *Editor {
+	e := &Editor{state: s, agent: cmp.Or(agent, "agent")}
+	e.door = sibling.To(internals{e})
+	return e
+}
 
 // ID returns [Options.ID].
 func (e *Editor) ID() string { return e.opts.ID }
@@ -125,14 +147,14 @@ func (e *Editor) Label() (string, bool) {
 }
 
 // Schema returns the schema of the document.
-func (e *Editor) Schema() *doc.Schema { return e.schema }
+func (e *Editor) Schema() *doc.Schema { return e.engine.Schema }
 
 // Policy returns the policy that writes are held to, with the editor's limits.
-func (e *Editor) Policy() sanitize.Policy { return e.policy }
+func (e *Editor) Policy() sanitize.Policy { return e.engine.Policy }
 
 // Commands returns the toolbar's commands that the schema can store the result
 // of, in the registry's order.
-func (e *Editor) Commands() []command.Command { return slices.Clone(e.commands) }
+func (e *Editor) Commands() []command.Command { return slices.Clone(e.engine.Commands) }
 
 // Doc returns the document as it is now.
 func (e *Editor) Doc() *doc.Node {
@@ -184,7 +206,7 @@ func (e *Editor) Selection() Selection {
 func (e *Editor) Select(s Selection) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if _, err := resolve(e.doc, s.span()); err != nil {
+	if err := checkRange(e.doc, s.span()); err != nil {
 		return err
 	}
 	e.selection = s
@@ -193,4 +215,13 @@ func (e *Editor) Select(s Selection) error {
 
 func (s Selection) span() mapping.Range {
 	return mapping.Range{From: min(s.Anchor, s.Head), To: max(s.Anchor, s.Head)}
+}
+
+// checkRange fails unless both ends of r are positions in d.
+func checkRange(d *doc.Node, r mapping.Range) error {
+	_, err := d.Resolve(r.From)
+	if err == nil {
+		_, err = d.Resolve(r.To)
+	}
+	return err
 }

@@ -8,11 +8,11 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/internal/safefile"
-	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/transform/command"
 )
 
@@ -23,13 +23,10 @@ var (
 	ErrNoFile = errors.New("the editor has no file")
 )
 
-// FileFormat returns [HTML] or [Markdown] by the extension of name, or "".
+// FileFormat returns the format of a file by the extension of its name, or "".
 func FileFormat(name string) Format {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".html", ".htm", ".xhtml":
-		return HTML
-	case ".md", ".markdown", ".mdx", ".mdown", ".mkd":
-		return Markdown
+	if f := formats.OfFile(name); f != nil {
+		return Format(f.Name())
 	}
 	return ""
 }
@@ -52,11 +49,11 @@ func OpenRoot(root *os.Root, name string, opts Options) (*Editor, error) {
 	return open(name, safefile.In(root, name), opts)
 }
 
-func open(name string, disk safefile.File, opts Options) (*Editor, error) {
-	if FileFormat(name) == "" {
+func open(name string, file safefile.File, opts Options) (*Editor, error) {
+	if formats.OfFile(name) == nil {
 		return nil, fileTypeError(name)
 	}
-	data, err := disk.Read(opts.Limits.OrDefault().DocumentBytes)
+	data, err := file.Read(opts.Limits.OrDefault().DocumentBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +61,7 @@ func open(name string, disk safefile.File, opts Options) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.file.disk = &disk
+	e.disk.file = &file
 	return e, nil
 }
 
@@ -75,38 +72,21 @@ func fileTypeError(name string) error {
 // OpenBytes returns an editor of a file's content, with no disk: [Editor.Bytes]
 // gives what a save would write. The name tells the format.
 func OpenBytes(name string, data []byte, opts Options) (*Editor, error) {
-	data = bytes.Clone(data)
-	f := &file{format: FileFormat(name), limits: opts.Limits.OrDefault(), saved: data}
-	if f.format == "" {
+	f := formats.OfFile(name)
+	if f == nil {
 		return nil, fileTypeError(name)
 	}
-	src, err := f.parse(data)
+	data = bytes.Clone(data)
+	reading := format.Options{Name: name, Dialect: opts.Dialect, Limits: opts.Limits.OrDefault()}
+	file, err := filestate.Open(f, data, reading)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	opts.ID = cmp.Or(opts.ID, name)
-	e := newEditor(src.Doc(), opts, command.DefaultToolbar+" "+command.TableToolbar)
-	e.file, e.stored, e.revision = f, storedAs(src, data), int(crc32.ChecksumIEEE(data)>>2)
+	e := newEditor(file.Doc(), f, opts, command.DefaultToolbar+" "+command.TableToolbar)
+	e.reading, e.file, e.disk.saved = reading, file, data
+	e.revision = int(crc32.ChecksumIEEE(data) >> 2)
 	return e, nil
-}
-
-type file struct {
-	format Format
-	limits limit.Limits
-	disk   *safefile.File // nil if there is none
-	saved  []byte         // what was last read from the disk or written to it
-}
-
-// write saves data, unless the file has changed on disk. A nil file has nothing to save.
-func (f *file) write(data []byte) error {
-	if f == nil || f.disk == nil || bytes.Equal(data, f.saved) {
-		return nil
-	}
-	if err := f.disk.Replace(f.saved, data); err != nil {
-		return fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	f.saved = data
-	return nil
 }
 
 // Bytes returns what saving would write, or nil if the editor has no file. Only
@@ -118,89 +98,24 @@ func (e *Editor) Bytes() []byte {
 	if e.file == nil {
 		return nil
 	}
-	return append([]byte{}, e.stored.data...)
+	return append([]byte{}, e.file.Bytes()...)
 }
 
-// Unsaved reports whether the editor has a file, and edits that are not in it.
-func (e *Editor) Unsaved() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.file != nil && !bytes.Equal(e.stored.data, e.file.saved)
-}
-
-// Save writes the file atomically, keeping its permissions and any symbolic
-// link to it. It first does what [Editor.Reload] does, so it never overwrites a
-// change made on disk.
-func (e *Editor) Save() error {
-	e.mu.Lock()
-	defer e.unlock()
-	if e.file == nil || e.file.disk == nil {
+// applyBytes commits tx, which has no steps yet, as the change that makes data the
+// file's content.
+func (s *state) applyBytes(tx *transaction, data []byte) error {
+	if s.file == nil {
 		return ErrNoFile
 	}
-	if err := e.reload(); err != nil {
-		return err
-	}
-	return e.file.write(e.stored.data)
-}
-
-// Reload takes in what was saved to the file elsewhere, as [Editor.Merge] does.
-// It does nothing if the editor has no file on disk.
-func (e *Editor) Reload() error {
-	e.mu.Lock()
-	defer e.unlock()
-	return e.reload()
-}
-
-func (s *state) reload() error {
-	if s.file == nil || s.file.disk == nil {
+	if bytes.Equal(data, s.file.Bytes()) {
 		return nil
 	}
-	data, err := s.file.disk.Read(s.file.limits.DocumentBytes)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	return s.merge(data)
-}
-
-// Merge takes in data, which the person has saved to the file, as the author's
-// edit. Handles on untouched text still work. Unsaved edits stay; if data changes
-// the same words, Merge fails with [ErrConflict] and changes nothing.
-func (e *Editor) Merge(data []byte) error {
-	e.mu.Lock()
-	defer e.unlock()
-	if e.file == nil {
-		return ErrNoFile
-	}
-	return e.merge(bytes.Clone(data))
-}
-
-func (s *state) merge(theirs []byte) error {
-	if bytes.Equal(theirs, s.file.saved) {
-		return nil
-	}
-	merged, ok := diff.Merge(s.file.saved, s.stored.data, theirs)
-	if !ok {
-		return ErrConflict
-	}
-	if err := s.setBytes(merged, fromDisk); err != nil {
-		return err
-	}
-	s.file.saved = theirs
-	return nil
-}
-
-// setBytes makes data the file's content, by the author's edit.
-func (s *state) setBytes(data []byte, origin Origin) error {
-	if bytes.Equal(data, s.stored.data) {
-		return nil
-	}
-	src, err := s.file.parse(data)
-	if err != nil {
+	var err error
+	if tx.file, err = s.file.Reopen(data); err != nil {
 		return fmt.Errorf("%w: the file's new content: %w", ErrRefused, err)
 	}
-	tx := s.begin(origin)
-	if err := patch(tx.Transform, src.Doc()); err != nil {
+	if err := tx.become(tx.file.Doc()); err != nil {
 		return err
 	}
-	return s.commitStored(tx, storedAs(src, data))
+	return s.commit(tx)
 }

@@ -2,6 +2,8 @@ package editor
 
 import (
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -42,18 +44,18 @@ func (e *Editor) issue(table *mapping.Table[memory], r mapping.Range) Handle {
 	return table.Add(r, memory{agent: e.agent, revision: e.revision})
 }
 
-// follow moves the handles through tx, which starts from the document before.
-func (h handles) follow(tx *transaction, before *doc.Node) {
+// follow moves the handles through tx.
+func (h handles) follow(tx *transaction) {
 	for _, spent := range tx.spent {
 		if e := h.get(spent); e != nil {
 			e.Stale = true
 		}
 	}
-	trace := tx.traced()
+	before, effects := tx.Before(), tx.Trace()
 	for _, table := range [...]*mapping.Table[memory]{h.found, h.extra} {
 		for e := range table.Live() {
-			r, alive, touched := trace.follow(e.Range)
-			if !alive && tx.origin == fromDisk {
+			r, alive, touched := effects.Follow(e.Range)
+			if !alive && tx.guessed {
 				r, alive = refind(before, e.Range, tx.Doc())
 			}
 			if alive && touched {
@@ -66,14 +68,15 @@ func (h handles) follow(tx *transaction, before *doc.Node) {
 
 // remember updates what e knows of its content in d, which writer is about to change.
 func remember(e *entry, d *doc.Node, writer string) {
-	switch own := writer == e.Value.agent; {
+	own := writer == e.Value.agent
+	switch {
 	case own && !changed(e, d):
 		e.Value.seen = nil
 	case own: // it has not seen the whole that results, so nothing can bring that back
 		e.Value.seen = new(doc.Slice)
 	case e.Value.seen == nil:
 		seen, _ := d.Slice(e.From, e.To)
-		e.Value.seen = new(detachedSlice(seen, d.Schema()))
+		e.Value.seen = new(filestate.DetachSlice(seen, d.Schema()))
 	}
 }
 
@@ -87,19 +90,15 @@ func changed(e *entry, d *doc.Node) bool {
 }
 
 var (
-	errGone    = errorf(ErrStale, "its content is gone, or the handle is spent or unknown")
-	errChanged = errorf(ErrStale, "someone else has changed its content")
+	errGone    = ops.Errorf(ErrStale, "its content is gone, or the handle is spent or unknown")
+	errChanged = ops.Errorf(ErrStale, "someone else has changed its content")
 )
 
 // Range returns where h is now, or [ErrStale].
 func (e *Editor) Range(h Handle) (mapping.Range, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	entry := e.handles.get(h)
-	if entry == nil {
-		return mapping.Range{}, errGone
-	}
-	return entry.Range, nil
+	return e.handleView().Range(h)
 }
 
 // Handle returns a new handle for r, which must not be empty, as it lies in the
@@ -110,28 +109,41 @@ func (e *Editor) Handle(r mapping.Range, revision int) (Handle, error) {
 	if revision != e.revision {
 		return "", e.staleRevision(revision)
 	}
-	if _, err := resolve(e.doc, r); err != nil || r.From >= r.To {
-		return "", errorf(ErrArgument, "%d to %d is not a range of the document", r.From, r.To)
+	if checkRange(e.doc, r) != nil || r.From >= r.To {
+		return "", ops.Errorf(ErrArgument, "%d to %d is not a range of the document", r.From, r.To)
 	}
 	return e.issue(e.handles.extra, r), nil
 }
 
 func (s *state) staleRevision(revision int) error {
-	return errorf(ErrStaleRevision, "the document is at revision %d, not %d", s.revision, revision)
+	return ops.Errorf(ErrStaleRevision, "the document is at revision %d, not %d", s.revision, revision)
 }
 
-// checkUnchanged fails if someone else has changed what h names at the given
-// scope since h was issued.
-func (s *state) checkUnchanged(h *entry, scope Scope) error {
-	if changed(h, s.doc) {
+// A handleView is the handles of a locked editor, as ops see them.
+type handleView struct{ *state }
+
+func (s *state) handleView() handleView { return handleView{s} }
+
+func (v handleView) Range(h Handle) (mapping.Range, error) {
+	entry := v.handles.get(h)
+	if entry == nil {
+		return mapping.Range{}, errGone
+	}
+	return entry.Range, nil
+}
+
+func (v handleView) Unchanged(h Handle, scope Scope) error {
+	entry := v.handles.get(h)
+	if changed(entry, v.doc) {
 		return errChanged
 	}
-	r, err := widen(s.doc, h.Range, scope)
-	if err != nil || r == h.Range {
+	r, err := ops.Widen(v.doc, entry.Range, scope)
+	if err != nil || r == entry.Range {
 		return nil // an op reports a scope that is not there
 	}
-	if since, ok := s.journal.last(s.revision - h.Value.revision); !ok || touchedByOthers(since, h.Value.agent, r) {
-		return errorf(ErrStale, "someone else has changed the %s around it", scope)
+	since, ok := v.journal.last(v.revision - entry.Value.revision)
+	if !ok || touchedByOthers(since, entry.Value.agent, r) {
+		return ops.Errorf(ErrStale, "someone else has changed the %s around it", scope)
 	}
 	return nil
 }

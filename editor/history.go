@@ -3,24 +3,14 @@ package editor
 import (
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
 
 // ErrNoHistory reports that there is nothing to undo, or to redo.
 var ErrNoHistory = errors.New("no event in the history")
-
-// The origins of changes that the editor makes for the author.
-var (
-	fromUndo   = Origin{Via: "undo"}
-	fromRedo   = Origin{Via: "redo"}
-	fromSource = Origin{Via: "source"}
-	fromDisk   = Origin{Via: "disk"}
-)
 
 // maxHistoryCost bounds, roughly in bytes, what the undo stack keeps alive
 // besides its latest event.
@@ -41,16 +31,27 @@ type stack struct {
 }
 
 type event struct {
-	inverses []transform.Step    // in the order of their steps
-	refined  map[int]mapping.Map // of the inverses of crowds
-	before   *version            // the file before the event, if there is one
+	inverses []transform.Step      // in the order of their steps
+	refined  map[int]mapping.Map   // for the inverses whose steps had a finer map than their own
+	before   *filestate.Checkpoint // nil if there is no file
 	cost     int
 }
 
+func (s *stack) top() *event { return &s.events[len(s.events)-1] }
+
 func (s *stack) pop() {
-	last := len(s.events) - 1
-	s.cost -= s.events[last].cost
-	s.events[last], s.events = event{}, s.events[:last]
+	s.cost -= s.top().cost
+	*s.top() = event{}
+	s.events = s.events[:len(s.events)-1]
+}
+
+// trim forgets the oldest events, until at most depth are left and their cost is in bounds.
+func (s *stack) trim(depth int) {
+	for len(s.events) > max(depth, 1) || s.cost-s.top().cost > maxHistoryCost {
+		s.cost -= s.events[0].cost
+		s.events[0] = event{}
+		s.events = s.events[1:]
+	}
 }
 
 // joins reports whether a change from origin belongs to the top event.
@@ -63,92 +64,82 @@ func (h *history) eventFor(origin Origin) int {
 	return h.events + 1
 }
 
-// record adds tx, before which the document was stored as old.
-func (h *history) record(tx *transaction, old stored) {
+// record adds tx, before which the file was old.
+func (h *history) record(tx *transaction, old *filestate.State) {
 	to := &h.done
-	switch tx.origin {
-	case fromUndo:
+	switch tx.cause {
+	case undo:
 		h.done.pop()
 		to = &h.undone
-	case fromRedo:
+	case redo:
 		h.undone.pop()
 	default:
 		h.undone = stack{}
 	}
 	cost := 0
 	if !h.joins(tx.origin) {
-		to.events, cost = append(to.events, event{before: old.version()}), len(old.data)
+		to.events = append(to.events, event{before: old.Checkpoint()})
+		cost = len(old.Bytes())
 		h.events++
 	}
-	for _, e := range tx.traced() {
-		cost += 256 + e.before.To - e.before.From
-	}
-	top := &to.events[len(to.events)-1]
-	for i, step := range tx.Inverses() {
-		if e := tx.trace[i]; e.crowd {
-			if top.refined == nil {
-				top.refined = map[int]mapping.Map{}
-			}
-			top.refined[len(top.inverses)], cost = e.Invert(), cost+24*len(e.Spans())
-		}
-		if old.base != nil {
-			step = detached(step, tx.Before().Schema())
-		}
-		top.inverses = append(top.inverses, step)
-	}
-	top.cost, to.cost = top.cost+cost, to.cost+cost
+	top := to.top()
+	cost += top.add(tx)
+	top.cost += cost
+	to.cost += cost
 	h.running = tx.origin.Agent != "" && top.cost < maxHistoryCost
-	for len(to.events) > max(h.depth, 1) || to.cost-top.cost > maxHistoryCost {
-		to.cost -= to.events[0].cost
-		to.events[0], to.events = event{}, to.events[1:]
-	}
+	to.trim(h.depth)
 }
 
-// detached returns a copy of step that shares no memory with its document. A node
-// of a file shares that of the whole source, and each write has a new source.
-func detached(step transform.Step, schema *doc.Schema) transform.Step {
-	if s, ok := step.(transform.ReplaceStep); ok && s.Slice.Content.Len() <= 1 { // the usual case
-		if n := s.Slice.Content.First(); n == nil {
-			return s
-		} else if n.IsText() && n.Marks().Len() == 0 {
-			s.Slice.Content = doc.NewFragment(schema.Text(strings.Clone(n.Text()), doc.MarkSet{}))
-			return s
+// add appends the inverse steps of tx, and returns their cost.
+func (ev *event) add(tx *transaction) (cost int) {
+	effects := tx.Trace()
+	for i, step := range tx.Inverses() {
+		e := &effects[i]
+		cost += 256 + e.Before.To - e.Before.From
+		if e.Refined {
+			if ev.refined == nil {
+				ev.refined = map[int]mapping.Map{}
+			}
+			ev.refined[len(ev.inverses)] = e.Invert()
+			cost += 24 * len(e.Spans())
 		}
-	}
-	if data, err := step.MarshalJSON(); err == nil {
-		if own, err := transform.ParseStep(schema, data, limit.Limits{}); err == nil {
-			return own
+		if tx.file != nil {
+			step = filestate.DetachStep(step, tx.Before().Schema())
 		}
+		ev.inverses = append(ev.inverses, step)
 	}
-	return step
-}
-
-// detachedSlice is like detached, for a slice.
-func detachedSlice(s doc.Slice, schema *doc.Schema) doc.Slice {
-	return detached(transform.ReplaceStep{Slice: s}, schema).(transform.ReplaceStep).Slice
+	return cost
 }
 
 // Undo takes back the latest event: one change by the author, or a run of
 // writes by agents with no change by the author in between.
-func (e *Editor) Undo() error { return e.revert(&e.history.done, fromUndo) }
+func (e *Editor) Undo() error { return e.takeBack(&e.history.done, undo, "undo") }
 
 // Redo applies the latest undone event again. Any other change forgets those.
-func (e *Editor) Redo() error { return e.revert(&e.history.undone, fromRedo) }
+func (e *Editor) Redo() error { return e.takeBack(&e.history.undone, redo, "redo") }
 
-func (s *state) revert(from *stack, origin Origin) error {
+// takeBack applies the inverse steps of the top event of from.
+func (s *state) takeBack(from *stack, why cause, via string) error {
 	s.mu.Lock()
 	defer s.unlock()
 	if len(from.events) == 0 {
 		return ErrNoHistory
 	}
-	top, tx := from.events[len(from.events)-1], s.begin(origin)
-	tx.back = top.before
+	top := from.top()
+	tx := s.begin(Origin{Via: via})
+	tx.cause = why
 	for i, step := range slices.Backward(top.inverses) {
 		if err := tx.Step(step); err != nil {
 			return err
 		}
 		if m, ok := top.refined[i]; ok {
-			tx.refine(m)
+			tx.Refine(m)
+		}
+	}
+	if s.file != nil {
+		var err error
+		if tx.file, err = s.file.Restore(tx.Transform, top.before); err != nil {
+			return err
 		}
 	}
 	return s.commit(tx)

@@ -3,12 +3,12 @@ package editor
 import (
 	"iter"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/formats"
+	"github.com/stet-engine/stet/internal/ops"
 )
 
 // A Format is a way to write a document as text.
@@ -32,35 +32,32 @@ func (e *Editor) HTML() string {
 // is the source being edited.
 func (e *Editor) Read(h Handle, scope Scope, format Format) (text string, revision int, err error) {
 	e.mu.Lock()
-	s, err := e.locate(h, scope)
-	d, revision, data, inSource := e.doc, e.revision, e.stored.data, e.view != nil
+	r, err := e.locate(h, scope)
+	d, revision, file, inSource := e.doc, e.revision, e.file, e.view != nil
 	if inSource {
 		text = e.view.text
 	}
 	e.mu.Unlock()
 	whole := h == "" || scope == ScopeDocument
+	notation := formats.Named(string(format))
 	switch {
 	case err != nil:
 		return "", 0, err
-	case format != HTML && format != Markdown && format != Text:
-		return "", 0, errorf(ErrArgument, "there is no format %q", format)
+	case notation == nil && format != Text:
+		return "", 0, ops.Errorf(ErrArgument, "there is no format %q", format)
 	case inSource && whole && format == HTML:
 		return text, revision, nil
 	case inSource:
 		return "", 0, ErrSourceView
-	case whole && format == HTML:
-		return htmldoc.Render(d), revision, nil
-	case whole && format == Markdown && e.file != nil && e.file.format == Markdown && utf8.Valid(data):
-		return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n"), revision, nil
 	}
-	slice, err := d.Slice(s.from.Pos(), s.to.Pos())
-	switch {
-	case format == Text:
+	if whole && file != nil && notation == e.format && notation.Traits().ReadAsSource {
+		return file.Source().Text(), revision, nil
+	}
+	slice, err := d.Slice(r.From, r.To)
+	if format == Text {
 		return slice.Content.PlainText(), revision, err
-	case format == Markdown:
-		return markdown.Render(slice.Content), revision, err
 	}
-	return htmldoc.RenderFragment(slice.Content), revision, err
+	return notation.Render(slice.Content), revision, err
 }
 
 // Diff yields the blocks that changed, as HTML: each as it was after "- ", and as
@@ -71,7 +68,8 @@ func (r Result) Diff() iter.Seq[string] {
 			return html == "" || yield(sign+strings.ReplaceAll(html, "\n", "\n"+sign))
 		}
 		for old, now := range diff.Changed(r.Before, r.After) {
-			x, y := diff.Elide(htmldoc.RenderFragment(doc.NewFragment(old)), htmldoc.RenderFragment(doc.NewFragment(now)), contextUnits)
+			x, y := htmldoc.RenderFragment(doc.NewFragment(old)), htmldoc.RenderFragment(doc.NewFragment(now))
+			x, y = diff.Elide(x, y, ops.ContextUnits)
 			if !line("- ", x) || !line("+ ", y) {
 				return
 			}

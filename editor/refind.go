@@ -16,20 +16,21 @@ const refindContext = 24
 // has lost it because its block was moved, split, joined or wrapped. It settles
 // only for a passage that both documents have exactly once.
 func refind(before *doc.Node, r mapping.Range, after *doc.Node) (mapping.Range, bool) {
-	s, err := resolve(before, r)
-	if err != nil || !s.flat() {
+	start, err := before.Resolve(r.From)
+	if err != nil || start.SharedDepth(r.To) < start.Depth() {
 		return r, false
 	}
-	if !s.inline() {
-		block := s.from.NodeAfter()
+	end := start.ParentOffset() + r.To - r.From
+	if !start.Parent().Type().InlineContent() {
+		block := start.NodeAfter()
 		_, unique := onlyBlock(before, block)
 		pos, found := onlyBlock(after, block)
 		return mapping.Range{From: pos, To: pos + block.Size()}, unique && found && block.Size() == r.To-r.From
 	}
-	content, offset := s.from.Parent().Content(), s.from.ParentOffset()
+	content, offset := start.Parent().Content(), start.ParentOffset()
 	left := content.Cut(0, offset).PlainText()
-	text := content.Cut(offset, s.to.ParentOffset()).PlainText()
-	right := content.Cut(s.to.ParentOffset(), content.Size()).PlainText()
+	text := content.Cut(offset, end).PlainText()
+	right := content.Cut(end, content.Size()).PlainText()
 	left, right = lastWords(left), firstWords(right)
 	for _, sides := range [...][2]string{{left, right}, {left, ""}, {"", right}} {
 		passage := sides[0] + text + sides[1]

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -34,7 +35,7 @@ func (s *state) start(p Page) (int, error) {
 	}
 	since, ok := s.journal.last(s.revision - p.Cursor.Revision)
 	if !ok {
-		return 0, errorf(ErrStaleRevision, "the cursor is from another version of the document")
+		return 0, ops.Errorf(ErrStaleRevision, "the cursor is from another version of the document")
 	}
 	pos := p.Cursor.Pos
 	for _, change := range since {
@@ -89,7 +90,7 @@ func (e *Editor) Search(q doc.Query, p Page) (Found, error) {
 		if hit.Similar {
 			list, table = &found.Similar, e.handles.extra
 		}
-		context := hit.Context(contextUnits)
+		context := hit.Context(ops.ContextUnits)
 		if e.full(p, max(len(*list), min(len(found.Matches)+len(found.Similar), 1)), context) {
 			found.Next = &Cursor{hit.From, e.revision}
 			break
@@ -128,7 +129,7 @@ type OutlineQuery struct {
 func (e *Editor) Outline(q OutlineQuery, p Page) (Outline, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s, err := e.locate(q.Inside, q.Scope)
+	r, err := e.locate(q.Inside, q.Scope)
 	if err != nil {
 		return Outline{}, err
 	}
@@ -136,17 +137,13 @@ func (e *Editor) Outline(q OutlineQuery, p Page) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	parent, start, r := e.doc, 0, s.extent()
+	parent, start := e.doc, 0
 	if q.Inside != "" {
-		if r, err = widen(e.doc, r, ScopeBlock); err == nil {
-			s, err = resolve(e.doc, r)
-		}
-		if err != nil {
+		if r, err = ops.Widen(e.doc, r, ScopeBlock); err != nil {
 			return Outline{}, err
 		}
-		parent, start = s.from.Parent(), s.from.Start(s.from.Depth())
-		if only := s.from.NodeAfter(); only != nil && only.Size() == r.To-r.From && !only.Type().IsLeaf() && !only.Type().InlineContent() {
-			parent, start = only, r.From+1
+		if parent, start, err = containerOf(e.doc, r); err != nil {
+			return Outline{}, err
 		}
 	}
 	list := (*doc.Node).Outline
@@ -154,6 +151,20 @@ func (e *Editor) Outline(q OutlineQuery, p Page) (Outline, error) {
 		list = (*doc.Node).Headings
 	}
 	return e.page(list(parent, max(from, r.From)-start), start, r.To, p), nil
+}
+
+// containerOf returns the node whose children r lists, and where its content starts.
+// That is the one container that r spans, or else the parent of r.
+func containerOf(d *doc.Node, r mapping.Range) (_ *doc.Node, start int, _ error) {
+	from, err := d.Resolve(r.From)
+	if err != nil {
+		return nil, 0, err
+	}
+	only := from.NodeAfter()
+	if only == nil || only.Size() != r.To-r.From || only.Type().IsLeaf() || only.Type().InlineContent() {
+		return from.Parent(), from.Start(from.Depth()), nil
+	}
+	return only, r.From + 1, nil
 }
 
 // page takes a page of blocks, whose positions count from start, up to end.
@@ -179,25 +190,17 @@ func (e *Editor) page(blocks iter.Seq2[int, *doc.Node], start, end int, p Page) 
 }
 
 // locate returns what h names at scope. With no handle, that is the whole document.
-func (s *state) locate(h Handle, scope Scope) (span, error) {
-	r := mapping.Range{To: s.doc.Content().Size()}
+func (s *state) locate(h Handle, scope Scope) (mapping.Range, error) {
+	whole := mapping.Range{To: s.doc.Content().Size()}
 	if h == "" && scope == "" {
-		return resolve(s.doc, r)
+		return whole, nil
 	}
-	if err := (Target{Handle: h, Scope: scope}).check(); err != nil {
-		return span{}, err
+	if err := (Target{Handle: h, Scope: scope}).Check(); err != nil || h == "" {
+		return whole, err
 	}
-	if h != "" {
-		entry := s.handles.get(h)
-		if entry == nil {
-			return span{}, errGone
-		}
-		if scope != ScopeDocument {
-			var err error
-			if r, err = widen(s.doc, entry.Range, scope); err != nil {
-				return span{}, err
-			}
-		}
+	r, err := s.handleView().Range(h)
+	if err != nil || scope == ScopeDocument {
+		return whole, err
 	}
-	return resolve(s.doc, r)
+	return ops.Widen(s.doc, r, scope)
 }

@@ -25,7 +25,7 @@ func (s *state) openSource() {
 	if s.view != nil {
 		return
 	}
-	text := string(s.stored.data)
+	text := string(s.file.Bytes())
 	if s.file == nil {
 		text = htmldoc.Render(s.doc)
 	}
@@ -64,16 +64,16 @@ func (e *Editor) CloseSource() error {
 }
 
 func (s *state) applySource() error {
+	tx := s.begin(Origin{Via: "source"})
 	if s.file != nil {
-		return s.setBytes([]byte(s.view.text), fromSource)
+		return s.applyBytes(tx, []byte(s.view.text))
 	}
-	d, _, err := htmldoc.Parse(s.schema, s.view.text, s.opts.Limits)
+	d, _, err := htmldoc.Parse(s.engine.Schema, s.view.text, s.opts.Limits)
 	if err != nil || d.Equal(s.doc) {
 		return err
 	}
-	tx := s.begin(fromSource)
 	if err := tx.Step(transform.ReplaceStep{To: s.doc.Content().Size(), Slice: doc.Slice{Content: d.Content()}}); err != nil {
 		return err
 	}
-	return s.commit(tx)
+	return s.apply(tx)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 // A Library has editors that are opened on demand, such as a folder's files.
@@ -109,7 +110,7 @@ func (c *Call) whileAdded(ctx context.Context) (_ context.Context, stop func()) 
 	r := &c.Set.editors
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := r.index(c.id); c.added && (i < 0 || !r.mounted[i].editor.Same(c.live)) {
+	if i := r.index(c.id); c.added && (i < 0 || !sibling.Of(r.mounted[i].editor).Same(c.live)) {
 		cancel(errRemoved)
 	}
 	if r.asking == nil {
@@ -190,7 +191,10 @@ func (s *Set) list() ([]editorInfo, error) {
 
 // heldElsewhere reports whether h is a live handle of another editor than e.
 func (s *Set) heldElsewhere(e *editor.Editor, h editor.Handle) bool {
-	holds := func(other *editor.Editor) bool { _, err := other.Range(h); return err == nil && !other.Same(e) }
+	holds := func(other *editor.Editor) bool {
+		_, err := other.Range(h)
+		return err == nil && !sibling.Of(other).Same(e)
+	}
 	return slices.ContainsFunc(s.editors.all(), func(m mounted) bool { return holds(m.editor) }) ||
 		s.opts.Library != nil && slices.ContainsFunc(s.opts.Library.Opened(), holds)
 }

@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -119,17 +119,17 @@ var (
 
 // formatOf returns the format of an input, or "" if it is meant as JSON but is not.
 func (c conversion) formatOf(name string, data []byte) editor.Format {
+	own := formats.OfSchema(c.schema)
 	switch {
 	case editor.FileFormat(name) != "":
 		return editor.FileFormat(name)
 	case strings.EqualFold(filepath.Ext(name), ".json") || objectStart.Match(withoutBOM(data)):
 		return jsonFormat
-	case c.schema == schemas.Markdown():
-		return editor.Markdown
+	case own != formats.Default():
 	case almostJSON.Match(withoutBOM(data)):
 		return ""
 	}
-	return editor.HTML
+	return editor.Format(own.Name())
 }
 
 func (c conversion) convert(data []byte) (text string, lost []string, err error) {
@@ -139,7 +139,7 @@ func (c conversion) convert(data []byte) (text string, lost []string, err error)
 		return "", nil, err
 	case c.to == jsonFormat:
 		return string(d.AppendJSON(nil)), lost, nil
-	case c.to == editor.Markdown && c.from == editor.Markdown && d.Schema() == schemas.Markdown():
+	case c.keepsSource(d):
 		return strings.ReplaceAll(string(withoutBOM(data)), "\r\n", "\n"), nil, nil // in its own spelling
 	}
 	text, _, err = editor.New(d, editor.Options{}).Read("", "", c.to)
@@ -149,26 +149,19 @@ func (c conversion) convert(data []byte) (text string, lost []string, err error)
 	return text, append(lost, writingLosses(d, c.to, text, c.limits)...), nil
 }
 
+// keepsSource reports whether the input, which was read as d, is also the output.
+func (c conversion) keepsSource(d *doc.Node) bool {
+	f := formats.Named(string(c.from))
+	return c.to == c.from && f.Traits().ReadAsSource && d.Schema() == f.Schema()
+}
+
 func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {
-	switch {
-	case c.from == jsonFormat:
+	if c.from == jsonFormat {
 		d, err = c.parseJSON(withoutBOM(data))
 		return d, nil, err
-	case c.from == editor.Markdown:
-		source, err := markdown.Open(data, c.limits)
-		if err != nil {
-			return nil, nil, err
-		}
-		if c.schema == nil || c.schema == schemas.Markdown() {
-			return source.Doc(), nil, nil
-		}
-		return htmldoc.Parse(c.schema, htmldoc.Render(source.Doc()), c.limits)
 	}
-	text, err := htmldoc.Decode(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return htmldoc.Parse(cmp.Or(c.schema, schemas.Page()), text, c.limits)
+	f := formats.Named(string(c.from))
+	return f.Convert(data, cmp.Or(c.schema, f.Schema()), format.Options{Limits: c.limits})
 }
 
 // parseJSON reads a document in the first schema that accepts it. If none does,

@@ -91,7 +91,7 @@ func (s *session) Mount(_ context.Context, spec conformance.Editor) error {
 }
 
 func open(spec conformance.Editor) (*editor.Editor, error) {
-	opts := editor.Options{ID: spec.ID, Label: spec.Label, ReadOnly: spec.ReadOnly, Toolbar: spec.Toolbar}
+	opts := editor.Options{ID: spec.ID, Label: spec.Label, Dialect: spec.Dialect, ReadOnly: spec.ReadOnly, Toolbar: spec.Toolbar}
 	if spec.Toolbar2 != nil {
 		opts.Toolbar = new(*cmp.Or(spec.Toolbar, new(command.DefaultToolbar)) + " " + *spec.Toolbar2)
 	}

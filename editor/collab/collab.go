@@ -15,6 +15,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/transform"
 )
@@ -132,7 +133,7 @@ func (a *Authority) Receive(s Submission) error {
 	case s.Version > version:
 		return ErrVersion
 	}
-	err := a.editor.ApplyAt(revision, string(s.ClientID), func(tr *transform.Transform) error {
+	err := sibling.Of(a.editor).ApplyAt(revision, string(s.ClientID), func(tr *transform.Transform) error {
 		for i, step := range steps {
 			err := tr.Step(step)
 			if err == nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -134,7 +135,7 @@ func (a *Approvals) Write(ctx context.Context, document string, e *editor.Editor
 	if granted, _ := a.grants.has(req.Tool); granted || req.DryRun { // Ask reports an error
 		return e.Write(req)
 	}
-	plan, err := e.Plan(req)
+	plan, err := sibling.Of(e).Plan(req)
 	if err != nil {
 		return editor.Result{}, err
 	}

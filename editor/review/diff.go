@@ -8,7 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/internal/formats"
 )
 
 // A Diff shows a change to a person. Nothing that changes is left out or cut.
@@ -212,9 +212,13 @@ func (v *viewer) around(e edit) (before, after string) {
 
 // markup writes two runs of blocks in the first notation that tells them apart.
 func markup(old, now doc.Fragment, parent *doc.Node) (x, y string) {
-	notations := []func(doc.Fragment) string{renderMarkdown, renderHTML, renderJSON}
-	if role := parent.Role(); parent.Schema().Name() != "markdown" || role == doc.Table || role == doc.TableRow || role == doc.OrderedList {
-		notations = notations[1:] // alone, a row would read as a header, and an item as the first
+	own := formats.OfSchema(parent.Schema())
+	renderOwn := func(f doc.Fragment) string { return strings.Trim(own.Render(f), "\n") }
+	notations := []func(doc.Fragment) string{renderOwn, renderHTML, renderJSON}
+	role := parent.Role()
+	needsContext := role == doc.Table || role == doc.TableRow || role == doc.OrderedList // alone, a row would read as a header, and an item as the first
+	if !own.Traits().ReadAsSource || needsContext {
+		notations = notations[1:]
 	}
 	for _, render := range notations {
 		if x, y = render(old), render(now); x != y {
@@ -223,8 +227,6 @@ func markup(old, now doc.Fragment, parent *doc.Node) (x, y string) {
 	}
 	return x, y
 }
-
-func renderMarkdown(f doc.Fragment) string { return strings.Trim(markdown.Render(f), "\n") }
 
 func renderHTML(f doc.Fragment) string {
 	var lines []string

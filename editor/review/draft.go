@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -112,7 +113,7 @@ func (d *Document) hold(agent string, start bool) *Draft {
 		k.mu.Lock()
 		r := k.draft(d.place, agent)
 		if r == nil && start {
-			fork := d.editor.As(agent).Fork()
+			fork := sibling.Of(d.editor.As(agent)).Fork()
 			r = &Draft{desk: k, place: d.place, agent: agent, base: fork.Doc(), editor: fork}
 			k.drafts = append(k.drafts[max(len(k.drafts)+1-maxDrafts, 0):], r)
 		}

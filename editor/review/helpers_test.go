@@ -11,6 +11,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/sanitize"
 	"github.com/stet-engine/stet/transform"
@@ -117,7 +118,7 @@ func typeOver(t testing.TB, e *editor.Editor, old, now string) {
 		check(t, e.CloseSource())
 		return
 	}
-	r, _, err := e.Locate(editor.Target{Text: old, Occurrence: 1})
+	r, _, err := sibling.Of(e).Locate(editor.Target{Text: old, Occurrence: 1})
 	check(t, err)
 	check(t, e.Apply(func(tr *transform.Transform) error { return tr.InsertText(r.From, r.To, now) }))
 }

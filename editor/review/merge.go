@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/filestate"
 )
 
 // merge returns current with the changes that led from base to undone.
@@ -15,7 +15,7 @@ import (
 // The documents say what the result means. For a file the bytes are merged too,
 // since only they have the spelling of what a run removed, and they see no
 // conflict in an edit inside a block that the run wrapped or formatted.
-func (d *Document) merge(base, undone, current editor.Version) (editor.Version, error) {
+func (d *Document) merge(base, undone, current filestate.Version) (filestate.Version, error) {
 	files := current.Bytes != nil && base.Bytes != nil
 	if files {
 		if bytes.Equal(base.Bytes, current.Bytes) {
@@ -27,7 +27,7 @@ func (d *Document) merge(base, undone, current editor.Version) (editor.Version, 
 		}
 	}
 	var m merger
-	merged := editor.Version{Doc: m.node(base.Doc, undone.Doc, current.Doc)}
+	merged := filestate.Version{Doc: m.node(base.Doc, undone.Doc, current.Doc)}
 	if files && !m.moved {
 		data, clean := diff.Overlay(base.Bytes, undone.Bytes, current.Bytes)
 		if exact, err := d.parse(data); err == nil && (m.conflicts == nil && exact.Doc.Equal(merged.Doc) || m.conflicts != nil && clean) {

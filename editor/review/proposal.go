@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -176,7 +178,7 @@ func (d *Document) Accept(changes ...Change) error {
 			return err
 		}
 		origin := editor.Origin{Agent: cmp.Or(from[0].Author, "agent"), Via: fmt.Sprint("proposal ", from[0].ID)}
-		return d.editor.Rewrite(origin, func(current editor.Version) (next editor.Version, err error) {
+		return sibling.Of(d.editor).Rewrite(origin, func(current filestate.Version) (next filestate.Version, err error) {
 			before := flatten(current.Doc)
 			var all []edit
 			var reasons []string

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 // catchUp makes r, which is locked, the document in live with r's stored changes.
@@ -30,7 +32,7 @@ func (r *Draft) catchUp(live *editor.Editor) error {
 // rebase starts r anew from live, with those of changes that still apply. Handles
 // on text that this leaves alone go on working.
 func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
-	fork := live.As(r.agent).Fork()
+	fork := sibling.Of(live.As(r.agent)).Fork()
 	base := flatten(fork.Doc())
 	var all []edit
 	var aside []storedChange
@@ -61,8 +63,8 @@ func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 
 // become changes e as a save made elsewhere does.
 func become(e *editor.Editor, d *doc.Node, data []byte) error {
-	return e.Rewrite(editor.Origin{Via: "disk"}, func(editor.Version) (editor.Version, error) {
-		return editor.Version{Doc: d, Bytes: data}, nil
+	return sibling.Of(e).Rewrite(editor.Origin{Via: "disk"}, func(filestate.Version) (filestate.Version, error) {
+		return filestate.Version{Doc: d, Bytes: data}, nil
 	})
 }
 

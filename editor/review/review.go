@@ -22,6 +22,7 @@ import (
 	"weak"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 var (
@@ -102,7 +103,7 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if d := k.open[at].Value(); d != nil {
-		if d.editor.Same(e) {
+		if sibling.Of(d.editor).Same(e) {
 			return d
 		}
 		d.stop()

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 const runsKind = "runs"
@@ -89,7 +90,7 @@ type liveRun struct {
 	sealed    bool   // it removed what only a sealed record may restore
 }
 
-func pack(v editor.Version) []byte {
+func pack(v filestate.Version) []byte {
 	data := v.Bytes
 	if data == nil {
 		data = v.Doc.AppendJSON(nil)
@@ -106,7 +107,7 @@ func (d *Document) log(c editor.Change) error {
 	if c.Origin.Agent == "" {
 		return nil
 	}
-	before, after := editor.Version{Doc: c.Before, Bytes: c.BeforeBytes}, editor.Version{Doc: c.After, Bytes: c.AfterBytes}
+	before, after := filestate.Version{Doc: c.Before, Bytes: c.BeforeBytes}, filestate.Version{Doc: c.After, Bytes: c.AfterBytes}
 	var f runsFile
 	var dropped []storedRun
 	store, opts, live := d.store, d.desk.opts, d.run
@@ -167,7 +168,7 @@ func (d *Document) Runs() ([]Run, error) {
 // A loggedRun is a run with the document before and after it.
 type loggedRun struct {
 	Run
-	before, after editor.Version
+	before, after filestate.Version
 	own           bool // it has this user's seal
 }
 
@@ -195,7 +196,7 @@ func (d *Document) logged(id int) (r loggedRun, err error) {
 	return r, nil
 }
 
-func (d *Document) unpack(packed []byte, file bool) (v editor.Version, err error) {
+func (d *Document) unpack(packed []byte, file bool) (v filestate.Version, err error) {
 	r, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return v, err
@@ -216,19 +217,12 @@ func (d *Document) unpack(packed []byte, file bool) (v editor.Version, err error
 }
 
 // parse returns the version that data is, in the format of the editor's file.
-func (d *Document) parse(data []byte) (editor.Version, error) {
-	name := "run.html"
-	if d.editor.Schema().Name() == "markdown" {
-		name = "run.md"
-	}
-	e, err := editor.OpenBytes(name, data, editor.Options{Limits: d.editor.Policy().Limits})
+func (d *Document) parse(data []byte) (filestate.Version, error) {
+	source, err := sibling.Of(d.editor).Parse(data)
 	if err != nil {
-		return editor.Version{}, err
+		return filestate.Version{}, err
 	}
-	if e.Schema() != d.editor.Schema() {
-		return editor.Version{}, doc.ErrInvalid
-	}
-	return editor.Version{Doc: e.Doc(), Bytes: data}, nil
+	return filestate.Version{Doc: source.Doc(), Bytes: data}, nil
 }
 
 // RunDiff returns what a run did, when it did it.
@@ -271,7 +265,7 @@ func (d *Document) takeBack(run int, trusted bool) error {
 
 // Reverted returns a fork of the editor in which a run is reverted. It changes nothing.
 func (d *Document) Reverted(run int) (*editor.Editor, error) {
-	fork := d.editor.Fork()
+	fork := sibling.Of(d.editor).Fork()
 	return fork, d.revert(fork, run, true)
 }
 
@@ -286,7 +280,7 @@ func (d *Document) revert(e *editor.Editor, id int, trusted bool) error {
 	if err := e.Reload(); err != nil {
 		return err
 	}
-	return e.Rewrite(editor.Origin{Via: "revert"}, func(current editor.Version) (editor.Version, error) {
+	return sibling.Of(e).Rewrite(editor.Origin{Via: "revert"}, func(current filestate.Version) (filestate.Version, error) {
 		next, err := d.merge(run.after, run.before, current)
 		if err == nil && !trusted && !run.own {
 			if why := vetVersion(current, next); why != "" {

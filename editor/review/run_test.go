@@ -9,6 +9,8 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 func TestRevert(t *testing.T) {
@@ -158,8 +160,8 @@ func TestRevertFromAnotherUser(t *testing.T) {
 			d := open(t, store, test.name, test.before)
 			for range 2 {
 				typeOver(t, d.Editor(), content(d.Editor()), test.before)
-				check(t, d.Editor().Rewrite(editor.Origin{Agent: "bot"}, func(editor.Version) (editor.Version, error) {
-					return editor.Version{Bytes: []byte(test.after)}, nil
+				check(t, sibling.Of(d.Editor()).Rewrite(editor.Origin{Agent: "bot"}, func(filestate.Version) (filestate.Version, error) {
+					return filestate.Version{Bytes: []byte(test.after)}, nil
 				}))
 			}
 			check(t, d.Revert(2))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -134,7 +135,7 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 	if err := checkBody(body); err != nil {
 		return Thread{}, err
 	}
-	r, seen, err := view.Locate(target)
+	r, seen, err := sibling.Of(view).Locate(target)
 	if err != nil {
 		return Thread{}, err
 	}
@@ -142,7 +143,7 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 		return Thread{}, fmt.Errorf("%w: the target is empty", editor.ErrArgument)
 	}
 	t := storedThread{Anchor: flatten(seen).anchor(r), Comments: []Comment{{author, body, now()}}}
-	if !view.Same(d.editor) {
+	if !sibling.Of(view).Same(d.editor) {
 		f := flatten(d.editor.Doc())
 		r, problem := f.find(t.Anchor)
 		if problem != "" {
@@ -229,7 +230,7 @@ func (d *Document) followThreads(c editor.Change) error {
 		result := errUnchanged
 		for i, t := range f.Threads {
 			r, ok := before.trace(t.Anchor)
-			if !ok || t.Anchor.Hash == after.hash && c.Origin.Via == "disk" { // whoever saved it has followed it
+			if !ok || t.Anchor.Hash == after.hash && c.Origin == (editor.Origin{Via: "disk"}) { // whoever saved it has followed it
 				continue
 			}
 			next := before.anchor(r)
@@ -250,7 +251,7 @@ func (d *Document) followThreads(c editor.Change) error {
 // follow returns where r, which held quote, is after c. Unlike a handle, it
 // outlasts the loss of its first or last word, as long as some word of it is left.
 func (d *Document) follow(r mapping.Range, c editor.Change, quote string, after *flat) (mapping.Range, bool) {
-	moved, ends := d.editor.Follow(r, c.Revision-1, c.Revision)
+	moved, ends := sibling.Of(d.editor).Follow(r, c.Revision-1, c.Revision)
 	if !ends {
 		var some bool
 		if moved, some = shrink(r, c.Steps); !some {

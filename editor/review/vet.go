@@ -8,7 +8,8 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/sanitize"
 	"golang.org/x/net/html"
 )
@@ -78,12 +79,13 @@ func (f feature) problem(verb string) problem {
 // vetVersion is like vet for the step from one version to another. An HTML file
 // has more than its document shows, such as its head, so its tags are compared too.
 // There, to take an element away can wake what it held back.
-func vetVersion(from, to editor.Version) problem {
-	if why := vet(compare(from.Doc, to.Doc)); why != "" || to.Bytes == nil || to.Doc.Schema().Name() == "markdown" {
+func vetVersion(from, to filestate.Version) problem {
+	if why := vet(compare(from.Doc, to.Doc)); why != "" || to.Bytes == nil {
 		return why
 	}
-	old, errOld := htmldoc.Decode(from.Bytes)
-	now, errNow := htmldoc.Decode(to.Bytes)
+	f := formats.OfSchema(to.Doc.Schema())
+	old, errOld := f.Markup(from.Bytes)
+	now, errNow := f.Markup(to.Bytes)
 	if errOld != nil || errNow != nil {
 		return "its text cannot be decoded"
 	}

@@ -8,10 +8,10 @@ type fault struct {
 }
 
 var faults = []fault{
-	{"a handle ignores deleted", "FuzzHandles", "editor/trace.go",
-		"!alive && !(e.reshapes && r.From < r.To)", "!alive && r.From >= r.To"},
+	{"a handle ignores deleted", "FuzzHandles", "internal/trace/trace.go",
+		"!alive && !(e.Reshapes && r.From < r.To)", "!alive && r.From >= r.To"},
 	{"a handle overwrites someone else's change", "FuzzHandles", "editor/handle.go",
-		"if changed(h, s.doc) {", "if false {"},
+		"if changed(entry, v.doc) {", "if false {"},
 	{"content is parsed before it is sanitized", "FuzzSanitizer", "sanitize/sanitize.go",
 		"return p.sanitize(s, len(s), nil)", "return Content{html: s, size: len(s), set: true}"},
 	{"script URLs count as safe", "FuzzSanitizer", "internal/weburl/weburl.go",
@@ -21,7 +21,7 @@ var faults = []fault{
 	{"a run is split into two undo events", "FuzzTools", "editor/history.go",
 		`return h.running && origin.Agent != ""`, `return h.running && origin.Agent != "" && len(h.done.events[len(h.done.events)-1].inverses) < 2`},
 	{"a dry run writes", "FuzzTools", "editor/write.go",
-		"req.DryRun || !w.tx.Changed()", "!w.tx.Changed()"},
+		"req.DryRun || !tx.Changed()", "!tx.Changed()"},
 	{"the HTML saver drops the last line end", "FuzzFiles", "doc/htmldoc/internal/page/source.go",
 		"[]byte(join(s.src, pieces))", `[]byte(strings.TrimSuffix(join(s.src, pieces), "\n"))`},
 	{"the Markdown saver checks its text, and returns the old one", "FuzzFiles", "doc/markdown/markdown.go",

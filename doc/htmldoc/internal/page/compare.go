@@ -26,6 +26,9 @@ type mismatches struct {
 	example  *doc.Node   // for the message
 }
 
+// Same reports whether a reader cannot tell a from b.
+func Same(a, b *doc.Node) bool { return len(compare(a, b).nodes) == 0 }
+
 func compare(want, got *doc.Node) mismatches {
 	var m mismatches
 	m.containers(want, got)

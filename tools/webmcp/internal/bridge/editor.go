@@ -12,6 +12,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -58,7 +59,7 @@ func (m *mounted) locate(h editor.Handle) (r mapping.Range, staged bool, err err
 		return r, false, err
 	}
 	tr := transform.New(draft.Editor().Doc())
-	if err := editor.Patch(tr, m.Doc()); err != nil {
+	if err := diff.Patch(tr, m.Doc()); err != nil {
 		return r, false, err
 	}
 	from, to := tr.Mapping().Pos(r.From, mapping.After), tr.Mapping().Pos(r.To, mapping.Before)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/transform"
 )
@@ -92,18 +94,22 @@ func (m *mounted) take(c viewChange) error {
 	} else {
 		m.view.edits.Add(1)
 	}
-	return m.Mirror(origin, func(tr *transform.Transform) error {
-		if c.Doc == nil {
-			return addSteps(tr, c.Steps)
-		}
+	e := sibling.Of(m.Editor)
+	if c.Doc == nil {
+		return e.Mirror(origin, func(tr *transform.Transform) error { return addSteps(tr, c.Steps) })
+	}
+	if !c.Unrelated {
+		return e.MirrorDoc(origin, c.result)
+	}
+	return e.Mirror(origin, func(tr *transform.Transform) error {
 		want, err := c.result(tr.Doc())
-		if err == nil && c.Unrelated {
+		if err == nil {
 			err = tr.Step(transform.ReplaceStep{To: tr.Doc().Content().Size(), Slice: doc.Slice{Content: want.Content()}})
 		}
 		if err != nil {
 			return err
 		}
-		return editor.Patch(tr, want)
+		return diff.Patch(tr, want) // for its attributes
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/tools"
 	"github.com/stet-engine/stet/transform"
@@ -180,7 +181,7 @@ func (t *typist) begin(h editor.Handle, position editor.Position) error {
 // locate returns where the typed text is now, and in which document.
 func (t *typist) locate() (mapping.Range, *doc.Node, error) {
 	d, revision := t.m.Snapshot()
-	r, alive := t.m.Follow(t.typed, t.revision, revision)
+	r, alive := sibling.Of(t.m.Editor).Follow(t.typed, t.revision, revision)
 	if !alive || r.From == r.To {
 		return r, nil, editor.ErrStale
 	}
@@ -207,7 +208,7 @@ func (t *typist) put(piece string, over bool) error {
 	if !over {
 		r.From = r.To
 	}
-	err = t.m.Mirror(t.origin, func(tr *transform.Transform) error {
+	err = sibling.Of(t.m.Editor).Mirror(t.origin, func(tr *transform.Transform) error {
 		if tr.Doc() != d {
 			return editor.ErrStale
 		}

@@ -1,9 +1,6 @@
-package editor
+package ops
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -12,7 +9,7 @@ import (
 // misfit says that f has no place in parent.
 func misfit(parent *doc.Node, f doc.Fragment) error {
 	if f.Len() == 0 {
-		return errorf(ErrPosition, "%s holds %q, and cannot do without the target", parent.Type().Name(), parent.Type().Spec().Content)
+		return Errorf(ErrPosition, "%s holds %q, and cannot do without the target", parent.Type().Name(), parent.Type().Spec().Content)
 	}
 	what := f.First().Type().Name()
 	for _, n := range f.All() {
@@ -22,7 +19,7 @@ func misfit(parent *doc.Node, f doc.Fragment) error {
 			what = n.Type().Name()
 		}
 	}
-	return errorf(ErrPosition, "%s holds %q, which leaves no clean place for %s here", parent.Type().Name(), parent.Type().Spec().Content, what)
+	return Errorf(ErrPosition, "%s holds %q, which leaves no clean place for %s here", parent.Type().Name(), parent.Type().Spec().Content, what)
 }
 
 // put makes the step that writes slice over r, unless that touches locked
@@ -79,8 +76,9 @@ func (w *writer) replace(s span) error {
 	if err != nil {
 		return err
 	}
-	if f = w.uniqueIDs(f, old.Content); f.Len() == 0 {
-		return errorf(ErrRejected, "the document already has its id")
+	f = w.uniqueIDs(f, old.Content)
+	if f.Len() == 0 {
+		return Errorf(ErrRejected, "the document already has its id")
 	}
 	switch {
 	case !s.inline():
@@ -88,7 +86,7 @@ func (w *writer) replace(s span) error {
 	case isInline(f):
 		return w.replaceInline(s, old.Content, f)
 	case !s.flat():
-		return errorf(ErrPosition, "the target spans several blocks, so only text can replace it")
+		return Errorf(ErrPosition, "the target spans several blocks, so only text can replace it")
 	}
 	return w.splitAround(s, f)
 }
@@ -103,7 +101,7 @@ func (w *writer) replaceInline(s span, old, f doc.Fragment) error {
 			}
 		}
 		if n.Role() == doc.HardBreak && parent.KeepsWhitespace() {
-			return w.schema.Text("\n", parent.AllowedMarks(n.Marks()))
+			return w.Schema.Text("\n", parent.AllowedMarks(n.Marks()))
 		}
 		return n.WithMarks(parent.AllowedMarks(n.Marks()))
 	})
@@ -183,7 +181,7 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 	if leaves := hiddenIn(old, true); leaves.Len() > 0 {
 		var ok bool
 		if f, ok = prepend(leaves, f); !ok {
-			return errorf(ErrPreserved, "the target holds a comment or anchor, and the content has no text to carry it")
+			return Errorf(ErrPreserved, "the target holds a comment or anchor, and the content has no text to carry it")
 		}
 	}
 	if err := w.putFlat(s, f.Append(w.survivors(old))); err != nil {
@@ -212,79 +210,13 @@ func (w *writer) outward(s span, f doc.Fragment) span {
 	}
 }
 
-func (w *writer) insert(s span) error {
-	at, err := w.edge(w.besideLabel(s), w.op.Target.Scope)
-	if err != nil {
-		return err
-	}
-	f, err := w.parsed(at.from)
-	if err != nil {
-		return err
-	}
-	if !s.flat() {
-		return errorf(ErrPosition, "the target now spans several blocks")
-	}
-	if f = w.uniqueIDs(f, doc.Fragment{}); f.Len() == 0 {
-		return errorf(ErrRejected, "the document already has its id")
-	}
-	if isInline(f) {
-		f = inherit(f, marksAt(at.from))
-	} else if f, err = w.adapt(at, f); err != nil {
-		return err
-	}
-	if at.from != at.to { // an empty document
-		return w.replaceBlocks(at, f)
-	}
-	if err := w.putFlat(at, f); err != nil {
-		return err
-	}
-	w.wrote(at.from.Pos(), f.Size())
-	return nil
-}
-
-// besideLabel returns the wrapper around s, if s is its only block and the current
-// op's content belongs beside it: any block beside a summary or the like, and a
-// term or definition beside another. Any other span is returned as it is.
-func (w *writer) besideLabel(s span) span {
-	parent := s.from.Parent()
-	if parent.Role() != doc.Wrapper || !s.flat() || !alone(s) {
-		return s
-	}
-	tag, content := parent.Attrs().String("tag"), strings.TrimSpace(w.op.Content.HTML())
-	if slices.Contains([]string{"summary", "legend", "label", "button"}, tag) ||
-		(tag == "dt" || tag == "dd") && (strings.HasPrefix(content, "<dt") || strings.HasPrefix(content, "<dd")) {
-		if outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth())); err == nil {
-			return outer
-		}
-	}
-	return s
-}
-
-// edge returns the side of s that the current op's position names. For a
-// document with no content it returns the blank block, to be replaced.
-func (w *writer) edge(s span, scope Scope) (span, error) {
-	r := s.extent()
-	if s.flat() && !s.inline() {
-		if only := s.from.NodeAfter(); scope == ScopeDocument && only != nil && only.Size() == r.To-r.From &&
-			only.Type().IsTextblock() && only.Content().Invisible() {
-			return s, nil
-		}
-		r = withMarkers(s)
-	}
-	if w.op.Position == After {
-		r.From = r.To
-	}
-	p, err := w.tx.Doc().Resolve(r.From)
-	return span{p, p}, err
-}
-
 // adapt shapes blocks for a place among list items or table rows: a list or
 // table gives its children, and other blocks make one item.
 func (w *writer) adapt(s span, f doc.Fragment) (doc.Fragment, error) {
 	parent, first := s.from.Parent(), f.First()
 	switch role := parent.Role(); role {
 	case doc.BulletList, doc.OrderedList:
-		switch item := w.schema.NodeFor(doc.ListItem); {
+		switch item := w.Schema.NodeFor(doc.ListItem); {
 		case f.Len() == 1 && (first.Role() == doc.BulletList || first.Role() == doc.OrderedList):
 			return first.Content(), nil
 		case first.Role() != doc.ListItem && item != nil && item.ValidContent(f):

@@ -1,10 +1,11 @@
-package editor
+package ops
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/trace"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
@@ -61,12 +62,12 @@ func findNode(d *doc.Node, r mapping.Range, is func(*doc.Node) bool) (found *doc
 func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
 	n := findNode(d, r, func(n *doc.Node) bool { return slices.Contains(kinds, n.Type().Keep()) })
 	if n != nil {
-		return errorf(ErrPreserved, "the target holds a node of type %s, which stays as it is", n.Type().Name())
+		return Errorf(ErrPreserved, "the target holds a node of type %s, which stays as it is", n.Type().Name())
 	}
 	return nil
 }
 
-var errAddress = errorf(ErrRefused, "the text is part of a link that shows its own address")
+var errAddress = Errorf(ErrRefused, "the text is part of a link that shows its own address")
 
 // inAddress reports whether r is a part of the text of a link that shows its own
 // address. Renaming a word there would make the link lie.
@@ -80,9 +81,9 @@ func inAddress(d *doc.Node, r mapping.Range) bool {
 	return ok && strings.Contains(href, ":") && (href == n.Text() || strings.HasSuffix(href, "//"+n.Text()) || href == "mailto:"+n.Text())
 }
 
-// authorMayEdit refuses a step that edits inside locked content. The author may
+// AuthorMayEdit refuses a step that edits inside locked content. The author may
 // still format such content, or remove it whole.
-func authorMayEdit(d *doc.Node, _ transform.Step, e *effect) error {
+func AuthorMayEdit(d *doc.Node, _ transform.Step, e *trace.Effect) error {
 	for _, s := range e.Spans() {
 		if lockedAt(d, s.Start) || s.OldSize > 0 && lockedAt(d, s.Start+s.OldSize) {
 			return ErrLocked
@@ -93,8 +94,8 @@ func authorMayEdit(d *doc.Node, _ transform.Step, e *effect) error {
 
 // commandMayEdit refuses a command's step that touches locked content or removes
 // preserved markup, wherever that is, and notes whether it only reshapes blocks.
-func commandMayEdit(d *doc.Node, step transform.Step, e *effect) error {
-	if len(e.Spans()) == 0 && locked(d, e.before) {
+func commandMayEdit(d *doc.Node, step transform.Step, e *trace.Effect) error {
+	if len(e.Spans()) == 0 && locked(d, e.Before) {
 		return ErrLocked
 	}
 	for _, s := range e.Spans() {
@@ -108,9 +109,9 @@ func commandMayEdit(d *doc.Node, step transform.Step, e *effect) error {
 	}
 	switch s := step.(type) {
 	case transform.ReplaceAroundStep:
-		e.reshapes = true
+		e.Reshapes = true
 	case transform.ReplaceStep:
-		e.reshapes = s.Structure
+		e.Reshapes = s.Structure
 	}
 	return nil
 }

@@ -1,16 +1,15 @@
-package editor
+package diff
 
 import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/transform"
 )
 
-// patch adds to tr the steps that turn its document into want, touching as
+// Patch adds to tr the steps that turn its document into want, touching as
 // little as it safely can. It works from the end, so that positions hold.
-func patch(tr *transform.Transform, want *doc.Node) error {
+func Patch(tr *transform.Transform, want *doc.Node) error {
 	have := tr.Doc()
 	for name, value := range want.Attrs().All() {
 		if !doc.ValueEqual(value, have.Attrs().Get(name)) {
@@ -43,7 +42,7 @@ func patchContent(tr *transform.Transform, start int, a, b *doc.Node) error {
 		}
 		return splice(tr, start+x.Offset(fromA), start+x.Offset(i), y.Range(fromB, j))
 	}
-	for _, p := range slices.Backward(certain(diff.Blocks(x, y), x, y)) {
+	for _, p := range slices.Backward(certain(Blocks(x, y), x, y)) {
 		if err := between(p.A+1, p.B+1); err != nil {
 			return err
 		}
@@ -57,9 +56,9 @@ func patchContent(tr *transform.Transform, start int, a, b *doc.Node) error {
 
 // certain returns the pairs that have both sides, less those in a run of equal
 // blocks that gained or lost one: nothing tells which of those is which.
-func certain(pairs []diff.Pair, x, y doc.Fragment) []diff.Pair {
+func certain(pairs []Pair, x, y doc.Fragment) []Pair {
 	doubted := make([]bool, len(pairs))
-	node := func(p diff.Pair) *doc.Node {
+	node := func(p Pair) *doc.Node {
 		if p.A < 0 {
 			return y.At(p.B)
 		}
@@ -76,7 +75,7 @@ func certain(pairs []diff.Pair, x, y doc.Fragment) []diff.Pair {
 			}
 		}
 	}
-	var kept []diff.Pair
+	var kept []Pair
 	for k, p := range pairs {
 		if !doubted[k] {
 			kept = append(kept, p)
@@ -109,12 +108,12 @@ func patchNode(tr *transform.Transform, pos int, a, b *doc.Node) error {
 }
 
 func patchInline(tr *transform.Transform, start int, a, b doc.Fragment) error {
-	hunks, kept := diff.Words(a, b), a.Size()
+	hunks, kept := Words(a, b), a.Size()
 	for _, h := range hunks {
 		kept -= h.A1 - h.A0
 	}
 	if 3*kept < min(a.Size(), b.Size()) { // rewritten: the words that it shares are not the same words
-		hunks = []diff.Hunk{{A1: a.Size(), B1: b.Size()}}
+		hunks = []Hunk{{A1: a.Size(), B1: b.Size()}}
 	}
 	for _, h := range slices.Backward(hunks) {
 		if err := splice(tr, start+h.A0, start+h.A1, b.Cut(h.B0, h.B1)); err != nil {
@@ -122,15 +121,15 @@ func patchInline(tr *transform.Transform, start int, a, b doc.Fragment) error {
 		}
 	}
 	for offset, want := range b.From(0) {
-		if err := setMarks(tr, start+offset, start+offset+want.Size(), want.Marks()); err != nil {
+		if err := SetMarks(tr, start+offset, start+offset+want.Size(), want.Marks()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// setMarks gives all inline nodes in a range exactly the marks of want.
-func setMarks(tr *transform.Transform, from, to int, want doc.MarkSet) error {
+// SetMarks gives all inline nodes in a range exactly the marks of want.
+func SetMarks(tr *transform.Transform, from, to int, want doc.MarkSet) error {
 	var steps []transform.Step
 	tr.Doc().Walk(from, to, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if n.Type().IsInline() && !n.Marks().Equal(want) {

@@ -1,37 +1,32 @@
-package editor
+package ops
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/stet-engine/stet/internal/trace"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 	"github.com/stet-engine/stet/transform/command"
 )
 
 // command returns the command that op names, if op can run it.
-func (s *state) command(op *Op) (command.Command, error) {
-	i := slices.IndexFunc(s.commands, func(c command.Command) bool { return c.ID == op.Command })
+func (e *Engine) command(op *Op) (command.Command, error) {
+	i := slices.IndexFunc(e.Commands, func(c command.Command) bool { return c.ID == op.Command })
 	if i < 0 {
-		return command.Command{}, errorf(ErrUnknownCommand, "this editor does not offer %q", op.Command)
+		return command.Command{}, Errorf(ErrUnknownCommand, "this editor does not offer %q", op.Command)
 	}
-	switch c := s.commands[i]; {
+	c := e.Commands[i]
+	switch {
 	case c.Run == nil:
-		return c, errorf(ErrUnsupportedCommand, "%s does not act on a range", c.ID)
+		return c, Errorf(ErrUnsupportedCommand, "%s does not act on a range", c.ID)
 	case c.TakesValue && op.Value == nil:
-		return c, errorf(ErrUnsupportedCommand, "%s needs a value", c.ID)
+		return c, Errorf(ErrUnsupportedCommand, "%s needs a value", c.ID)
 	case !c.TakesValue && op.Value != nil:
-		return c, errorf(ErrArgument, "%s takes no value", c.ID)
-	default:
-		return c, nil
+		return c, Errorf(ErrArgument, "%s takes no value", c.ID)
 	}
-}
-
-// discards reports whether op removes content, so that it must not run where
-// someone else has changed that.
-func (op *Op) discards() bool {
-	return op.removes() || op.Command == "deleteRow" || op.Command == "deleteColumn"
+	return c, nil
 }
 
 func (w *writer) runCommand(r mapping.Range) error {
@@ -44,8 +39,8 @@ func (w *writer) runCommand(r mapping.Range) error {
 		value = *w.op.Value
 	}
 	switch {
-	case len(value) > w.opts.Limits.ContentBytes:
-		return errorf(ErrRejected, "the value is past the content size limit of %d", w.opts.Limits.ContentBytes)
+	case len(value) > w.Policy.Limits.ContentBytes:
+		return Errorf(ErrRejected, "the value is past the content size limit of %d", w.Policy.Limits.ContentBytes)
 	case c.ID == "link" && value != "":
 		err = w.allowAttr("a", "href", value)
 	case c.ID == "image":
@@ -55,7 +50,8 @@ func (w *writer) runCommand(r mapping.Range) error {
 		return err
 	}
 	first := len(w.tx.Steps())
-	if err = w.runOn(c, r, value); err == nil && w.marking && onlyUnmarks(w.tx.Steps()[first:]) {
+	err = w.runOn(c, r, value)
+	if err == nil && w.marking && onlyUnmarks(w.tx.Steps()[first:]) {
 		err = w.runOn(c, r, value) // all places toggle the same way
 	}
 	return err
@@ -67,8 +63,9 @@ func (w *writer) runOn(c command.Command, r mapping.Range, value string) error {
 	if locked(d, r) {
 		return ErrLocked
 	}
-	own := &transaction{Transform: transform.New(d)}
-	switch err := guarded(func() error { return c.Run(own.Transform, r, value) }); {
+	own := trace.New(d)
+	err := Guard(func() error { return c.Run(own.Transform, r, value) })
+	switch {
 	case errors.Is(err, command.ErrBadValue):
 		return fmt.Errorf("%w: %w", ErrArgument, err)
 	case errors.Is(err, ErrRefused):
@@ -76,27 +73,22 @@ func (w *writer) runOn(c command.Command, r mapping.Range, value string) error {
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	case unchanged(own):
-		return errorf(ErrRefused, "%s would change nothing here", c.ID)
+		return Errorf(ErrRefused, "%s would change nothing here", c.ID)
 	}
-	if err := own.eachStep(commandMayEdit); err != nil {
+	if err := own.EachStep(commandMayEdit); err != nil {
 		return err
 	}
-	w.tx.traced()
-	if err := applyAll(w.tx.Transform, own.Steps()); err != nil {
-		return err
-	}
-	w.tx.trace = append(w.tx.trace, own.trace...)
-	return nil
+	return w.tx.Append(own)
 }
 
 // unchanged reports whether tx leaves its document as it was. It compares only
 // what the steps touched.
-func unchanged(tx *transaction) bool {
+func unchanged(tx *trace.Transform) bool {
 	before, after := tx.Before(), tx.Doc()
 	if before.Size() != after.Size() || before.Content().Len() != after.Content().Len() || !before.SameMarkup(after) {
 		return false
 	}
-	r := tx.traced().extent(after)
+	r := tx.Trace().Extent(after)
 	i, _ := after.Content().Find(r.From)
 	j, _ := after.Content().Find(r.To)
 	j = min(j+1, after.Content().Len())
@@ -116,7 +108,7 @@ func (w *writer) marksSome(places []place) bool {
 	c, err := w.command(w.op)
 	return err == nil && !c.TakesValue && slices.ContainsFunc(places, func(p place) bool {
 		tr := transform.New(w.tx.Doc())
-		if guarded(func() error { return c.Run(tr, p.Range, "") }) != nil {
+		if Guard(func() error { return c.Run(tr, p.Range, "") }) != nil {
 			return false
 		}
 		return tr.Changed() && !onlyUnmarks(tr.Steps()) && !changesBlocks(tr.Steps())

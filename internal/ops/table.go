@@ -1,4 +1,4 @@
-package editor
+package ops
 
 import (
 	"github.com/stet-engine/stet/doc"
@@ -8,10 +8,6 @@ import (
 func isCell(n *doc.Node) bool {
 	return n != nil && (n.Role() == doc.TableCell || n.Role() == doc.TableHeader)
 }
-
-// isMarkdown reports whether the document is Markdown, whose tables have one header
-// row, and one alignment for each column.
-func (s *state) isMarkdown() bool { return s.schema.Name() == "markdown" }
 
 // intoCell returns the content of the cell that s is, unless f is cells itself.
 // Any other span is returned as it is.
@@ -39,11 +35,11 @@ func spanned(table *doc.Node, i int) bool {
 	return false
 }
 
-var errSpanned = errorf(ErrPosition, "a cell spans rows there; use the table commands, which allow for that")
+var errSpanned = Errorf(ErrPosition, "a cell spans rows there; use the table commands, which allow for that")
 
 // asBodyRow returns row with data cells in place of header cells.
 func (w *writer) asBodyRow(row *doc.Node) *doc.Node {
-	kind := w.schema.NodeFor(doc.TableCell)
+	kind := w.Schema.NodeFor(doc.TableCell)
 	return row.WithContent(mapNodes(row.Content(), func(cell *doc.Node) *doc.Node {
 		if kind != nil && cell.Role() == doc.TableHeader {
 			if data, err := kind.New(cell.Attrs(), cell.Content(), cell.Marks()); err == nil {
@@ -61,20 +57,20 @@ func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	if spanned(table, i) || j < table.Content().Len() && spanned(table, j) {
 		return rows, errSpanned
 	}
-	if !w.isMarkdown() || rows.First().Role() != doc.TableRow {
+	if !w.Traits.GridTables || rows.First().Role() != doc.TableRow {
 		return rows, nil
 	}
 	if i == 0 && j == 0 {
-		return rows, errorf(ErrPosition, "no row can come before the header of a Markdown table")
+		return rows, Errorf(ErrPosition, "no row can come before the header of a Markdown table")
 	}
 	columns, nodes := table.Content().First().Content(), rows.Nodes()
 	for k, row := range nodes {
 		if row.Content().Len() > columns.Len() {
-			return rows, errorf(ErrPosition, "the row has %d cells, and the table %d columns", row.Content().Len(), columns.Len())
+			return rows, Errorf(ErrPosition, "the row has %d cells, and the table %d columns", row.Content().Len(), columns.Len())
 		}
-		kind := w.schema.NodeFor(doc.TableCell)
+		kind := w.Schema.NodeFor(doc.TableCell)
 		if i+k == 0 {
-			kind = w.schema.NodeFor(doc.TableHeader)
+			kind = w.Schema.NodeFor(doc.TableHeader)
 		}
 		cells := columns.Nodes()
 		for c, column := range cells {

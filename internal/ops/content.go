@@ -1,4 +1,4 @@
-package editor
+package ops
 
 import (
 	"fmt"
@@ -18,42 +18,46 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 	into := p.Parent().Type()
 	f, ok := w.content[into]
 	if !ok {
-		content := w.op.Content
-		if w.opts.Policy != nil || len(content.HTML()) > w.opts.Limits.ContentBytes {
-			content = w.policy.Narrow(content)
-		}
-		var removed []string
-		err := content.Err()
-		if err == nil {
-			f, removed, err = htmldoc.ParseContent(w.schema, content.HTML(), into, w.opts.Limits)
-		}
-		if err != nil {
-			return f, fmt.Errorf("%w: %w", ErrRejected, err)
-		}
-		// The contract has the handle tools reject a lone space. Where text is the
-		// target, it is an ordinary replacement.
-		space := w.op.Target.Text != "" && f.Len() > 0 && isInline(f) && len(content.Removed())+len(removed) == 0
-		if blank(f) && !space {
-			return f, errorf(ErrRejected, "no text or media is left once it is sanitized")
-		}
-		w.noteRemoved(content.Removed()...)
-		w.noteRemoved(removed...)
-		f = w.tidy(f)
-		if w.content == nil {
-			w.content = map[*doc.NodeType]doc.Fragment{}
+		var err error
+		if f, err = w.parse(into); err != nil {
+			return f, err
 		}
 		w.content[into] = f
 	}
-	if err := limit.Check("nesting", p.Depth()+depth(f), w.opts.Limits.Nesting); err != nil {
+	if err := limit.Check("nesting", p.Depth()+depth(f), w.Policy.Limits.Nesting); err != nil {
 		return f, fmt.Errorf("%w: %w", ErrRejected, err)
 	}
 	return f, nil
 }
 
+// parse reads the current op's content for a parent of type into.
+func (w *writer) parse(into *doc.NodeType) (doc.Fragment, error) {
+	content := w.op.Content
+	if w.Narrowed || len(content.HTML()) > w.Policy.Limits.ContentBytes {
+		content = w.Policy.Narrow(content)
+	}
+	if err := content.Err(); err != nil {
+		return doc.Fragment{}, fmt.Errorf("%w: %w", ErrRejected, err)
+	}
+	f, unheld, err := htmldoc.ParseContent(w.Schema, content.HTML(), into, w.Policy.Limits)
+	if err != nil {
+		return f, fmt.Errorf("%w: %w", ErrRejected, err)
+	}
+	removed := slices.Concat(content.Removed(), unheld)
+	// The contract has the handle tools reject a lone space. Where text is the
+	// target, it is an ordinary replacement.
+	space := w.op.Target.Text != "" && f.Len() > 0 && isInline(f) && len(removed) == 0
+	if blank(f) && !space {
+		return f, Errorf(ErrRejected, "no text or media is left once it is sanitized")
+	}
+	w.noteRemoved(removed...)
+	return w.tidy(f), nil
+}
+
 func (w *writer) noteRemoved(names ...string) {
 	for _, name := range names {
-		if !slices.Contains(w.result.Removed, name) {
-			w.result.Removed = append(w.result.Removed, name)
+		if !slices.Contains(w.outcome.Removed, name) {
+			w.outcome.Removed = append(w.outcome.Removed, name)
 		}
 	}
 }
@@ -63,20 +67,30 @@ func (w *writer) noteRemoved(names ...string) {
 // paragraph. In Markdown, a code block's last line end would be a blank line.
 func (w *writer) tidy(f doc.Fragment) doc.Fragment {
 	return mapNodes(f, func(n *doc.Node) *doc.Node {
-		if last := n.Content().Last(); n.Role() == doc.CodeBlock && w.isMarkdown() && last != nil && strings.HasSuffix(last.Text(), "\n") {
+		if n.Role() == doc.CodeBlock && w.Traits.CodeInLines && strings.HasSuffix(n.Content().PlainText(), "\n") {
 			return n.Cut(0, n.Content().Size()-1)
 		}
 		if n.Type().IsLeaf() || n.Type().InlineContent() {
 			return n
 		}
 		content := w.tidy(n.Content())
-		if lead, heading := content.At(0), content.At(1); n.Role() == doc.ListItem && heading != nil && heading.Role() == doc.Heading &&
-			lead.Role() == doc.Paragraph && lead.Content().Len() == 0 && n.Type().Match().Next(heading.Type()) == nil {
+		if n.Role() == doc.ListItem && leadsHeading(n.Type(), content) {
+			lead, heading := content.At(0), content.At(1)
 			w.noteRemoved(fmt.Sprint("h", heading.Attrs().Int("level")))
 			content = content.Splice(0, 2, doc.NewFragment(lead.WithContent(heading.Content())))
 		}
 		return n.WithContent(content)
 	})
+}
+
+// leadsHeading reports whether content starts with a blank paragraph that is there
+// only because parent cannot start with the heading after it.
+func leadsHeading(parent *doc.NodeType, content doc.Fragment) bool {
+	lead, heading := content.At(0), content.At(1)
+	if heading == nil || heading.Role() != doc.Heading {
+		return false
+	}
+	return lead.Role() == doc.Paragraph && lead.Content().Len() == 0 && parent.Match().Next(heading.Type()) == nil
 }
 
 // hasBlockTag reports whether sanitized markup has a block element.

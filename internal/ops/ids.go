@@ -1,4 +1,4 @@
-package editor
+package ops
 
 import (
 	"strings"
@@ -43,7 +43,8 @@ func withoutID(attrs doc.Attrs, carried string) doc.Attrs {
 // A node or mark that is nothing without its id goes too.
 func (w *writer) uniqueIDs(f, replaced doc.Fragment) doc.Fragment {
 	has := false
-	if eachID(f, func(string) { has = true }); !has {
+	eachID(f, func(string) { has = true })
+	if !has {
 		return f
 	}
 	if w.ids == nil {
@@ -74,8 +75,10 @@ func (w *writer) uniqueIDs(f, replaced doc.Fragment) doc.Fragment {
 					}
 				}
 			}
-			if open = marks; taken(n.HTMLAttr("id")) {
-				if n, _ = n.WithAttrs(withoutID(n.Attrs(), n.Type().Spec().Carried)); n == nil {
+			open = marks
+			if taken(n.HTMLAttr("id")) {
+				n, _ = n.WithAttrs(withoutID(n.Attrs(), n.Type().Spec().Carried))
+				if n == nil {
 					return nil
 				}
 			}
@@ -105,7 +108,7 @@ func (w *writer) keepFirstID(marks doc.MarkSet, first int) error {
 		return nil
 	}
 	d := w.tx.Doc()
-	r, err := widen(d, w.tx.traced()[first:].extent(d), ScopeBlock)
+	r, err := Widen(d, w.tx.Trace()[first:].Extent(d), ScopeBlock)
 	if err != nil {
 		return nil // the document is one line, and has no blocks to part a run
 	}
@@ -125,5 +128,10 @@ func (w *writer) keepFirstID(marks doc.MarkSet, first int) error {
 			return true
 		})
 	}
-	return applyAll(w.tx.Transform, steps)
+	for _, step := range steps {
+		if err := w.tx.Step(step); err != nil {
+			return err
+		}
+	}
+	return nil
 }

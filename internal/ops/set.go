@@ -1,4 +1,4 @@
-package editor
+package ops
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/trace"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
@@ -53,12 +54,12 @@ func isLanguage(v any) bool {
 	})
 }
 
-func (s *state) allowAttr(element, name, value string) error {
-	if len(value) > s.opts.Limits.ContentBytes {
-		return errorf(ErrRejected, "%s is past the content size limit of %d", name, s.opts.Limits.ContentBytes)
+func (e *Engine) allowAttr(element, name, value string) error {
+	if len(value) > e.Policy.Limits.ContentBytes {
+		return Errorf(ErrRejected, "%s is past the content size limit of %d", name, e.Policy.Limits.ContentBytes)
 	}
-	if !s.policy.AllowsAttr(element, name, value) {
-		return errorf(ErrRejected, "the policy does not allow this value of %s", name)
+	if !e.Policy.AllowsAttr(element, name, value) {
+		return Errorf(ErrRejected, "the policy does not allow this value of %s", name)
 	}
 	return nil
 }
@@ -91,14 +92,15 @@ func (w *writer) set(s span) error {
 	for name, value := range w.op.Attrs.All() {
 		setting, ok := settingFor(name)
 		if !ok {
-			return errorf(ErrArgument, "attrs.%s cannot be set", name)
+			return Errorf(ErrArgument, "attrs.%s cannot be set", name)
 		}
 		if !setting.valid(value) {
-			return errorf(ErrArgument, "attrs.%s must be %s", name, setting.values)
+			return Errorf(ErrArgument, "attrs.%s must be %s", name, setting.values)
 		}
 		nodes := w.carriers(s, setting.roles)
-		_, toLink := w.op.Attrs.Lookup("href")
-		if toLink = name == "href" || name == "title" && (toLink || len(nodes) == 0); toLink {
+		_, setsHref := w.op.Attrs.Lookup("href")
+		toLink := name == "href" || name == "title" && (setsHref || len(nodes) == 0)
+		if toLink {
 			setting.element = "a"
 		}
 		if setting.element != "" && value != nil {
@@ -132,10 +134,10 @@ func (w *writer) carriers(s span, roles []doc.Role) []int {
 	w.tx.Doc().Walk(r.From, r.To, func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		switch extent := (mapping.Range{From: pos, To: pos + n.Size()}); {
 		case !slices.Contains(roles, n.Role()):
-		case within(extent, r):
+		case trace.Within(extent, r):
 			inside = append(inside, pos)
 			return false
-		case within(r, extent):
+		case trace.Within(r, extent):
 			around = []int{pos}
 		}
 		return true
@@ -149,11 +151,13 @@ func (w *writer) carriers(s span, roles []doc.Role) []int {
 func (w *writer) setNodes(positions []int, name string, value any) error {
 	d := w.tx.Doc()
 	if len(positions) == 0 {
-		return errorf(ErrArgument, "nothing in or around the target has %s", name)
+		return Errorf(ErrArgument, "nothing in or around the target has %s", name)
 	}
-	if first := d.NodeAt(positions[0]); len(positions) > 1 && first.Role() == doc.Image {
-		return errorf(ErrAmbiguous, "the target holds %d images; name one by its alt text or address", len(positions))
-	} else if isCell(first) && w.isMarkdown() {
+	first := d.NodeAt(positions[0])
+	if len(positions) > 1 && first.Role() == doc.Image {
+		return Errorf(ErrAmbiguous, "the target holds %d images; name one by its alt text or address", len(positions))
+	}
+	if isCell(first) && w.Traits.GridTables {
 		positions = columns(d, positions)
 	}
 	if n, ok := value.(float64); ok && (name == "width" || name == "height") {
@@ -166,7 +170,7 @@ func (w *writer) setNodes(positions []int, name string, value any) error {
 			attr = "order"
 		}
 		if !n.Type().HasAttr(attr) {
-			return errorf(ErrRefused, "this document cannot store %s on %s", name, n.Type().Name())
+			return Errorf(ErrRefused, "this document cannot store %s on %s", name, n.Type().Name())
 		}
 		if locked(d, mapping.Range{From: pos, To: pos + 1}) {
 			return ErrLocked
@@ -205,7 +209,7 @@ func columns(d *doc.Node, positions []int) (all []int) {
 
 // setLink changes the one link that r touches, along its whole length.
 func (w *writer) setLink(r mapping.Range, name string, value any) error {
-	d, kind := w.tx.Doc(), w.schema.MarkFor(doc.Link)
+	d, kind := w.tx.Doc(), w.Schema.MarkFor(doc.Link)
 	var links []doc.Mark
 	var run mapping.Range
 	d.Walk(r.From, r.To, func(n *doc.Node, pos int, parent *doc.Node, i int) bool {
@@ -225,11 +229,11 @@ func (w *writer) setLink(r mapping.Range, name string, value any) error {
 	})
 	switch {
 	case len(links) == 0:
-		return errorf(ErrArgument, "the target has no link or image to set %s on; the link command makes a link", name)
+		return Errorf(ErrArgument, "the target has no link or image to set %s on; the link command makes a link", name)
 	case len(links) > 1:
-		return errorf(ErrAmbiguous, "the target holds %d links; name one by its text", len(links))
+		return Errorf(ErrAmbiguous, "the target holds %d links; name one by its text", len(links))
 	case !kind.HasAttr(name):
-		return errorf(ErrRefused, "this document cannot store %s on a link", name)
+		return Errorf(ErrRefused, "this document cannot store %s on a link", name)
 	case locked(d, run):
 		return ErrLocked
 	}

@@ -1,4 +1,4 @@
-package editor
+package ops
 
 import (
 	"strings"
@@ -62,8 +62,8 @@ func hidden(n *doc.Node) bool { return n.Type().Keep() == doc.Hidden }
 // references rather than with the section that it stands in.
 func isFootnote(n *doc.Node) bool { return n.Role() == doc.Wrapper && n.Type().HasAttr("label") }
 
-// widen returns the range that r names at scope.
-func widen(d *doc.Node, r mapping.Range, scope Scope) (mapping.Range, error) {
+// Widen returns the range that r names at scope.
+func Widen(d *doc.Node, r mapping.Range, scope Scope) (mapping.Range, error) {
 	if scope == "" || scope == ScopeText {
 		return r, nil
 	}
@@ -102,7 +102,7 @@ func widen(d *doc.Node, r mapping.Range, scope Scope) (mapping.Range, error) {
 			return mapping.Range{From: section.From, To: max(section.To, r.To)}, nil
 		}
 	}
-	return r, errorf(ErrArgument, "the target is not in any %s", scope)
+	return r, Errorf(ErrArgument, "the target is not in any %s", scope)
 }
 
 // visible returns the range of the nodes of f from i up to j, less hidden ones

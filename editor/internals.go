@@ -1,0 +1,166 @@
+package editor
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/filestate"
+	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/sibling"
+	"github.com/stet-engine/stet/mapping"
+	"github.com/stet-engine/stet/transform"
+)
+
+// internals are the methods of an editor that only review, collab and the browser
+// build need. Those reach them with [sibling.Of].
+type internals struct {
+	e *Editor
+}
+
+type door = sibling.Door[internals]
+
+// Same reports whether other is a view of the same live document. See [Editor.As].
+func (in internals) Same(other *Editor) bool { return in.e.state == other.state }
+
+// Format returns the format of the editor's file, or else the one that suits its schema.
+func (in internals) Format() format.Format { return in.e.format }
+
+// Parse reads data as the editor would if its file held that. It takes no lock.
+func (in internals) Parse(data []byte) (format.Source, error) {
+	return in.e.format.Open(data, in.e.reading)
+}
+
+// Fork returns an editor that starts as a copy and then goes its own way. Handles and
+// cursors work in both. It has no undo history, listeners or filter, and never touches
+// the disk, though it still refuses what the file could not hold.
+func (in internals) Fork() *Editor {
+	e := in.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s := &state{
+		opts: e.opts, engine: e.engine, format: e.format, reading: e.reading,
+		doc: e.doc, file: e.file, revision: e.revision, readOnly: e.readOnly, selection: e.selection,
+		disk:    disk{saved: e.file.Bytes()},
+		handles: handles{e.handles.found.Clone(), e.handles.extra.Clone()},
+		history: history{depth: e.history.depth},
+		journal: journal{slices.Clone(e.journal.entries), e.journal.steps},
+	}
+	s.opts.Filter, s.opts.AutoSave = nil, false
+	if e.view != nil {
+		s.view = new(*e.view)
+	}
+	return s.as(e.agent)
+}
+
+// ApplyAt is like [Editor.Apply] for a change that a collab client made to the given
+// revision. It fails with [ErrStaleRevision] at any other.
+func (in internals) ApplyAt(revision int, clientID string, edit func(*transform.Transform) error) error {
+	e := in.e
+	e.mu.Lock()
+	defer e.unlock()
+	if revision != e.revision {
+		return e.staleRevision(revision)
+	}
+	tx := e.begin(Origin{Client: clientID})
+	tx.cause = client
+	if err := edit(tx.Transform.Transform); err != nil {
+		return err
+	}
+	return e.applyAsAuthor(tx)
+}
+
+// Mirror records a change that has already happened in another copy of the document,
+// such as a browser's editor. It is like [Editor.Apply], except that the other copy is
+// the authority: locks do not stop the change, and it counts as origin's.
+// [Options.Filter] sees it, and can tell it by its origin.
+func (in internals) Mirror(origin Origin, edit func(*transform.Transform) error) error {
+	e := in.e
+	e.mu.Lock()
+	defer e.unlock()
+	tx := e.begin(origin)
+	if err := edit(tx.Transform.Transform); err != nil {
+		return err
+	}
+	return e.apply(tx)
+}
+
+// MirrorDoc is like Mirror for a change whose steps are not known. next returns its
+// result, given the current document.
+func (in internals) MirrorDoc(origin Origin, next func(*doc.Node) (*doc.Node, error)) error {
+	e := in.e
+	e.mu.Lock()
+	defer e.unlock()
+	want, err := next(e.doc)
+	if err != nil {
+		return err
+	}
+	tx := e.begin(origin)
+	if err := tx.become(want); err != nil {
+		return err
+	}
+	return e.apply(tx)
+}
+
+// Rewrite turns the document into the version that next returns for the current one,
+// touching as little as it can, in an undo event of its own. If that version has Bytes,
+// they become the file's content and its Doc is not used. next must not call the editor.
+//
+// Like [Editor.Apply], it is for the host: the content bypasses the sanitizer, and
+// read-only does not stop it. Source view does.
+func (in internals) Rewrite(origin Origin, next func(filestate.Version) (filestate.Version, error)) error {
+	e := in.e
+	e.mu.Lock()
+	defer e.unlock()
+	if e.view != nil {
+		return ErrSourceView
+	}
+	want, err := next(filestate.Version{Doc: e.doc, Bytes: e.file.Bytes()})
+	if err != nil {
+		return err
+	}
+	e.history.running = false
+	defer func() { e.history.running = false }()
+	tx := e.begin(origin)
+	if want.Bytes != nil {
+		return e.applyBytes(tx, bytes.Clone(want.Bytes))
+	}
+	if err := tx.become(want.Doc); err != nil {
+		return err
+	}
+	return e.applyAsAuthor(tx)
+}
+
+// Locate returns the one range that t names, and the document that it lies in.
+func (in internals) Locate(t Target) (mapping.Range, *doc.Node, error) {
+	e := in.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := t.Check(); err != nil {
+		return mapping.Range{}, nil, err
+	}
+	switch {
+	case t.All:
+		return mapping.Range{}, nil, ops.Errorf(ErrArgument, "the target must be one place")
+	case t.Handle != "" && e.handles.get(t.Handle) == nil:
+		return mapping.Range{}, nil, errGone
+	case e.view != nil:
+		return mapping.Range{}, nil, ErrSourceView
+	}
+	places, err := e.engine.Places(e.doc, t, Op{}, e.handleView())
+	if err != nil {
+		return mapping.Range{}, nil, err
+	}
+	return places[0], e.doc, nil
+}
+
+// Follow returns where r, a range of one revision, lies in a later one, by the rules of
+// a [Handle]. It reports false where a handle would be stale, and for a revision that
+// is some two thousand changes old.
+func (in internals) Follow(r mapping.Range, from, to int) (mapping.Range, bool) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	r, alive, _ := in.e.followed(r, from, to)
+	return r, alive
+}

@@ -1,0 +1,76 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
+
+// insert puts the content beside s.
+func (w *writer) insert(s span) error {
+	at, err := w.edge(w.besideLabel(s), w.op.Target.Scope)
+	if err != nil {
+		return err
+	}
+	f, err := w.parsed(at.from)
+	if err != nil {
+		return err
+	}
+	if !s.flat() {
+		return Errorf(ErrPosition, "the target now spans several blocks")
+	}
+	f = w.uniqueIDs(f, doc.Fragment{})
+	if f.Len() == 0 {
+		return Errorf(ErrRejected, "the document already has its id")
+	}
+	if isInline(f) {
+		f = inherit(f, marksAt(at.from))
+	} else if f, err = w.adapt(at, f); err != nil {
+		return err
+	}
+	if at.from != at.to { // an empty document
+		return w.replaceBlocks(at, f)
+	}
+	if err := w.putFlat(at, f); err != nil {
+		return err
+	}
+	w.wrote(at.from.Pos(), f.Size())
+	return nil
+}
+
+// besideLabel returns the wrapper around s, if s is its only block and the current
+// op's content belongs beside it: any block beside a summary or the like, and a
+// term or definition beside another. Any other span is returned as it is.
+func (w *writer) besideLabel(s span) span {
+	parent := s.from.Parent()
+	if parent.Role() != doc.Wrapper || !s.flat() || !alone(s) {
+		return s
+	}
+	tag, content := parent.Attrs().String("tag"), strings.TrimSpace(w.op.Content.HTML())
+	if slices.Contains([]string{"summary", "legend", "label", "button"}, tag) ||
+		(tag == "dt" || tag == "dd") && (strings.HasPrefix(content, "<dt") || strings.HasPrefix(content, "<dd")) {
+		if outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth())); err == nil {
+			return outer
+		}
+	}
+	return s
+}
+
+// edge returns the side of s that the current op's position names. For a
+// document with no content it returns the blank block, to be replaced.
+func (w *writer) edge(s span, scope Scope) (span, error) {
+	r := s.extent()
+	if s.flat() && !s.inline() {
+		if only := s.from.NodeAfter(); scope == ScopeDocument && only != nil && only.Size() == r.To-r.From &&
+			only.Type().IsTextblock() && only.Content().Invisible() {
+			return s, nil
+		}
+		r = withMarkers(s)
+	}
+	if w.op.Position == After {
+		r.From = r.To
+	}
+	p, err := w.tx.Doc().Resolve(r.From)
+	return span{p, p}, err
+}

@@ -1,0 +1,92 @@
+package ops
+
+import (
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+)
+
+// move inserts the content of s at its destination, and then deletes it here.
+func (w *writer) move(s span) error {
+	if !s.flat() {
+		return Errorf(ErrPosition, "the target spans parts of several blocks")
+	}
+	d, isText := w.tx.Doc(), s.inline()
+	var err error
+	if !isText {
+		if s, err = resolve(d, withMarkers(s)); err != nil {
+			return err
+		}
+	}
+	at, err := w.destination(s)
+	if err != nil {
+		return err
+	}
+	from, pos, f := s.extent(), at.from.Pos(), s.content()
+	switch {
+	case from.From < pos && pos < from.To:
+		return Errorf(ErrPosition, "the destination is inside what is to move")
+	case locked(d, from):
+		return ErrLocked
+	case from.From == pos || from.To == pos:
+		return nil
+	}
+	moved := f
+	if paragraph := w.Schema.NodeFor(doc.Paragraph); isText && !at.inline() && paragraph != nil {
+		n, err := paragraph.New(doc.Attrs{}, f, doc.MarkSet{})
+		if err != nil {
+			return err
+		}
+		f = doc.NewFragment(n)
+	}
+	if !at.inline() {
+		if f, err = w.adapt(at, f); err != nil {
+			return err
+		}
+	}
+	step := len(w.tx.Steps())
+	if err := w.putFlat(span{at.from, at.from}, f); err != nil {
+		return err
+	}
+	w.wrote(pos, f.Size())
+	if f.Size() == moved.Size() { // handles go along
+		w.tx.Trace()[step].Moved = from
+	}
+	if pos < from.From {
+		from = mapping.Range{From: from.From + f.Size(), To: from.To + f.Size()}
+	}
+	if s, err = resolve(w.tx.Doc(), from); err != nil {
+		return err
+	}
+	if isText {
+		return w.deleteText(s, false)
+	}
+	return w.deleteBlocks(s, false)
+}
+
+// destination returns where the current op moves s to. Blocks go beside the
+// block, item or row around a destination that is text.
+func (w *writer) destination(s span) (span, error) {
+	places, err := w.places(w.op.To)
+	if err != nil {
+		return span{}, err
+	}
+	d := w.tx.Doc()
+	to, err := resolve(d, places[0].Range)
+	if err == nil && to.inline() && !s.inline() {
+		scope := ScopeBlock
+		switch s.from.Parent().Role() {
+		case doc.BulletList, doc.OrderedList:
+			scope = ScopeItem
+		case doc.Table:
+			scope = ScopeRow
+		}
+		var r mapping.Range
+		if r, err = Widen(d, to.extent(), scope); err == nil {
+			to, err = resolve(d, r)
+		}
+	}
+	if err != nil {
+		return span{}, err
+	}
+	return w.edge(to, "")
+}
