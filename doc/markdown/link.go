@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -35,12 +37,16 @@ const (
 // isAutolink reports whether a link in this style has its address for its text.
 func (s linkStyle) isAutolink() bool { return s >= angled }
 
+var errEscapeInAlt = errors.New("its alt text needs an escape, and this file's renderer drops escaped characters there; use plainer punctuation")
+
 // imageText spells the new image c, like the one that it replaces.
 func (s *speller) imageText(c *char) string {
 	attrs := c.node.Attrs()
-	alt := s.alt(attrs.String("alt"))
+	alt, escaped := s.alt(attrs.String("alt"))
 	if c.link != nil && c.link.alt == attrs.String("alt") {
 		alt = c.link.text
+	} else if escaped && s.spelling().altLosesEscapes {
+		s.fail(c.node, errEscapeInAlt)
 	}
 	text := "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
 	if c.link != nil {
@@ -126,7 +132,7 @@ func (s *speller) title(title string, quote byte) string {
 }
 
 // alt spells an image's alt text, which is read as inline content.
-func (s *speller) alt(alt string) string {
+func (s *speller) alt(alt string) (source string, escaped bool) {
 	alt = strings.Map(plainSpace, alt)
 	for strings.Contains(alt, "  ") { // a run of spaces reads as one
 		alt = strings.ReplaceAll(alt, "  ", " ")
@@ -135,10 +141,29 @@ func (s *speller) alt(alt string) string {
 	onlyText := textRun(tokens) == len(tokens) && balanced(alt, '[', ']')
 	// "![[" would start a wikilink, and "![^" a footnote.
 	joinsOpener := strings.HasPrefix(alt, "[") || strings.HasPrefix(alt, "^")
-	if onlyText && !joinsOpener {
-		return s.quote(alt, "`<$")
+	sp := s.spelling()
+	special := "<"
+	if sp.altLosesEscapes {
+		special += `\` // it would vanish before any character
+	} else {
+		special += "`$" // these could pair with a sign outside the image
 	}
-	return s.quote(alt, "`<$[]*_~")
+	if !onlyText || joinsOpener {
+		special += "`$[*_~^"
+	}
+	if looksLikeAddress(alt) && !onlyText {
+		special += ":." // a bare URL would show its escapes
+	}
+	for _, h := range slices.Concat(sp.proseHazards, sp.altHazards) {
+		if strings.ContainsAny(alt, h.signs) && len(h.find(inMidLine, alt)) > 0 {
+			special += h.signs
+		}
+	}
+	if strings.Contains(special, "[") {
+		special += "]" // or it would end the text
+	}
+	source = s.quote(alt, special)
+	return source, source != alt
 }
 
 // quote spells an address, a title or alt text, with each of special escaped.
@@ -163,7 +188,7 @@ func (sp *spelling) quote(value, special string) string {
 			out.WriteString(characterReference(r))
 		case !strings.ContainsRune(special, r) && !startsSyntax(value, i):
 			out.WriteRune(r)
-		case sp.valuesTakeNoBackslash:
+		case sp.valuesTakeNoBackslash, r == '&': // cmark resolves references before escapes
 			out.WriteString(characterReference(r))
 		default:
 			out.WriteString(sp.escaped(r, backslashed))
@@ -172,13 +197,15 @@ func (sp *spelling) quote(value, special string) string {
 	return out.String()
 }
 
+// looseReference matches what any parser may take for a character reference.
+var looseReference = lazyRegexp(`^&(?:#|\w+;)`)
+
 // startsSyntax reports whether the byte at i in an attribute's value would be read
 // as the start of a reference or an escape, or would open a template tag.
 func startsSyntax(value string, i int) bool {
 	switch value[i] {
 	case '&':
-		_, means := reference(value[i:])
-		return means != ""
+		return looseReference().MatchString(value[i:])
 	case '\\':
 		// What follows the value is punctuation, and so is the reference for a control.
 		next, size := utf8.DecodeRuneInString(value[i+1:])

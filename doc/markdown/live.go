@@ -43,6 +43,7 @@ const (
 	fragileFences      // see [tree.isFragileFence]
 	languages          // the first word after a fence
 	headings           // their text, without its escapes
+	itemStarts         // the same of the first paragraph in a list item
 
 	allCode = inlineCode | codeBlocks
 )
@@ -120,7 +121,9 @@ func (f *banFinder) visit(b *block) {
 	case n.Type().InlineContent():
 		f.searchInline(n, inlineCode, n.Content())
 		if n.Role() == doc.Heading {
-			f.search(n, headings, codeText(n.Content()))
+			f.searchText(n, headings)
+		} else if b.index == 0 && b.parent.node.Role() == doc.ListItem && b.parent.lead == "" {
+			f.searchText(n, itemStarts)
 		}
 	default:
 		f.passRawTags(n)
@@ -193,6 +196,13 @@ func (f *banFinder) searchCode(block *doc.Node, in zone, code string) {
 		}
 	}
 	f.search(block, in, code[from:])
+}
+
+// searchText searches the text of a block, if any ban holds there.
+func (f *banFinder) searchText(block *doc.Node, in zone) {
+	if slices.ContainsFunc(f.bans, func(b ban) bool { return b.in&in != 0 }) {
+		f.search(block, in, codeText(block.Content()))
+	}
 }
 
 func (f *banFinder) search(block *doc.Node, in zone, text string) {

@@ -18,8 +18,10 @@ type spelling struct {
 	// dollarNeedsMath says that "\$" is an escape only on a site that has math.
 	dollarNeedsMath bool
 
-	valuesTakeNoBackslash bool   // in an address, a title or alt text
-	referencedInValues    string // what is always a reference there
+	valuesTakeNoBackslash bool     // in an address, a title or alt text
+	referencedInValues    string   // what is always a reference there
+	altLosesEscapes       bool     // an escaped character vanishes from alt text
+	altHazards            []hazard // those of alt text alone
 
 	noBackslashBreak bool // a backslash at the end of a line is no hard break
 	closesVoidTags   bool // "<br>" is an error
@@ -27,6 +29,7 @@ type spelling struct {
 
 	// templates says when Liquid or Jinja runs over a file, code included.
 	templates templating
+	jinja     bool // it may be Jinja, which also has comments
 
 	// topLevelFences says that fenced code in a container may need a plugin.
 	topLevelFences bool
@@ -139,6 +142,9 @@ func (t *tree) fileSpelling() *fileSpelling {
 		f.knowsRaw = true
 		if !t.optsOutOfLiquid() {
 			f.add(templatesInCode)
+		}
+		if f.jinja {
+			f.add(jinjaInCode)
 		}
 	}
 	if f.dollarNeedsMath && !t.hasMath() {

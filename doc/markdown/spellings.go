@@ -41,6 +41,7 @@ var (
 		parsed("(", `\]\s?\(`),
 		parsed("[", `(?m)^\*?(\[).*\]\s?:`),
 		parsed("&", `&#|&\w+;`),
+		parsed("^", `\x02\^`), // a link's text would be a footnote mark
 	}
 
 	// Smart punctuation turns these into dashes and an ellipsis. Curled quotes
@@ -59,6 +60,11 @@ var (
 var templatesInCode = escapeRule{bans: []ban{
 	banned(allCode, "{", `(?s)\{\{[<%]/\*|\{\{.*?\}\}|\{%.*?%\}|\{[{%]`, runsTemplateTag).unlessRaw(),
 }}
+
+var jinjaInCode = escapeRule{bans: []ban{banned(allCode, "{", `\{#`, runsTemplateTag).unlessRaw()}}
+
+// pipesInCode is for renderers that find code spans before they split a row into cells.
+var pipesInCode = banned(codeInCells, "|", `\|`, "this file's renderer would show a backslash before it")
 
 // fencesAsProse holds until a file shows that its site reads nested fences.
 var fencesAsProse = escapeRule{bans: []ban{
@@ -82,6 +88,7 @@ var unknownSpelling = spelling{
 	noBackslashBreak:   true,
 	autolinks:          webAutolinks,
 	templates:          mayBeTemplated,
+	jinja:              true,
 	topLevelFences:     true,
 	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd}, looseLinks[:2])},
 }
@@ -92,27 +99,29 @@ var mkdocsSpelling = spelling{
 	noBackslash:           `"%&',/:;<=?@^~()`,
 	dollarNeedsMath:       true,
 	valuesTakeNoBackslash: true,
-	referencedInValues:    "<>{}`*\\\"",
+	referencedInValues:    "<>{}$`*\\\"",
 	noBackslashBreak:      true,
 	autolinks:             webAutolinks,
 	templates:             mayBeTemplated,
+	jinja:                 true,
 	topLevelFences:        true,
 	rule: escapeRule{
 		hazards: slices.Concat(looseEmphasis, looseLinks, []hazard{
 			parsed("<", `<\S`), tagEnd, dollarPair, emojiName, underlineSigns,
 			parsed(`\`, `\\[^\pL\pN]|\\begin`),
 			parsed("#", `(?m)^#|(?m)#$`),
-			parsed(":", `\x00\n[\w-]+:`),        // MkDocs takes "Key: value" there for metadata
-			parsed("[", `\[TOC\]`),              // the table of contents
-			preprocessed("[", `(?m)^\\\[`),      // Arithmatex
-			parsed("~", `~[^\s~]+~|~~`),         // Tilde
-			parsed("^", `\^[^\s^]+\^|\^\^`),     // Caret
-			parsed("+", `(\+)\+[\w"']`),         // Keys
-			parsed("#!?@", `\W([#!?])\d|(@)\w`), // MagicLink
-			parsed("(/<>", `(\()(?:c|r|tm)\)|\bc(/)o\b|\+(/)-|=(/)=|(<)--|--(>)|\b\d(/)\d\b`), // SmartSymbols
+			parsed(":", `\x00\n[\w-]+:`),      // MkDocs takes "Key: value" there for metadata
+			parsed("[", `\[TOC\]`),            // the table of contents
+			preprocessed("[", `(?m)^\\\[`),    // Arithmatex
+			parsed("~", `~[^\s~]+~|~~`),       // Tilde
+			parsed("^", `\^[^\s^]+\^|\^\^`),   // Caret
+			parsed("+", `(\+)\+[\w"']`),       // Keys
+			parsed("#!?@", `([#!?])\d|(@)\w`), // MagicLink
+			parsed("(/<>", `(\()(?:c|r|tm)\)|\bc(/)o\b|\+(/)-|=(/)=|(<)--|--(>)|\d(/)\d`), // SmartSymbols
 		}),
 		bans: []ban{
-			banned(codeInCells, "|", `\|`, "Python-Markdown would show a backslash before it"),
+			pipesInCode,
+			banned(inlineCode, "&", `&#\w+(?:[^\w;]|$)`, "Python-Markdown would add a semicolon"),
 			banned(inlineCode, "#:", `^(?:#!|:::)[\w#.+-]*\s`, "InlineHilite would take it for a language"),
 		},
 	},
@@ -120,7 +129,7 @@ var mkdocsSpelling = spelling{
 
 // jekyllSpelling is for kramdown's GFM parser, after Liquid.
 var jekyllSpelling = spelling{
-	noBackslash:           "%&,/;?@^",
+	noBackslash:           `%&,/;?@^\`, // two backslashes are a hard break
 	valuesTakeNoBackslash: true,
 	referencedInValues:    "<>{}|`\\\"",
 	autolinks:             webAutolinks,
@@ -134,6 +143,7 @@ var jekyllSpelling = spelling{
 			parsed("^", `(?m)^\^$`), // it ends a block
 			parsed("#", `(?m)^#|(?m)#$`),
 		}),
+		bans: []ban{pipesInCode},
 	},
 }
 
@@ -154,6 +164,7 @@ var hugoSpelling = spelling{
 var mdxSpelling = spelling{
 	closesVoidTags: true,
 	autolinks:      noAutolinks,
+	altHazards:     []hazard{parsed(":", `:[\pL\pN]`)}, // a directive, which only in text is put back
 	rule: escapeRule{
 		hazards: []hazard{
 			parsed("<", `<\S|(?m)<$`), dollarPair,
@@ -168,6 +179,7 @@ var mdxSpelling = spelling{
 
 // mystSpelling is for MyST-Parser with its optional syntax turned on.
 var mystSpelling = spelling{
+	altLosesEscapes:    true,
 	referencedInValues: "{",
 	rule: escapeRule{hazards: []hazard{
 		tagStart, dollarPair, smartPunctuationOutsideURLs,
@@ -182,20 +194,29 @@ var mystSpelling = spelling{
 var vitepressSpelling = spelling{
 	noBackslash:        "}", // Vue sees the text without its backslashes
 	referencedInValues: "<{",
+	altLosesEscapes:    true,
 	rule: escapeRule{hazards: []hazard{
 		tagStart, dollarPair, emojiName,
+		parsed(":;=", `(?:[^\pL\pN]|\b[0oO])([:;=])[-'",]*[()/\\|*@$DPOoSsZz][^\pL\pN]`), // emoticons
+		parsed("-<", `\b[8BxX](-)[)D]|(<)[/\\]?3\b`),
 		parsed("{", `\{`),
 	}},
 }
 
 // pandocSpelling is for Pandoc's Markdown, which Quarto and R Markdown use too.
 var pandocSpelling = spelling{
-	referencedInValues: "{",
-	rule: escapeRule{hazards: slices.Concat(looseEmphasis, looseLinks, []hazard{
+	referencedInValues: `{\`,
+	rule: escapeRule{bans: []ban{
+		pipesInCode,
+		banned(itemStarts, "[", `^\[[ xX]\](?:\s|$)`, "Pandoc would make a check box of it"),
+	}, hazards: slices.Concat(looseEmphasis, looseLinks, []hazard{
 		parsed("<", `<\S`), tagEnd, dollarPair, smartPunctuation, underlineSigns,
 		parsed(`\{[`, `[\\{\[]`), // TeX, attributes, and links to headings by their text
 		parsed("~", `~[^\s~]+~|~~`),
-		parsed("^", `\^[^\s^]+\^`),
+		parsed("^", `\^[^\s^]*\^`),
+		// Smart quotes drop the space before a closing one.
+		parsed(`"`, `"[^"]*[^"\s]"|(")[^"]*\s"`),
+		parsed("'", `\W(')[^']*\s'`),
 		parsed("%", `\x00\n%`), // a title block
 		parsed("|", `(?m)^\|`), // a line block
 		parsed("#", `(?m)#$`),

@@ -1,0 +1,1 @@
+myst_enable_extensions = ["amsmath", "attrs_block", "attrs_inline", "colon_fence", "deflist", "dollarmath", "fieldlist", "html_image", "linkify", "replacements", "smartquotes", "strikethrough", "substitution", "tasklist"]
