@@ -47,6 +47,18 @@ func (c *char) inCode() bool {
 	return slices.ContainsFunc(c.spans, func(s *span) bool { return s.role() == doc.Code })
 }
 
+// inSpan reports whether c is inside a pair of HTML tags or of an extension's
+// delimiters, the first of which starts with prefix.
+func (c *char) inSpan(prefix string) bool {
+	return slices.ContainsFunc(c.spans, func(s *span) bool {
+		if !isSpan(s.mark) {
+			return false
+		}
+		open, _ := spanDelimiters(s.mark)
+		return strings.HasPrefix(open, prefix)
+	})
+}
+
 func (c *char) isBreak() bool { return c.node != nil && c.node.Role() == doc.HardBreak }
 
 func (c *char) isImage() bool { return c.node != nil && c.node.Role() == doc.Image }

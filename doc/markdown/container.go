@@ -187,6 +187,7 @@ func (w *writer) title(c child, tail string) string {
 	case strings.HasPrefix(tail, "]"):
 		s.forbid = "[]"
 	}
+	s.forbid += "{`" // attributes and fences are found on this line before its escapes are read
 	var sources []*block
 	if c.base != nil && len(c.base.lines) == 1 && c.base.node.Type() == c.Type() {
 		sources = []*block{c.base}

@@ -138,7 +138,8 @@ func (s *speller) alt(alt string) (source string, escaped bool) {
 		alt = strings.ReplaceAll(alt, "  ", " ")
 	}
 	tokens := s.reader.read(alt, inCell)
-	onlyText := textRun(tokens) == len(tokens) && balanced(alt, '[', ']')
+	isMarkup := func(t token) bool { return t.kind != literal }
+	onlyText := !slices.ContainsFunc(tokens, isMarkup) && balanced(alt, '[', ']')
 	// "![[" would start a wikilink, and "![^" a footnote.
 	joinsOpener := strings.HasPrefix(alt, "[") || strings.HasPrefix(alt, "^")
 	sp := s.spelling()
@@ -188,10 +189,10 @@ func (sp *spelling) quote(value, special string) string {
 			out.WriteString(characterReference(r))
 		case !strings.ContainsRune(special, r) && !startsSyntax(value, i):
 			out.WriteRune(r)
-		case sp.valuesTakeNoBackslash, r == '&': // cmark resolves references before escapes
+		case sp.valuesTakeNoBackslash, !sp.takesBackslash(r), r == '&': // cmark resolves references before escapes
 			out.WriteString(characterReference(r))
 		default:
-			out.WriteString(sp.escaped(r, backslashed))
+			out.WriteString(`\` + string(r))
 		}
 	}
 	return out.String()

@@ -33,17 +33,18 @@ type ban struct {
 }
 
 // A zone is a set of places in which text can stand.
-type zone uint8
+type zone uint16
 
 const (
 	inlineCode    zone = 1 << iota
 	codeInCells        // those code spans that are in a table
+	codeInTags         // those between HTML tags
 	codeBlocks         // of all forms
 	indentedCode       // those code blocks that have no fences
 	fragileFences      // see [tree.isFragileFence]
 	languages          // the first word after a fence
 	headings           // their text, without its escapes
-	itemStarts         // the same of the first paragraph in a list item
+	itemStarts         // the same of the first paragraph in a list item or a definition
 
 	allCode = inlineCode | codeBlocks
 )
@@ -122,12 +123,18 @@ func (f *banFinder) visit(b *block) {
 		f.searchInline(n, inlineCode, n.Content())
 		if n.Role() == doc.Heading {
 			f.searchText(n, headings)
-		} else if b.index == 0 && b.parent.node.Role() == doc.ListItem && b.parent.lead == "" {
+		} else if startsItem(b) {
 			f.searchText(n, itemStarts)
 		}
 	default:
 		f.passRawTags(n)
 	}
+}
+
+// startsItem reports whether b stands where a task's box could.
+func startsItem(b *block) bool {
+	isItem := b.parent.node.Role() == doc.ListItem || is(b.parent.node, definition)
+	return isItem && b.index == 0 && b.parent.lead == ""
 }
 
 func (f *banFinder) zoneOf(code *block) zone {
@@ -163,10 +170,13 @@ func (t *tree) isFragileFence(code *block) bool {
 func (f *banFinder) searchInline(block *doc.Node, in zone, content doc.Fragment) {
 	for _, n := range content.All() {
 		_, isCode := markFor(n.Marks(), doc.Code)
-		if isCode && n.IsText() {
-			f.searchCode(block, in, n.Text())
-		} else {
+		switch {
+		case !isCode || !n.IsText():
 			f.passRawTags(n)
+		case n.Marks().Filter(isSpan).Len() > 0:
+			f.searchCode(block, in|codeInTags, n.Text())
+		default:
+			f.searchCode(block, in, n.Text())
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (s *speller) print() {
 		default:
 			opener := openers[len(openers)-1]
 			openers = openers[:len(openers)-1]
-			open, close := s.delimiters(p.span, s.pieces[opener+1:i])
+			open, close := s.delimiters(opener, i)
 			s.pieces[opener].setText(open, p.span.open, p.span.openAt)
 			p.setText(close+p.span.attributes, p.span.close, p.span.closeAt)
 		}
@@ -110,8 +110,10 @@ func (s *speller) charText(i int) string {
 	switch {
 	case p.isSuffix():
 		return s.suffixText(i)
+	case c.escape == backslashed && p.isText() && s.takesBackslash(c):
+		return `\` + string(c.r)
 	case c.escape != unescaped && p.isText():
-		return s.spelling().escaped(c.r, c.escape)
+		return characterReference(c.r)
 	case c.isBreak() && (!c.old() || c.escape != unescaped):
 		return s.breakText(i)
 	case c.old():
@@ -178,15 +180,17 @@ func (s *speller) endsBlock(i int) bool {
 	return next == len(s.pieces) || s.pieces[next].isSuffix()
 }
 
-// delimiters returns what goes before and after inner to mark it with span.
-func (s *speller) delimiters(span *span, inner []piece) (open, close string) {
+// delimiters spells the two pieces that open and close a span.
+func (s *speller) delimiters(opener, closer int) (open, close string) {
+	span, inner := s.pieces[opener].span, s.pieces[opener+1:closer]
 	switch {
 	case span.fixed:
 		return span.open, span.close
 	case isSpan(span.mark):
 		return spanDelimiters(span.mark)
 	case span.role() == doc.Code:
-		return codeDelimiters(span, textOf(inner))
+		code := textOf(inner)
+		return codeDelimiters(span, code, s.leastBackticks(opener, code))
 	case span.style == bare:
 		return "", ""
 	case span.style == angled:
@@ -206,9 +210,38 @@ func (s *speller) delimiters(span *span, inner []piece) (open, close string) {
 	return open, open
 }
 
+// leastBackticks returns how many backticks the code span that piece i opens
+// must have, unless the owner's did without. To kramdown, a longer run in the code
+// ends it, and a single backtick with a space on each side starts none.
+func (s *speller) leastBackticks(i int, code string) int {
+	span := s.pieces[i].span
+	old := "" // with its padding
+	if span.old() {
+		old = strings.Trim(s.was[span.openAt:span.closeAt+len(span.close)], "`")
+	}
+	if longest := longestRun(code, '`'); longest > longestRun(old, '`') {
+		return longest + 1
+	}
+	spaceBefore := i == 0 || s.pieces[i-1].isSpace() || s.pieces[i-1].isBreak()
+	hadSpaceAfter := old != "" && isBlank(old[:1])
+	if spaceBefore && strings.HasPrefix(code, " ") && !hadSpaceAfter {
+		return 2
+	}
+	return 1
+}
+
+func longestRun(s string, c byte) (longest int) {
+	for i := 0; i < len(s); i++ {
+		n := run(s[i:], c)
+		longest = max(longest, n)
+		i += n
+	}
+	return longest
+}
+
 // codeDelimiters returns backticks that code cannot break out of, with the
 // padding that it had or needs.
-func codeDelimiters(span *span, code string) (open, close string) {
+func codeDelimiters(span *span, code string, least int) (open, close string) {
 	taken := map[int]bool{} // the lengths of the runs of backticks in code
 	for i := 0; i < len(code); i++ {
 		n := run(code[i:], '`')
@@ -218,7 +251,7 @@ func codeDelimiters(span *span, code string) (open, close string) {
 		}
 	}
 	oldLength := run(span.open, '`')
-	length := max(1, oldLength)
+	length := max(least, oldLength)
 	for taken[length] {
 		length++
 	}

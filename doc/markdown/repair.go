@@ -33,7 +33,7 @@ import (
 
 // escape raises the escape of p to at least e, and reports whether that is a change.
 func (s *speller) escape(p *piece, e escape) bool {
-	if e == backslashed && !s.spelling().takesBackslash(p.char.r) {
+	if e == backslashed && !s.takesBackslash(p.char) {
 		e = referenced
 	}
 	if p.escaped() >= e {
@@ -42,6 +42,12 @@ func (s *speller) escape(p *piece, e escape) bool {
 	p.char.escape = e
 	s.changedOld = s.changedOld || p.char.old()
 	return true
+}
+
+// takesBackslash reports whether a backslash escapes c where it stands. Between an
+// extension's delimiters or HTML tags it may not: kramdown reads no Markdown in <kbd>.
+func (s *speller) takesBackslash(c *char) bool {
+	return s.spelling().takesBackslash(c.r) && !c.inSpan("")
 }
 
 // escapeMore takes p to the next stronger escape.
@@ -58,15 +64,18 @@ func (p *piece) escaped() escape {
 	return p.char.escape
 }
 
-// escapeForbidden writes the new characters that are in s.forbid as references,
-// and so U+FEFF, which at the start of a file would be a byte order mark.
+// escapeForbidden writes the new characters that are in s.forbid as references.
+// So it does those that would break a span in brackets, and U+FEFF, which at the
+// start of a file would be a byte order mark.
 func (s *speller) escapeForbidden() {
 	for i := range s.pieces {
 		p := &s.pieces[i]
 		if p.char == nil || p.char.old() || !p.isText() {
 			continue
 		}
-		if p.char.r == '\uFEFF' || strings.ContainsRune(s.forbid, p.char.r) {
+		r := p.char.r
+		breaksBrackets := strings.ContainsRune("[]\\`", r) && p.char.inSpan("[")
+		if r == '\uFEFF' || breaksBrackets || strings.ContainsRune(s.forbid, r) {
 			s.escape(p, referenced)
 		}
 	}

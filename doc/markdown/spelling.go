@@ -59,14 +59,6 @@ func (sp *spelling) takesBackslash(r rune) bool {
 	return isASCIIPunct(r) && !strings.ContainsRune(sp.noBackslash, r)
 }
 
-// escaped spells r with at least the escape e.
-func (sp *spelling) escaped(r rune, e escape) string {
-	if e == backslashed && sp.takesBackslash(r) {
-		return `\` + string(r)
-	}
-	return characterReference(r)
-}
-
 func characterReference(r rune) string {
 	switch r {
 	case '<':

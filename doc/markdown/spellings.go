@@ -14,6 +14,7 @@ const (
 
 var everyRenderer = escapeRule{
 	hazards: []hazard{
+		parsed("-+", `\x00\n(?:(-)--|(\+)\+\+)`), // front matter, which after "---js" is run
 		// A bare URL ends at a space, and shows the escapes in it.
 		parsed(":", `(:)//[^\s<]*\x01`),
 		parsed(".", `www(\.)[^\s<]*\x01`),
@@ -41,7 +42,7 @@ var (
 		parsed("(", `\]\s?\(`),
 		parsed("[", `(?m)^\*?(\[).*\]\s?:`),
 		parsed("&", `&#|&\w+;`),
-		parsed("^", `\x02\^`), // a link's text would be a footnote mark
+		parsed("^", `[\x02\[]\^`), // a footnote mark, also at the start of a link's text
 	}
 
 	// Smart punctuation turns these into dashes and an ellipsis. Curled quotes
@@ -51,6 +52,7 @@ var (
 	smartPunctuationOutsideURLs = parsed("-.", `://\S*|-(-+)|\.(\.\.+)|\. (\.) \.`)
 
 	dollarPair     = parsed("$", `\$[^$]*\$`)
+	tildeRun       = parsed("~", `~~+`)
 	emojiName      = parsed(":", `(:)(?:[\w+-]*[A-Za-z][\w+-]*|[+-]1|100):`)
 	underlineSigns = parsed("=-", `(?m)^([=-])[=\- ]*$`)
 )
@@ -65,6 +67,9 @@ var jinjaInCode = escapeRule{bans: []ban{banned(allCode, "{", `\{#`, runsTemplat
 
 // pipesInCode is for renderers that find code spans before they split a row into cells.
 var pipesInCode = banned(codeInCells, "|", `\|`, "this file's renderer would show a backslash before it")
+
+// tagsInTags is for kramdown, to which backticks in <kbd> or <code> are text.
+var tagsInTags = banned(codeInTags, "<", `<[A-Za-z/!?].*`, "between HTML tags, some renderers would not read it as code")
 
 // fencesAsProse holds until a file shows that its site reads nested fences.
 var fencesAsProse = escapeRule{bans: []ban{
@@ -90,7 +95,7 @@ var unknownSpelling = spelling{
 	templates:          mayBeTemplated,
 	jinja:              true,
 	topLevelFences:     true,
-	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd}, looseLinks[:2])},
+	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd}, looseLinks[:2]), bans: []ban{tagsInTags}},
 }
 
 // mkdocsSpelling is for Python-Markdown with the PyMdown extensions.
@@ -99,7 +104,7 @@ var mkdocsSpelling = spelling{
 	noBackslash:           `"%&',/:;<=?@^~()`,
 	dollarNeedsMath:       true,
 	valuesTakeNoBackslash: true,
-	referencedInValues:    "<>{}$`*\\\"",
+	referencedInValues:    "<>{}$'`*\\\"",
 	noBackslashBreak:      true,
 	autolinks:             webAutolinks,
 	templates:             mayBeTemplated,
@@ -138,12 +143,12 @@ var jekyllSpelling = spelling{
 		hazards: slices.Concat(looseEmphasis, looseLinks, kramdownTables.hazards, []hazard{
 			parsed("<", `<\S`), tagEnd, smartPunctuation, underlineSigns,
 			parsed(">", `>>`), // a guillemet
-			parsed("~", `~~`),
+			tildeRun,
 			parsed("$", `\$\$`),
 			parsed("^", `(?m)^\^$`), // it ends a block
 			parsed("#", `(?m)^#|(?m)#$`),
 		}),
-		bans: []ban{pipesInCode},
+		bans: []ban{pipesInCode, tagsInTags},
 	},
 }
 
@@ -182,7 +187,7 @@ var mystSpelling = spelling{
 	altLosesEscapes:    true,
 	referencedInValues: "{",
 	rule: escapeRule{hazards: []hazard{
-		tagStart, dollarPair, smartPunctuationOutsideURLs,
+		tagStart, dollarPair, tildeRun, smartPunctuationOutsideURLs,
 		parsed("{", `\{`),
 		parsed("+", `(?m)^(\+) *\+ *\+`), // a block break
 		parsed(":", `(?m)^:`),            // a field list
@@ -196,8 +201,9 @@ var vitepressSpelling = spelling{
 	referencedInValues: "<{",
 	altLosesEscapes:    true,
 	rule: escapeRule{hazards: []hazard{
-		tagStart, dollarPair, emojiName,
+		tagStart, dollarPair, tildeRun, emojiName,
 		parsed(":;=", `(?:[^\pL\pN]|\b[0oO])([:;=])[-'",]*[()/\\|*@$DPOoSsZz][^\pL\pN]`), // emoticons
+		parsed("[", `(?im)^(\[)\[toc\]\]`),
 		parsed("-<", `\b[8BxX](-)[)D]|(<)[/\\]?3\b`),
 		parsed("{", `\{`),
 	}},

@@ -51,6 +51,44 @@ var commonPlaces = []place{
 	{name: "code block", source: "Start.\n\n```\n" + blank + "\n```\n\nEnd.\n", refusable: true},
 }
 
+// The places that dialects add.
+var (
+	inlineTag  = place{name: "inline tag", source: "Press <kbd>" + blank + "</kbd> twice.\n"}
+	definition = place{name: "definition", source: "Term\n:   " + blank + "\n"}
+	term       = place{name: "term", source: "Start.\n\n" + blank + "\n:   Meaning.\n"}
+
+	materialPlaces = []place{
+		inlineTag, definition, term,
+		{name: "admonition", source: "!!! note\n\n    " + blank + "\n"},
+		{name: "admonition title", source: "!!! note \"" + blank + "\"\n\n    Body.\n"},
+		{name: "block title", source: "/// note | " + blank + "\nBody.\n///\n"},
+		{name: "highlight", source: "Start ==one " + blank + " two== end.\n"},
+	}
+	jekyllPlaces = []place{
+		inlineTag, definition, term,
+		{name: "after a tag", source: "Start {{ page.title }}" + blank + " end.\n"},
+		{name: "highlight", source: "{% highlight c %}\n" + blank + "\n{% endhighlight %}\n", refusable: true},
+	}
+	mdxPlaces = []place{
+		{name: "component", source: "<Note>\n  " + blank + "\n</Note>\n"},
+		{name: "box", source: ":::note\n" + blank + "\n:::\n"},
+		{name: "box title", source: ":::note[" + blank + "]\nBody.\n:::\n"},
+	}
+	mystPlaces = []place{
+		{name: "directive", source: "```{note}\n" + blank + "\n```\n"},
+		{name: "directive title", source: "```{admonition} " + blank + "\n:class: a\n\nBody.\n```\n"},
+	}
+	vitepressPlaces = []place{
+		{name: "box", source: "::: tip\n" + blank + "\n:::\n"},
+		{name: "box title", source: "::: tip " + blank + "\nBody.\n:::\n"},
+	}
+	pandocPlaces = []place{
+		definition, term,
+		{name: "div", source: "::: note\n" + blank + "\n:::\n"},
+		{name: "span", source: "Start [" + blank + "]{.a} end.\n"},
+	}
+)
+
 // scraps are pieces of every dialect's syntax.
 var scraps = strings.Split(strings.ReplaceAll(strings.TrimSpace(`
 *a*¦**a**¦_a_¦__init__¦~~a~~¦~a~¦^a^¦^^a^^¦==a==¦++ctrl++¦%%a%%¦´a´¦´´´¦~~~¦[a](/b)¦[a](javascript:b c)¦![a](/b)¦[a]: /b¦[a][b]¦[^a]¦^[a]
@@ -138,7 +176,7 @@ func mayRefuse(d *markdown.Dialect, p place, text string) bool {
 	switch d.Name() + " " + p.name {
 	case "mdx heading":
 		return headingID.MatchString(text)
-	case "pandoc item":
+	case "pandoc item", "pandoc definition":
 		return taskBox.MatchString(text)
 	case "vitepress alt", "myst alt": // markdown-it drops what is escaped there
 		return true
@@ -220,16 +258,16 @@ func TestWrittenTextShowsAsTyped(t *testing.T) {
 		{site: "github", dialect: "github"},
 		{site: "github", dialect: "obsidian"}, // which has no renderer to run
 		{site: "mkdocs", dialect: "mkdocs"},
-		{site: "material", dialect: "mkdocs"},
+		{site: "material", dialect: "mkdocs", places: materialPlaces},
 		{site: "macros", dialect: "mkdocs", head: frontMatter + "The area is $a^2$.\n\n"},
-		{site: "jekyll", dialect: "jekyll", head: frontMatter},
-		{site: "hugo", dialect: "hugo"},
-		{site: "docusaurus", dialect: "mdx"},
+		{site: "jekyll", dialect: "jekyll", head: frontMatter, places: jekyllPlaces},
+		{site: "hugo", dialect: "hugo", places: []place{definition, term}},
+		{site: "docusaurus", dialect: "mdx", places: mdxPlaces},
 		{site: "starlight", dialect: "mdx"},
 		{site: "nextra", dialect: "mdx"},
-		{site: "myst", dialect: "myst"},
-		{site: "vitepress", dialect: "vitepress"},
-		{site: "pandoc", dialect: "pandoc"},
+		{site: "myst", dialect: "myst", places: mystPlaces},
+		{site: "vitepress", dialect: "vitepress", places: vitepressPlaces},
+		{site: "pandoc", dialect: "pandoc", places: pandocPlaces},
 	} {
 		t.Run(c.site+"/"+c.dialect, func(t *testing.T) {
 			t.Parallel()
@@ -256,7 +294,7 @@ func TestWrittenTextIsInertWithNoDialect(t *testing.T) {
 		t.Run(site, func(t *testing.T) {
 			t.Parallel()
 			python(t, "render.py") // to skip early
-			done := writeRandomly(t, nil, head, commonPlaces)
+			done := writeRandomly(t, nil, head, slices.Concat(commonPlaces, []place{inlineTag}))
 			pages, _ := renderTrials(t, site, done)
 			for i, tr := range done {
 				// MDX cannot compile plain Markdown such as "<3", which runs nothing.
