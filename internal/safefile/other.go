@@ -2,15 +2,22 @@
 
 package safefile
 
-import (
-	"io/fs"
-	"os"
-)
+import "os"
 
-// hold closes file at once: here an open file cannot be renamed over.
-func hold(file *os.File) (release func() error) {
-	err := file.Close()
-	return func() error { return err }
+// Here a file may have to be closed before another takes its place, so no lock on it would last.
+const renamesOverOpenFiles = false
+
+func tryLock(*os.File) error { return nil }
+func unlock(*os.File)        {}
+
+// copyMetadata gives to the access rights and the mode of from.
+func copyMetadata(to, from *os.File) error {
+	want, err := from.Stat()
+	if err != nil {
+		return err
+	}
+	if err := copyAttributes(to, from); err != nil {
+		return err
+	}
+	return to.Chmod(want.Mode())
 }
-
-func keepOwner(*os.File, fs.FileInfo) {}

@@ -1,25 +1,77 @@
-// Package safefile reads and replaces a user's file without losing anything.
+// Package safefile reads and replaces a user's file, beside other programs that
+// write it, without losing anything.
+//
+// A step that cannot go on yet does not wait. It fails with [ErrBusy] and has done
+// nothing, so that its caller can let go of its own locks and try again. [Retry]
+// does the waiting:
+//
+//	err := safefile.Retry(ctx, func() error {
+//		held, err := file.Lock()
+//		if err != nil {
+//			return err
+//		}
+//		defer held.Unlock()
+//		old, err := held.Read(max)
+//		if err != nil {
+//			return err
+//		}
+//		return held.Replace(ctx, old, edit(old))
+//	})
 package safefile
 
 import (
 	"bytes"
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/stet-engine/stet/limit"
 )
 
-// ErrChanged reports a file that no longer holds what its writer last read.
-var ErrChanged = errors.New("the file has changed on disk")
+var (
+	// ErrBusy reports a file that someone else is using. What follows matches it.
+	ErrBusy = errors.New("the file is busy")
+	// ErrChanged reports a file that no longer holds what its writer last read.
+	ErrChanged = fmt.Errorf("%w: it keeps changing on disk", ErrBusy)
 
-// A File is a place on disk.
+	errLocked  = fmt.Errorf("%w: another program has locked it", ErrBusy)
+	errWriting = fmt.Errorf("%w: another program has it open for writing", ErrBusy)
+)
+
+// Patience is how long [Retry] goes on. It is well within what clients of a server allow.
+const Patience = 15 * time.Second
+
+// Retry calls try until its error does not match [ErrBusy], or [Patience] has run
+// out, or ctx is done. In the last case the error also matches the cause of that.
+func Retry(ctx context.Context, try func() error) error {
+	deadline := time.Now().Add(Patience)
+	for pause := 250 * time.Microsecond; ; pause = min(2*pause, 4*time.Millisecond) {
+		start := time.Now()
+		err := try()
+		if !errors.Is(err, ErrBusy) || time.Now().After(deadline) {
+			return err
+		}
+		wait := pause
+		if !errors.Is(err, ErrChanged) { // a try may hold a lock that others want
+			wait += time.Since(start)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%w (%w)", err, context.Cause(ctx))
+		case <-time.After(wait):
+		}
+	}
+}
+
+// A File is a place on disk. Its path is followed anew at each use.
 type File struct {
-	root *os.Root // nil for any path
+	root *os.Root // if it is in an open folder
+	dir  string   // if it is in the folder at a path
 	name string
 }
 
@@ -27,27 +79,37 @@ type File struct {
 func At(path string) File { return File{name: path} }
 
 // In returns the file called name in root. No link leads it out of root.
-func In(root *os.Root, name string) File { return File{root, filepath.FromSlash(name)} }
+func In(root *os.Root, name string) File { return File{root: root, name: filepath.FromSlash(name)} }
 
-// with calls use with a root and the file's name in it, links resolved.
-func (f File) with(use func(root *os.Root, name string) error) error {
-	if f.root != nil {
-		name, err := resolve(f.root, f.name)
+// Under is like [In], for whichever folder is at dir when the file is used.
+func Under(dir, name string) File { return File{dir: dir, name: filepath.FromSlash(name)} }
+
+// locate opens the folder that holds the file, and returns the file's name in it,
+// links resolved.
+func (f File) locate() (dir *os.Root, name string, err error) {
+	root := f.root
+	switch {
+	case f.dir != "":
+		root, err = os.OpenRoot(f.dir)
 		if err != nil {
-			return err
+			return nil, "", err
 		}
-		return use(f.root, name)
+		defer root.Close()
+	case root == nil:
+		path, err := filepath.EvalSymlinks(f.name)
+		if err != nil {
+			return nil, "", err
+		}
+		dir, err = os.OpenRoot(filepath.Dir(path))
+		return dir, filepath.Base(path), err
 	}
-	path, err := filepath.EvalSymlinks(f.name)
+	path, err := resolve(root, f.name)
 	if err != nil {
-		return err
+		return nil, "", err
 	}
-	root, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return use(root, filepath.Base(path))
+	parent, name := filepath.Split(path)
+	dir, err = root.OpenRoot(parent + ".")
+	return dir, name, err
 }
 
 // resolve follows name for as long as it is a link. It joins paths without
@@ -67,84 +129,120 @@ func resolve(root *os.Root, name string) (string, error) {
 	return name, nil
 }
 
-// Read returns the content of a regular file of at most max bytes.
-func (f File) Read(max int) (data []byte, err error) {
-	err = f.with(func(root *os.Root, name string) error {
-		data, _, err = read(root, name, max)
-		return err
-	})
+// openRegular opens a file for reading, unless it is a pipe or the like, which could block.
+func openRegular(dir *os.Root, name string) (*os.File, error) {
+	info, err := dir.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	return dir.Open(name)
+}
+
+// saveTime is how long after its last write a program that still has a file open
+// counts as being in the middle of a save.
+const saveTime = 2 * time.Second
+
+// TryRead returns the content of a regular file of at most max bytes. It needs no
+// lock. If another program is in the middle of saving the file, it returns what
+// is there so far, together with [ErrBusy].
+func (f File) TryRead(max int) ([]byte, error) {
+	dir, name, err := f.locate()
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	file, err := openRegular(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := readQuiet(file, max)
+	if err != errWriting {
+		return data, err
+	}
+	info, err := file.Stat()
+	if err == nil && time.Since(info.ModTime()).Abs() < saveTime {
+		err = errWriting
+	}
 	return data, err
 }
 
-func read(root *os.Root, name string, max int) ([]byte, fs.FileInfo, error) {
-	info, err := root.Stat(name)
-	if err != nil {
-		return nil, nil, err
+// ReadPatience is how long a reader should wait for a save to end, before it makes
+// do with what is there.
+const ReadPatience = 2 * saveTime
+
+// Read is like [File.TryRead], but waits up to [ReadPatience] for a save to end.
+func (f File) Read(max int) (data []byte, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), ReadPatience)
+	defer cancel()
+	err = Retry(ctx, func() error {
+		data, err = f.TryRead(max)
+		return err
+	})
+	if errors.Is(err, ErrBusy) {
+		return data, nil
 	}
-	if !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%s is not a regular file", name)
+	return data, err
+}
+
+// readQuiet reads file while no one can write it. If someone can, it returns
+// errWriting with what it read.
+func readQuiet(file *os.File, max int) ([]byte, error) {
+	lease, busy := takeLease(file)
+	defer lease.release()
+	data, err := readAll(file, max)
+	if err != nil {
+		return nil, err
+	}
+	return data, busy
+}
+
+// readAll reads file from its start.
+func readAll(file *os.File, max int) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	tooLarge := fmt.Errorf("%s: %w", info.Name(), &limit.Error{Name: "document size", Max: max})
+	if info.Size() > int64(max) {
+		return nil, tooLarge
 	}
 	var buf bytes.Buffer
-	if info.Size() <= int64(max) {
-		file, err := root.Open(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		defer file.Close()
-		buf.Grow(int(info.Size()) + bytes.MinRead)
-		if _, err := buf.ReadFrom(io.LimitReader(file, int64(max)+1)); err != nil {
-			return nil, nil, err
-		}
+	buf.Grow(int(info.Size()) + bytes.MinRead)
+	if _, err := buf.ReadFrom(io.NewSectionReader(file, 0, int64(max)+1)); err != nil {
+		return nil, err
 	}
-	if info.Size() > int64(max) || buf.Len() > max {
-		return nil, nil, fmt.Errorf("%s: %w", name, &limit.Error{Name: "document size", Max: max})
+	if buf.Len() > max {
+		return nil, tooLarge
 	}
-	return buf.Bytes(), info, nil
+	return buf.Bytes(), nil
 }
 
-// Replace makes data the content of the file, if that is still old, and
-// otherwise fails with [ErrChanged]. A reader, or a crash, finds the old content
-// or the new, never a part. Permissions, the owner and links to the file stay.
+// isAt reports whether name in dir is the file that info describes.
+func isAt(dir *os.Root, name string, info fs.FileInfo) bool {
+	now, err := dir.Lstat(name)
+	return err == nil && os.SameFile(now, info)
+}
+
+// SyncDir makes the names in dir outlast a power cut, where the system has a way
+// to. It reports no error, since what was renamed there is in place either way.
+func SyncDir(dir *os.Root) {
+	file, err := dir.Open(".")
+	if err == nil {
+		_ = file.Sync()
+		file.Close()
+	}
+}
+
+// Replace makes data the content of the file, if that is still old. See [Held.Replace].
 func (f File) Replace(old, data []byte) error {
-	return f.with(func(root *os.Root, name string) error {
-		info, err := root.Stat(name)
-		if err != nil {
-			return err
-		}
-		if info.Mode().Perm()&0o222 == 0 {
-			return fmt.Errorf("%s is read-only: %w", name, fs.ErrPermission)
-		}
-		// Opening for writing asks the system whether this user may, which
-		// renaming over the file would not.
-		target, err := root.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		defer hold(target)()
-		dir, _ := filepath.Split(name)
-		temp := dir + ".stet-" + rand.Text() + ".tmp"
-		defer root.Remove(temp)
-		if err := create(root, temp, data, info); err != nil {
-			return err
-		}
-		now, _, err := read(root, name, len(old))
-		if errors.Is(err, limit.ErrExceeded) || err == nil && !bytes.Equal(now, old) {
-			return ErrChanged
-		}
-		if err != nil {
-			return err
-		}
-		return root.Rename(temp, name)
-	})
-}
-
-// create writes a new file with the permissions and owner of like.
-func create(root *os.Root, name string, data []byte, like fs.FileInfo) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	held, err := f.Lock()
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	keepOwner(file, like)
-	return errors.Join(err, file.Chmod(like.Mode()), file.Sync(), file.Close())
+	defer held.Unlock()
+	return held.Replace(context.Background(), old, data)
 }

@@ -3,21 +3,42 @@
 package safefile
 
 import (
-	"io/fs"
+	"fmt"
 	"os"
 	"syscall"
 )
 
-// hold keeps other stet processes from replacing file until release is called,
-// where the file system has locks. It takes over closing the file.
-func hold(file *os.File) (release func() error) {
-	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
-	return file.Close
+const renamesOverOpenFiles = true
+
+// tryLock fails only if someone else has the lock, not where the file system has none.
+func tryLock(file *os.File) error {
+	if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
+		return errLocked
+	}
+	return nil
 }
 
-// keepOwner gives file the owner and group of like, as far as this user may.
-func keepOwner(file *os.File, like fs.FileInfo) {
-	if stat, ok := like.Sys().(*syscall.Stat_t); ok && file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = file.Chown(-1, int(stat.Gid))
+func unlock(file *os.File) { _ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }
+
+// copyMetadata gives to the owner, extended attributes and mode of from. The mode
+// comes last: its group bits are an ACL's mask, and alone would grant more.
+func copyMetadata(to, from *os.File) error {
+	want, err := from.Stat()
+	if err != nil {
+		return err
 	}
+	have, err := to.Stat()
+	if err != nil {
+		return err
+	}
+	owner, mine := want.Sys().(*syscall.Stat_t), have.Sys().(*syscall.Stat_t)
+	if owner.Uid != mine.Uid || owner.Gid != mine.Gid {
+		if err := syscall.Fchown(int(to.Fd()), int(owner.Uid), int(owner.Gid)); err != nil {
+			return fmt.Errorf("saving would change the file's owner or group, which is %d:%d: %w", owner.Uid, owner.Gid, err)
+		}
+	}
+	if err := copyAttributes(to, from); err != nil {
+		return err
+	}
+	return to.Chmod(want.Mode())
 }
