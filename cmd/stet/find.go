@@ -31,6 +31,7 @@ Examples:
   stet find docs blog acme --ignore-case --json`,
 		setup: func(flags *flag.FlagSet) action {
 			ignoreCase := flags.Bool("ignore-case", false, "match upper and lower case alike")
+			noIgnore := flags.Bool("no-ignore", false, "in a folder, also search the files that git ignores")
 			asJSON := flags.Bool("json", false, "print a line of JSON for each file")
 			limits := limitFlag(flags)
 			return func(_ context.Context, con *console, args []string) error {
@@ -39,7 +40,7 @@ Examples:
 					return err
 				}
 				s := search{con: con, query: doc.Query{Text: text, IgnoreCase: *ignoreCase, Similar: true},
-					opts: editor.Options{Limits: *limits}, json: *asJSON}
+					opts: editor.Options{Limits: *limits}, json: *asJSON, noIgnore: *noIgnore}
 				return s.run(paths)
 			}
 		},
@@ -66,10 +67,11 @@ func splitFindArgs(args []string) (paths []string, text string, err error) {
 }
 
 type search struct {
-	con   *console
-	query doc.Query
-	opts  editor.Options
-	json  bool
+	con      *console
+	query    doc.Query
+	opts     editor.Options
+	json     bool
+	noIgnore bool
 
 	shown  bool
 	failed error
@@ -87,7 +89,7 @@ func (s *search) run(paths []string) error {
 			s.report(s.file(path, len(paths) == 1))
 			continue
 		}
-		names, err := filesIn(path)
+		names, err := s.filesIn(path)
 		s.report(err)
 		for _, name := range names {
 			s.report(s.file(name, false))
@@ -107,8 +109,8 @@ func (s *search) report(err error) {
 }
 
 // filesIn returns the paths of the files that serving dir would offer.
-func filesIn(dir string) ([]string, error) {
-	files, err := folder.Open([]string{dir}, folder.Options{})
+func (s *search) filesIn(dir string) ([]string, error) {
+	files, err := folder.Open([]string{dir}, folder.Options{NoIgnore: s.noIgnore})
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,9 @@ func serveCommand() command {
 		args:    "PATH... [--write | --ask | --propose] [--http ADDR] [flags]",
 		summary: "Serve files and folders to an agent, as an MCP server",
 		help: `Each HTML or Markdown file is an editor, whose id is its path below the folder.
-Nothing outside the PATHs is reachable, and nothing hidden below them. The tools
-only read, unless --write is given; then each write is saved before it is answered.
+Nothing outside the PATHs is reachable, and nothing below them that is hidden or
+that git ignores. The tools only read, unless --write is given; then each write is
+saved before it is answered.
 With --ask each write first waits for your answer in the client. With --propose
 writes only build proposals, for 'stet review'. All three add comment threads, and
 keep them with a log for 'stet revert' in the served folder's .stet.
@@ -46,8 +47,9 @@ Examples:
 			flags.BoolVar(&s.ask, "ask", false, "like --write, but ask you about each write, through the client")
 			flags.BoolVar(&s.propose, "propose", false, "let writes only build proposals, which 'stet review' accepts")
 			flags.BoolVar(&s.comments, "comments", false, "offer the tools for comment threads, even with no writing")
-			flags.StringVar(&s.name, "name", "agent", "the `NAME` that the agent's comments and proposals carry (default agent)")
+			flags.StringVar(&s.name, "name", "agent", "the `NAME` that the agent's runs, comments and proposals carry (default agent)")
 			flags.BoolVar(&s.manualSave, "manual-save", false, "with --write or --ask, save only when openleaf_save is called")
+			flags.BoolVar(&s.noIgnore, "no-ignore", false, "also serve the files that git ignores")
 			flags.StringVar(&s.addr, "http", "", "serve streamable HTTP on `ADDR`: a port, or host:port")
 			flags.StringVar(&s.token, "token", "", "the bearer `TOKEN` for --http; STET_TOKEN keeps it out of the process list")
 			flags.IntVar(&s.maxChars, "max-chars", tools.DefaultMaxChars,
@@ -80,6 +82,7 @@ Examples:
 type serving struct {
 	write, manualSave      bool
 	ask, propose, comments bool
+	noIgnore               bool
 	name                   string
 	addr, token            string
 	maxChars               int
@@ -98,7 +101,10 @@ func (s serving) run(ctx context.Context, con *console, paths []string) error {
 		}
 		approvals = review.NewApprovals(mcp.Approver, grants)
 	}
-	files, err := folder.Open(paths, folder.Options{Editor: editor.Options{ReadOnly: !s.write, AutoSave: !s.manualSave, Limits: s.limits}})
+	files, err := folder.Open(paths, folder.Options{
+		Editor:   editor.Options{ReadOnly: !s.write, AutoSave: !s.manualSave, Limits: s.limits},
+		NoIgnore: s.noIgnore,
+	})
 	if err != nil {
 		return err
 	}

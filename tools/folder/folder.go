@@ -5,9 +5,10 @@
 // are given, the id starts with the path's own name or, if two have the same
 // name, with the path below the folder that holds them all.
 //
-// Nothing outside the paths is reachable, and nothing below them whose name
-// starts with a dot. A symbolic link is another id for the file that it leads
-// to, provided that this file is offered too.
+// Nothing outside the paths is reachable, and nothing below them that git ignores
+// or whose name starts with a dot. A symbolic link is another id for the file that
+// it leads to, provided that this file is offered too. If another folder takes the
+// place of a given one, that is served from then on.
 package folder
 
 import (
@@ -33,6 +34,8 @@ type Options struct {
 	// last and those with unsaved edits always stay. A file that is closed
 	// forgets its handles and its history.
 	MaxFiles, MaxBytes int
+	// NoIgnore also offers the files that git ignores.
+	NoIgnore bool
 }
 
 // A Folder is the files below some paths. It reads a file when that is first
@@ -78,8 +81,9 @@ func Open(paths []string, opts Options) (*Folder, error) {
 func (f *Folder) IDs() ([]string, error) {
 	listed := map[string]bool{}
 	for _, m := range f.mounts {
-		for name, d := range m.walk() {
-			if hidden(d.Name()) && m.only == "" || editor.FileFormat(name) == "" {
+		ignored := f.ignoredIn(m)
+		for name, d := range m.walk(ignored) {
+			if hidden(d.Name()) && m.only == "" || editor.FileFormat(name) == "" || ignored(name, false) {
 				continue
 			}
 			if id := (place{m, name}).id(); d.Type().IsRegular() {
@@ -146,7 +150,7 @@ func (f *Folder) Locate(id string) (dir, name string, ok bool) {
 	if !ok {
 		return "", "", false
 	}
-	return p.mount.dir, p.name, true
+	return p.mount.realDir(), p.name, true
 }
 
 // hold returns the entry of the file called id, which stays until it is released.
@@ -169,7 +173,7 @@ func (f *Folder) hold(id string) (*entry, error) {
 		opts := f.opts.Editor
 		opts.ID = p.id()
 		en = &entry{place: p, load: sync.OnceValues(func() (*editor.Editor, error) {
-			return editor.OpenRoot(p.mount.root, p.name, opts)
+			return editor.OpenIn(p.mount.dir, p.name, opts)
 		})}
 		f.entries[p.id()] = en
 	}
@@ -254,5 +258,5 @@ func (f *Folder) Close() ([]Recovery, error) {
 		}
 	}
 	clear(f.entries)
-	return kept, errors.Join(append(errs, unmount(f.mounts))...)
+	return kept, errors.Join(errs...)
 }

@@ -10,11 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -68,7 +68,10 @@ func (en *entry) keep() (Recovery, error) {
 	data := en.editor.Bytes()
 	run := time.Now().UTC().Format("20060102-150405-") + rand.Text()[:6]
 	kept, err := writeNew(en.mount.dir, path.Join(recoveryDir, run, en.name), data)
-	if err != nil {
+	if err == nil {
+		// This ignores itself too, so that git stash and git clean leave it. If it fails, it is there.
+		_, _ = writeNew(en.mount.dir, path.Join(recoveryDir, ".gitignore"), []byte("*\n"))
+	} else {
 		kept, err = writeNew(os.TempDir(), path.Join("stet-recovery-"+run, en.name), data)
 	}
 	if err != nil {
@@ -99,8 +102,13 @@ func writeNew(dir, name string, data []byte) (string, error) {
 func (f *Folder) Recovered() []string {
 	var paths []string
 	for _, m := range f.mounts {
-		_ = fs.WalkDir(m.root.FS(), recoveryDir, func(name string, d fs.DirEntry, err error) error {
-			if err == nil && d.Type().IsRegular() {
+		root, err := os.OpenRoot(m.dir)
+		if err != nil {
+			continue
+		}
+		defer root.Close()
+		_ = fs.WalkDir(root.FS(), recoveryDir, func(name string, d fs.DirEntry, err error) error {
+			if err == nil && d.Type().IsRegular() && d.Name() != ".gitignore" {
 				paths = append(paths, place{m, name}.path())
 			}
 			return nil
@@ -109,9 +117,6 @@ func (f *Folder) Recovered() []string {
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
-
-// tempName matches the file that a save writes before renaming it.
-var tempName = regexp.MustCompile(`^\.stet-[A-Z2-7]{26}\.tmp$`)
 
 // tempGrace is how long a temporary file may belong to a save that is running.
 // A save that takes longer and loses its file fails, and changes nothing.
@@ -122,15 +127,15 @@ const tempGrace = 2 * time.Second
 func (f *Folder) Sweep(ctx context.Context) {
 	var young []place
 	for _, m := range f.mounts {
-		for name, d := range m.temps() {
+		for name, d := range f.temps(m) {
 			if ctx.Err() != nil {
 				return
 			}
-			if !tempName.MatchString(d.Name()) {
+			if !safefile.IsTemp(d.Name()) {
 				continue
 			}
 			if info, err := d.Info(); err == nil && time.Since(info.ModTime()) > tempGrace {
-				_ = m.root.Remove(name)
+				place{m, name}.remove()
 			} else {
 				young = append(young, place{m, name})
 			}
@@ -143,22 +148,31 @@ func (f *Folder) Sweep(ctx context.Context) {
 	case <-ctx.Done():
 	case <-time.After(tempGrace):
 		for _, p := range young {
-			_ = p.mount.root.Remove(p.name)
+			p.remove()
 		}
 	}
 }
 
 // temps yields the files of m's that may be temporary: for a single file, those beside it.
-func (m *mount) temps() iter.Seq2[string, fs.DirEntry] {
+func (f *Folder) temps(m *mount) iter.Seq2[string, fs.DirEntry] {
 	if m.only == "" {
-		return m.walk()
+		return m.walk(f.ignoredIn(m))
 	}
 	return func(yield func(string, fs.DirEntry) bool) {
-		beside, _ := fs.ReadDir(m.root.FS(), ".")
+		beside, _ := os.ReadDir(m.dir)
 		for _, d := range beside {
 			if !yield(d.Name(), d) {
 				return
 			}
 		}
+	}
+}
+
+// remove deletes the file at p, if it can.
+func (p place) remove() {
+	root, err := os.OpenRoot(p.mount.dir)
+	if err == nil {
+		_ = root.Remove(p.name)
+		root.Close()
 	}
 }
