@@ -4,16 +4,16 @@ package review
 
 import (
 	"cmp"
-	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
+	"strings"
 
 	"github.com/gofrs/flock"
 	"github.com/stet-engine/stet/internal/safefile"
@@ -22,8 +22,20 @@ import (
 // FolderName is the name of the folder that [Folder] keeps its files in.
 const FolderName = ".stet"
 
-// ignored keeps the run log and recovery files, which hold deleted or unsaved text, out of version control.
+// ignored keeps what is not a record out of version control.
 const ignored = "*.lock\n*.tmp\n*.runs.json\n*.run-*.json\nrecovery/\n"
+
+// privateDir has the run logs, which hold deleted text. Git cannot add a path that
+// has ".git" in it, whatever it is told to ignore. The .gitignore of the folder
+// above ignores itself too, so that git stash and git clean leave both alone.
+const (
+	privateParent = "local"
+	privateDir    = privateParent + "/.git"
+)
+
+func private(name string) bool {
+	return strings.HasSuffix(name, logSuffix) || oldRunFile.MatchString(name)
+}
 
 // Folder returns the store in dir/.stet. That folder is made when there is first
 // something to write. No link leads from it to anywhere else.
@@ -45,8 +57,8 @@ func Nearest(path, top string) (store *Store, id string, exists bool) {
 			continue
 		}
 		s, name := in(dir)
-		for _, kind := range documentKinds() {
-			if _, err := os.Lstat(s.files.path(fileName(name, kind))); err == nil {
+		for _, file := range documentFiles(name) {
+			if _, err := os.Lstat(s.files.path(file)); err == nil {
 				return s, name, true
 			}
 		}
@@ -108,7 +120,20 @@ type folder struct {
 	dir, name string
 }
 
-func (f folder) path(name string) string { return filepath.Join(f.dir, f.name, name) }
+// place returns the path in f of the file called name.
+func (f folder) place(name string) string {
+	if !private(name) {
+		return name
+	}
+	if oldRunFile.MatchString(name) {
+		if _, err := os.Lstat(filepath.Join(f.dir, f.name, name)); err == nil { // not yet moved
+			return name
+		}
+	}
+	return filepath.Join(privateDir, name)
+}
+
+func (f folder) path(name string) string { return filepath.Join(f.dir, f.name, f.place(name)) }
 
 func (f folder) open(create bool) (*os.Root, error) {
 	if f.name == "" {
@@ -125,11 +150,10 @@ func (f folder) open(create bool) (*os.Root, error) {
 	}
 	defer parent.Close()
 	if create {
-		if err = parent.Mkdir(f.name, 0o700); err == nil {
-			err = parent.WriteFile(filepath.Join(f.name, ".gitignore"), []byte(ignored), 0o600)
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
+		if err := parent.Mkdir(f.name, 0o700); err == nil {
+			safefile.SyncDir(parent, ".")
+		} else if !errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("%s: %w", f.dir, err)
 		}
 	}
 	if info, err := parent.Lstat(f.name); err == nil && !info.IsDir() {
@@ -138,30 +162,69 @@ func (f folder) open(create bool) (*os.Root, error) {
 	return parent.OpenRoot(f.name)
 }
 
-// with calls use with the folder, and names the file in any error.
-func (f folder) with(create bool, name string, use func(*os.Root) error) error {
+// hideFromGit puts back what keeps git from a .stet folder's private files, if any
+// of it is missing, and moves the runs of format 1 there.
+func hideFromGit(root *os.Root) error {
+	missing := func(name string) bool {
+		info, err := root.Lstat(name)
+		return err != nil || info.Mode().IsRegular() && info.Size() == 0
+	}
+	if missing(".gitignore") {
+		if err := root.WriteFile(".gitignore", []byte(ignored), 0o600); err != nil {
+			return err
+		}
+	}
+	const marker = privateParent + "/.gitignore" // written last
+	if !missing(marker) && !missing(privateDir) {
+		return nil
+	}
+	if err := root.MkdirAll(privateDir, 0o700); err != nil {
+		return err
+	}
+	names, _ := fs.Glob(root.FS(), "*.run*.json") // the pattern is valid
+	for _, name := range names {
+		if !private(name) {
+			continue
+		}
+		if err := root.Rename(name, filepath.Join(privateDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for _, dir := range []string{privateDir, privateParent, "."} {
+		safefile.SyncDir(root, dir)
+	}
+	return root.WriteFile(marker, []byte("*\n"), 0o600)
+}
+
+// with calls use with the folder and a file's path in it, and names the file in any error.
+func (f folder) with(create bool, name string, use func(root *os.Root, path string) error) error {
 	root, err := f.open(create)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	if err := use(root); err != nil {
+	if create && f.name != "" {
+		if err := hideFromGit(root); err != nil {
+			return fmt.Errorf("%s: %w", f.path(""), err)
+		}
+	}
+	if err := use(root, f.place(name)); err != nil {
 		return fmt.Errorf("%s: %w", f.path(name), err)
 	}
 	return nil
 }
 
 func (f folder) read(name string) (data []byte, err error) {
-	err = f.with(false, name, func(root *os.Root) error {
-		data, err = safefile.In(root, name).Read(maxFile)
+	err = f.with(false, name, func(root *os.Root, path string) error {
+		data, err = safefile.In(root, path).Read(maxFile)
 		return err
 	})
 	return data, err
 }
 
 func (f folder) write(name string, data []byte) error {
-	return f.with(true, name, func(root *os.Root) error {
-		temp := name + ".tmp" // the caller holds a lock, so one that is there is from a crash
+	return f.with(true, name, func(root *os.Root, path string) error {
+		temp := path + ".tmp" // the caller holds a lock, so one that is there is from a crash
 		_ = root.Remove(temp)
 		file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
@@ -172,18 +235,79 @@ func (f folder) write(name string, data []byte) error {
 		if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 			return err
 		}
-		return root.Rename(temp, name)
+		if err := root.Rename(temp, path); err != nil {
+			return err
+		}
+		safefile.SyncDir(root, filepath.Dir(path))
+		return nil
 	})
 }
 
+var errNotRegular = errors.New("not a regular file")
+
+// withFile calls use with a regular file that exists, and its size.
+func (f folder) withFile(name string, flag int, use func(file *os.File, size int64) error) error {
+	return f.with(false, name, func(root *os.Root, path string) error {
+		info, err := root.Lstat(path)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return errNotRegular
+		}
+		file, err := root.OpenFile(path, flag, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(use(file, info.Size()), file.Close())
+	})
+}
+
+func (f folder) readAt(name string, offset, n int) (data []byte, err error) {
+	err = f.withFile(name, os.O_RDONLY, func(file *os.File, size int64) error {
+		data = make([]byte, min(max(size-int64(offset), 0), int64(n)))
+		read, err := file.ReadAt(data, int64(offset))
+		data = data[:read]
+		if err == io.EOF { // a writer has just taken a line back
+			return nil
+		}
+		return err
+	})
+	return data, err
+}
+
+func (f folder) writeAt(name string, offset int, data []byte) error {
+	return f.withFile(name, os.O_WRONLY, func(file *os.File, size int64) error {
+		if size < int64(offset) {
+			return safefile.ErrChanged
+		}
+		if size > int64(offset) {
+			if err := file.Truncate(int64(offset)); err != nil {
+				return err
+			}
+		}
+		_, err := file.WriteAt(data, int64(offset))
+		return err
+	})
+}
+
+func (f folder) sync(name string) error {
+	return f.withFile(name, os.O_WRONLY, func(file *os.File, _ int64) error { return file.Sync() })
+}
+
 func (f folder) remove(name string) error {
-	return f.with(false, name, func(root *os.Root) error { return root.RemoveAll(name) })
+	return f.with(false, name, func(root *os.Root, path string) error { return root.RemoveAll(path) })
 }
 
 func (f folder) names() (names []string, err error) {
-	err = f.with(false, "", func(root *os.Root) error {
-		names, err = fs.Glob(root.FS(), "*.json")
-		return err
+	err = f.with(false, "", func(root *os.Root, _ string) error {
+		for _, dir := range []string{".", privateDir} {
+			entries, _ := fs.ReadDir(root.FS(), dir) // the second need not be there
+			for _, entry := range entries {
+				names = append(names, entry.Name())
+			}
+		}
+		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -191,25 +315,23 @@ func (f folder) names() (names []string, err error) {
 	return names, err
 }
 
-// lockWait is how long an update waits for another process to finish its own.
-const lockWait = 30 * time.Second
-
-func (f folder) lock(name string) (func(), error) {
-	name += ".lock"
+func (f folder) tryLock(name string) (func(), error) {
 	// flock goes by path, so the file is made and checked through the root.
-	lock := flock.New(f.path(name), flock.SetFlag(os.O_RDWR))
-	err := f.with(true, name, func(root *os.Root) error {
-		if file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	lock := flock.New(f.path(name)+".lock", flock.SetFlag(os.O_RDWR))
+	err := f.with(true, name, func(root *os.Root, path string) error {
+		path += ".lock"
+		if file, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 			file.Close()
 		} else if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-			return errors.New("not a regular file")
+		if info, err := root.Lstat(path); err != nil || !info.Mode().IsRegular() {
+			return fmt.Errorf("its lock is %w", errNotRegular)
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-		defer cancel()
-		_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
+		locked, err := lock.TryLock()
+		if err == nil && !locked {
+			return safefile.ErrLocked
+		}
 		return err
 	})
 	return func() { lock.Close() }, err

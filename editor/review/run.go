@@ -2,12 +2,9 @@ package review
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -15,10 +12,6 @@ import (
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/sibling"
 )
-
-const runsKind = "runs"
-
-func runKind(id int) string { return fmt.Sprint("run-", id) }
 
 var (
 	// ErrReverted reports a run that was reverted before.
@@ -33,185 +26,135 @@ var (
 type Run struct {
 	ID       int       `json:"id"` // from 1, within the document
 	Agent    string    `json:"agent"`
-	Via      []string  `json:"via"`  // the tools that it used, or "proposal N"
-	Time     time.Time `json:"time"` // of its last write
+	Name     string    `json:"name,omitempty"` // that the agent was given: see [editor.Request.Author]
+	Via      []string  `json:"via"`            // the tools that it used, or "proposal N"
+	Time     time.Time `json:"time"`           // of its last write
 	Writes   int       `json:"writes"`
 	Reverted bool      `json:"reverted"`
 }
 
-type runsFile struct {
-	header
-	Runs []storedRun `json:"runs"`
-}
-
-type storedRun struct {
-	Run
-	Size int `json:"size"` // of its versionsFile
-}
-
-func (f *runsFile) valid() bool {
-	for i, r := range f.Runs {
-		if r.ID < 1 || r.Size < 0 || i > 0 && r.ID <= f.Runs[i-1].ID {
-			return false
-		}
-	}
-	return f.Runs != nil
-}
-
-func (f *runsFile) get(id int) *storedRun {
-	if i := slices.IndexFunc(f.Runs, func(r storedRun) bool { return r.ID == id }); i >= 0 {
-		return &f.Runs[i]
-	}
-	return nil
-}
-
-// A versionsFile holds the document before and after a run, compressed: the bytes
-// of its file, or else its JSON.
-type versionsFile struct {
-	header
-	File   bool   `json:"file"`
-	Before []byte `json:"before"`
-	After  []byte `json:"after"`
-	Seal   []byte `json:"seal,omitempty"` // see backend.seal
-}
-
-func (f *versionsFile) valid() bool { return len(f.Before) > 0 && len(f.After) > 0 }
-
-// digest identifies f as a record of the document called id.
-func (f *versionsFile) digest(id string) []byte {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %x %x", id, f.File, sha256.Sum256(f.Before), sha256.Sum256(f.After)))
-	return sum[:]
-}
-
-// A liveRun is the run that the next write may continue.
-type liveRun struct {
-	id, event int
-	before    []byte // compressed
-	sealed    bool   // it removed what only a sealed record may restore
-}
-
-func pack(v filestate.Version) []byte {
-	data := v.Bytes
-	if data == nil {
-		data = v.Doc.AppendJSON(nil)
-	}
-	var buf bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&buf, gzip.BestSpeed) // neither the level nor a buffer can fail
-	w.Write(data)
-	w.Close()
-	return buf.Bytes()
-}
-
-// log records c if an agent made it.
-func (d *Document) log(c editor.Change) error {
-	if c.Origin.Agent == "" {
-		return nil
-	}
-	before, after := filestate.Version{Doc: c.Before, Bytes: c.BeforeBytes}, filestate.Version{Doc: c.After, Bytes: c.AfterBytes}
-	var f runsFile
-	var dropped []storedRun
-	store, opts, live := d.store, d.desk.opts, d.run
-	d.run = liveRun{}
-	err := store.update(d.id, runsKind, &f, func() (err error) {
-		if n := len(f.Runs); n == 0 || live.event != c.Event || f.Runs[n-1].ID != live.id || f.Runs[n-1].Reverted {
-			if live = (liveRun{id: 1, event: c.Event, before: pack(before)}); n > 0 {
-				live.id += f.Runs[n-1].ID
-			}
-			f.Runs = append(f.Runs, storedRun{Run: Run{ID: live.id, Agent: c.Origin.Agent, Via: []string{}}})
-		}
-		r := f.get(live.id)
-		r.Time, r.Writes = now(), r.Writes+1
-		if c.Origin.Via != "" && !slices.Contains(r.Via, c.Origin.Via) {
-			r.Via = append(r.Via, c.Origin.Via)
-		}
-		if _, _, err := store.read(fileName(d.id, runKind(r.ID))); err != nil {
-			return err
-		}
-		versions := &versionsFile{File: after.Bytes != nil, Before: live.before, After: pack(after)}
-		if live.sealed = live.sealed || vetVersion(after, before) != ""; live.sealed {
-			versions.Seal = store.files.seal(versions.digest(d.id), true)
-		}
-		if r.Size, err = store.save(d.id, runKind(r.ID), versions); err != nil {
-			return err
-		}
-		first, size := len(f.Runs)-1, r.Size
-		for first > 0 && len(f.Runs)-first < opts.Runs && size+f.Runs[first-1].Size <= opts.RunBytes {
-			first--
-			size += f.Runs[first].Size
-		}
-		dropped, f.Runs = f.Runs[:first], f.Runs[first:]
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("the write was made, but not logged: %w", err)
-	}
-	d.run = live
-	for _, r := range dropped {
-		err = errors.Join(err, store.files.remove(fileName(d.id, runKind(r.ID))))
-	}
-	return err
-}
+func noRun(id int) error { return fmt.Errorf("%w: run %d", ErrNotFound, id) }
 
 // Runs returns the runs that the log still has, the latest first.
 func (d *Document) Runs() ([]Run, error) {
-	var f runsFile
-	if err := d.store.load(d.id, runsKind, &f); err != nil {
+	old, err := d.oldRuns()
+	if err != nil {
 		return nil, err
 	}
 	var runs []Run
-	for _, r := range slices.Backward(f.Runs) {
+	for _, r := range old.Runs {
 		runs = append(runs, r.Run)
+	}
+	text, err := d.readLog()
+	if err != nil {
+		return nil, err
+	}
+	reverted := map[int]bool{}
+	for _, lines := range text.segments() {
+		s, _, err := d.openSegment(lines, d.onDisk)
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range s.writes {
+			runs = withWrite(runs, w)
+		}
+		for _, id := range s.reverts {
+			reverted[id] = true
+		}
+	}
+	for i, r := range runs {
+		runs[i].Reverted = r.Reverted || reverted[r.ID]
+	}
+	slices.Reverse(runs)
+	if most := d.desk.opts.Runs; most > 0 {
+		runs = runs[:min(len(runs), most)]
 	}
 	return runs, nil
 }
 
-// A loggedRun is a run with the document before and after it.
+// withWrite counts w in the last of runs, or in a new one.
+func withWrite(runs []Run, w logWrite) []Run {
+	if len(runs) == 0 || runs[len(runs)-1].ID != w.Run {
+		runs = append(runs, Run{ID: w.Run, Agent: w.Agent, Name: w.Name, Via: []string{}})
+	}
+	r := &runs[len(runs)-1]
+	r.Time, r.Writes = w.Time, r.Writes+1
+	if w.Via != "" && !slices.Contains(r.Via, w.Via) {
+		r.Via = append(r.Via, w.Via)
+	}
+	return runs
+}
+
+// onDisk returns the document with what was saved to its file elsewhere.
+func (d *Document) onDisk() filestate.Version {
+	_ = d.editor.Reload() // or else what it last knew
+	return filestate.Version{Doc: d.editor.Doc(), Bytes: d.editor.Bytes()}
+}
+
+// A loggedRun is the document before and after a run.
 type loggedRun struct {
-	Run
 	before, after filestate.Version
+	reverted      bool
 	own           bool // it has this user's seal
 }
 
-func (d *Document) logged(id int) (r loggedRun, err error) {
-	var runs runsFile
-	var f versionsFile
-	store := d.store
-	if err := store.load(d.id, runsKind, &runs); err != nil {
+// logged returns a run. It calls now for the document as it is, if a crash has made that necessary.
+func (d *Document) logged(id int, now func() filestate.Version) (r loggedRun, err error) {
+	text, err := d.readLog()
+	if err != nil {
 		return r, err
 	}
-	if runs.get(id) == nil {
-		return r, fmt.Errorf("%w: run %d", ErrNotFound, id)
+	if at := bytes.LastIndex(text, fmt.Appendf(nil, "\n{\"run\":%d,", id)); at >= 0 {
+		r, err = d.loggedIn(text.segmentAt(at), id, now)
+	} else {
+		r, err = d.loggedOld(id)
 	}
-	if err := store.load(d.id, runKind(id), &f); err != nil {
+	r.reverted = r.reverted || text.reverted(id)
+	return r, err
+}
+
+func (d *Document) loggedIn(lines []byte, id int, now func() filestate.Version) (r loggedRun, err error) {
+	s, _, err := d.openSegment(lines, now)
+	if err != nil {
 		return r, err
 	}
-	if r.before, err = d.unpack(f.Before, f.File); err == nil {
-		r.after, err = d.unpack(f.After, f.File)
+	byRun := func(w logWrite, id int) int { return w.Run - id }
+	from, found := slices.BinarySearchFunc(s.writes, id, byRun)
+	to, _ := slices.BinarySearchFunc(s.writes, id+1, byRun)
+	if !found {
+		return r, noRun(id)
+	}
+	before, after, err := s.replay(from, to, d.maxVersion())
+	if err == nil {
+		r, err = d.decodeRun(before, after, s.File)
 	}
 	if err != nil {
-		return r, store.damaged(fileName(d.id, runKind(id)), err)
+		return r, d.damagedLog(err)
 	}
-	seal := store.files.seal(f.digest(d.id), false)
-	r.Run, r.own = runs.get(id).Run, seal != nil && hmac.Equal(f.Seal, seal)
+	r.own = d.sealed(runDigest(d.id, s.File, before, after), s.writes[to-1].Seal)
 	return r, nil
 }
 
-func (d *Document) unpack(packed []byte, file bool) (v filestate.Version, err error) {
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return v, err
+// sealed reports whether seal is this user's for digest.
+func (d *Document) sealed(digest, seal []byte) bool {
+	own := d.store.files.seal(digest, false)
+	return own != nil && hmac.Equal(seal, own)
+}
+
+func (d *Document) decodeRun(before, after []byte, file bool) (r loggedRun, err error) {
+	if r.before, err = d.decode(before, file); err == nil {
+		r.after, err = d.decode(after, file)
 	}
-	lim := d.editor.Policy().Limits
-	if !file {
-		lim.DocumentBytes *= 8 // JSON is that much longer
-	}
-	data, err := io.ReadAll(io.LimitReader(r, int64(lim.DocumentBytes)+1))
-	if err != nil {
-		return v, err
-	}
+	return r, err
+}
+
+// decode is the inverse of encode.
+func (d *Document) decode(data []byte, file bool) (v filestate.Version, err error) {
 	if file {
 		return d.parse(data)
 	}
+	lim := d.editor.Policy().Limits
+	lim.DocumentBytes *= 8 // JSON is that much longer
 	v.Doc, err = d.editor.Schema().ParseDoc(data, lim)
 	return v, err
 }
@@ -227,7 +170,7 @@ func (d *Document) parse(data []byte) (filestate.Version, error) {
 
 // RunDiff returns what a run did, when it did it.
 func (d *Document) RunDiff(run int) (Diff, error) {
-	r, err := d.logged(run)
+	r, err := d.logged(run, d.onDisk)
 	if err != nil {
 		return nil, err
 	}
@@ -249,44 +192,47 @@ func (d *Document) Revert(run int) error { return d.takeBack(run, false) }
 func (d *Document) RevertTrusted(run int) error { return d.takeBack(run, true) }
 
 func (d *Document) takeBack(run int, trusted bool) error {
-	if err := d.revert(d.editor, run, trusted); err != nil {
+	if err := d.editor.Reload(); err != nil {
 		return err
 	}
-	var f runsFile
-	return d.store.update(d.id, runsKind, &f, func() error {
-		r := f.get(run)
-		if r == nil {
-			return errUnchanged
+	// The run is read while its file is locked, so that no write joins it meanwhile.
+	err := sibling.Of(d.editor).Rewrite(fromRevert, func(current filestate.Version) (filestate.Version, error) {
+		next, err := d.without(run, current, trusted)
+		if err == nil {
+			err = d.settleLog(current)
 		}
-		r.Reverted = true
-		return nil
+		return next, err
 	})
+	if err != nil {
+		return err
+	}
+	return d.logRevert(run)
 }
+
+var fromRevert = editor.Origin{Via: "revert"}
 
 // Reverted returns a fork of the editor in which a run is reverted. It changes nothing.
 func (d *Document) Reverted(run int) (*editor.Editor, error) {
 	fork := sibling.Of(d.editor).Fork()
-	return fork, d.revert(fork, run, true)
+	return fork, sibling.Of(fork).Rewrite(fromRevert, func(current filestate.Version) (filestate.Version, error) {
+		return d.without(run, current, true)
+	})
 }
 
-func (d *Document) revert(e *editor.Editor, id int, trusted bool) error {
-	run, err := d.logged(id)
-	switch {
-	case err != nil:
-		return err
-	case run.Reverted:
-		return fmt.Errorf("run %d was %w", id, ErrReverted)
+// without returns current with a run taken back.
+func (d *Document) without(id int, current filestate.Version, trusted bool) (filestate.Version, error) {
+	run, err := d.logged(id, func() filestate.Version { return current })
+	if err != nil {
+		return current, err
 	}
-	if err := e.Reload(); err != nil {
-		return err
+	if run.reverted {
+		return current, fmt.Errorf("run %d was %w", id, ErrReverted)
 	}
-	return sibling.Of(e).Rewrite(editor.Origin{Via: "revert"}, func(current filestate.Version) (filestate.Version, error) {
-		next, err := d.merge(run.after, run.before, current)
-		if err == nil && !trusted && !run.own {
-			if why := vetVersion(current, next); why != "" {
-				err = fmt.Errorf("run %d is %w, and %s", id, ErrUntrusted, why)
-			}
+	next, err := d.merge(run.after, run.before, current)
+	if err == nil && !trusted && !run.own {
+		if why := vetVersion(current, next); why != "" {
+			err = fmt.Errorf("run %d is %w, and %s", id, ErrUntrusted, why)
 		}
-		return next, err
-	})
+	}
+	return next, err
 }

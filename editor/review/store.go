@@ -1,6 +1,8 @@
 package review
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -9,8 +11,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -33,10 +35,15 @@ type Store struct {
 type backend interface {
 	read(name string) ([]byte, error) // fs.ErrNotExist if there is none
 	write(name string, data []byte) error
+	// readAt, writeAt and sync are for a log. readAt returns up to n bytes. writeAt
+	// makes the file end with data, and is not atomic, nor durable before sync.
+	readAt(name string, offset, n int) ([]byte, error)
+	writeAt(name string, offset int, data []byte) error
+	sync(name string) error
 	remove(name string) error
 	names() ([]string, error)
-	lock(name string) (unlock func(), err error)
-	path(name string) string // for messages
+	tryLock(name string) (unlock func(), err error) // safefile.ErrBusy if someone has it
+	path(name string) string                        // for messages
 	// seal returns a mark for digest that whoever else can bring files here cannot
 	// make, or nil if it has no key. It makes a key only if told to.
 	seal(digest []byte, makeKey bool) []byte
@@ -90,15 +97,23 @@ func (s *Store) read(name string) (data []byte, h header, err error) {
 	case err != nil:
 		return nil, h, err
 	}
-	switch err := json.Unmarshal(data, &h); {
-	case h.Format > format:
-		return nil, h, fmt.Errorf("%s was %w (format %d); it is left as it is", s.files.path(name), ErrNewer, h.Format)
-	case err != nil:
-		return nil, h, s.damaged(name, err)
-	case h.Format < 1:
-		return nil, h, s.damaged(name, "it has no format version")
+	h, err = s.parseHeader(name, data)
+	if err != nil {
+		return nil, h, err
 	}
 	return data, h, nil
+}
+
+func (s *Store) parseHeader(name string, data []byte) (h header, err error) {
+	switch err := json.Unmarshal(data, &h); {
+	case h.Format > format:
+		return h, fmt.Errorf("%s was %w (format %d); it is left as it is", s.files.path(name), ErrNewer, h.Format)
+	case err != nil:
+		return h, s.damaged(name, err)
+	case h.Format < 1:
+		return h, s.damaged(name, "it has no format version")
+	}
+	return h, nil
 }
 
 func (s *Store) damaged(name string, why any) error {
@@ -124,9 +139,28 @@ func (s *Store) save(id, kind string, r record) (int, error) {
 // errUnchanged ends an update that has nothing to save.
 var errUnchanged = errors.New("unchanged")
 
+// lock waits, within bounds, for the lock on a file.
+func (s *Store) lock(name string) (unlock func(), err error) {
+	err = safefile.Retry(context.Background(), func() error {
+		unlock, err = s.files.tryLock(name)
+		return err
+	})
+	return unlock, err
+}
+
 // update loads r, calls change and saves r, while no one else can.
 func (s *Store) update(id, kind string, r record, change func() error) error {
-	unlock, err := s.files.lock(fileName(id, kind))
+	return s.updateWith(s.lock, id, kind, r, change)
+}
+
+// tryUpdate is like update, but does not wait. It is for code that runs within an
+// editor's write, which does the waiting.
+func (s *Store) tryUpdate(id, kind string, r record, change func() error) error {
+	return s.updateWith(s.files.tryLock, id, kind, r, change)
+}
+
+func (s *Store) updateWith(lock func(string) (func(), error), id, kind string, r record, change func() error) error {
+	unlock, err := lock(fileName(id, kind))
 	if err != nil {
 		return err
 	}
@@ -143,8 +177,10 @@ func (s *Store) update(id, kind string, r record, change func() error) error {
 	return err
 }
 
-// documentKinds returns the kinds of file that a document has at most one of.
-func documentKinds() []string { return []string{threadsKind, proposalsKind, runsKind} }
+// documentFiles returns the names of the files that a document has at most one of.
+func documentFiles(id string) []string {
+	return []string{fileName(id, threadsKind), fileName(id, proposalsKind), fileName(id, runsKind), logName(id)}
+}
 
 // Documents returns, sorted, the ids of the documents that have had threads,
 // proposals or runs. The error tells of files that it had to pass over. Whoever
@@ -153,62 +189,37 @@ func (s *Store) Documents() ([]string, error) {
 	names, err := s.files.names()
 	ids, errs := map[string]bool{}, []error{err}
 	for _, name := range names {
-		for _, kind := range documentKinds() {
-			if !strings.HasSuffix(name, "."+kind+".json") {
-				continue
-			}
-			data, h, err := s.read(name)
-			switch {
-			case err != nil || data == nil:
-				errs = append(errs, err)
-			case name != fileName(h.Document, kind):
-				errs = append(errs, s.damaged(name, "its name is not that of its document"))
-			default:
-				ids[h.Document] = true
-			}
+		_, kind, _ := strings.Cut(name, ".")
+		if !slices.Contains(documentFiles(""), kind) {
+			continue
+		}
+		switch h, err := s.headerOf(name); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			errs = append(errs, err)
+		case !slices.Contains(documentFiles(h.Document), name):
+			errs = append(errs, s.damaged(name, "its name is not that of its document"))
+		default:
+			ids[h.Document] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(ids)), errors.Join(errs...)
 }
 
-// Memory returns a store that lasts as long as the process.
-func Memory() *Store { return &Store{&memory{}} }
+// maxLogHeader bounds the first line of a log, which has a path in it.
+const maxLogHeader = 64 << 10
 
-type memory struct {
-	files, locks sync.Map
-}
-
-func (m *memory) read(name string) ([]byte, error) {
-	if data, ok := m.files.Load(name); ok {
-		return data.([]byte), nil
+func (s *Store) headerOf(name string) (header, error) {
+	var data []byte
+	var err error
+	if strings.HasSuffix(name, logSuffix) {
+		data, err = s.files.readAt(name, 0, maxLogHeader)
+		data, _, _ = bytes.Cut(data, []byte("\n"))
+	} else {
+		data, err = s.files.read(name)
 	}
-	return nil, fs.ErrNotExist
-}
-
-func (m *memory) write(name string, data []byte) error {
-	m.files.Store(name, data)
-	return nil
-}
-
-func (m *memory) remove(name string) error {
-	m.files.Delete(name)
-	return nil
-}
-
-func (m *memory) names() (names []string, _ error) {
-	for name := range m.files.Range {
-		names = append(names, name.(string))
+	if err != nil {
+		return header{}, err
 	}
-	return names, nil
+	return s.parseHeader(name, data)
 }
-
-func (m *memory) lock(name string) (func(), error) {
-	held, _ := m.locks.LoadOrStore(name, new(sync.Mutex))
-	mu := held.(*sync.Mutex)
-	mu.Lock()
-	return mu.Unlock, nil
-}
-
-func (m *memory) path(name string) string { return name }
-
-func (m *memory) seal(digest []byte, _ bool) []byte { return digest } // no one else has a way in

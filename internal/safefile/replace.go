@@ -99,7 +99,7 @@ func (h *Held) Replace(ctx context.Context, old, data []byte) error {
 	if len(next.data) > len(data) {
 		h.syncFile()
 	}
-	SyncDir(h.dir)
+	SyncDir(h.dir, ".")
 	h.rescue(out)
 	return err
 }
@@ -245,11 +245,15 @@ func (h *Held) rename(next *replacement, old []byte) (displaced, error) {
 		return displaced{}, h.dir.Rename(next.name, h.name)
 	}
 	out := h.displacedAt(h.name, old)
-	if err := h.dir.Rename(next.name, h.name); err != nil {
-		out.file.Close()
-		return displaced{}, err
+	err := h.dir.Rename(next.name, h.name)
+	if err == nil {
+		return out, nil
 	}
-	return out, nil
+	out.file.Close()
+	if errors.Is(err, fs.ErrNotExist) { // it was taken for what a crash had left
+		err = ErrChanged
+	}
+	return displaced{}, err
 }
 
 // A beforeSwapKey holds, in a context, a function by which a test acts at the worst moment.

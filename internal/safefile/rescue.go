@@ -71,5 +71,5 @@ func (h *Held) keepBeside(data []byte, like displaced) {
 	kept := replacement{name: strings.TrimSuffix(h.name, ext) + ".conflict-" + rand.Text()[:6] + ext, data: data}
 	_ = kept.create(h.dir, like.file)
 	kept.file.Close()
-	SyncDir(h.dir)
+	SyncDir(h.dir, ".")
 }

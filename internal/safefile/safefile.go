@@ -38,8 +38,9 @@ var (
 	ErrBusy = errors.New("the file is busy")
 	// ErrChanged reports a file that no longer holds what its writer last read.
 	ErrChanged = fmt.Errorf("%w: it keeps changing on disk", ErrBusy)
+	// ErrLocked reports a file whose lock someone else has.
+	ErrLocked = fmt.Errorf("%w: another program has locked it", ErrBusy)
 
-	errLocked  = fmt.Errorf("%w: another program has locked it", ErrBusy)
 	errWriting = fmt.Errorf("%w: another program has it open for writing", ErrBusy)
 )
 
@@ -227,10 +228,10 @@ func isAt(dir *os.Root, name string, info fs.FileInfo) bool {
 	return err == nil && os.SameFile(now, info)
 }
 
-// SyncDir makes the names in dir outlast a power cut, where the system has a way
+// SyncDir makes the names in a folder outlast a power cut, where the system has a way
 // to. It reports no error, since what was renamed there is in place either way.
-func SyncDir(dir *os.Root) {
-	file, err := dir.Open(".")
+func SyncDir(root *os.Root, name string) {
+	file, err := root.Open(name)
 	if err == nil {
 		_ = file.Sync()
 		file.Close()

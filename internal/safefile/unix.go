@@ -13,7 +13,7 @@ const renamesOverOpenFiles = true
 // tryLock fails only if someone else has the lock, not where the file system has none.
 func tryLock(file *os.File) error {
 	if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
-		return errLocked
+		return ErrLocked
 	}
 	return nil
 }
