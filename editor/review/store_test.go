@@ -45,7 +45,10 @@ func TestFormat1(t *testing.T) {
 }
 
 func stored(t *testing.T, dir, kind string) string {
-	return must(filepath.Glob(filepath.Join(dir, ".stet", "*."+kind+".json")))(t)[0]
+	in := func(sub string) []string {
+		return must(filepath.Glob(filepath.Join(dir, ".stet", sub, "*."+kind+".json")))(t)
+	}
+	return append(in("."), in("local/.git")...)[0]
 }
 
 func TestBadFilesAreLeftAlone(t *testing.T) {
@@ -72,22 +75,15 @@ func TestBadFilesAreLeftAlone(t *testing.T) {
 			if wantErr(t, err, want); !strings.Contains(err.Error(), path) {
 				t.Errorf("%v does not name the file", err)
 			}
-			must(d.Editor().Edit(remove(text("Pay"))))(t) // which logs a run, and moves threads
-			if got := string(must(os.ReadFile(path))(t)); got != data {
+			_, err = d.Editor().Edit(remove(text("Pay"))) // which logs a run, and moves threads
+			if (err != nil) != (kind == "runs") {
+				t.Errorf("with a bad %s file, a write has the error %v", kind, err)
+			}
+			if got := string(must(os.ReadFile(stored(t, dir, kind)))(t)); got != data {
 				t.Errorf("the %s file %q became %q", kind, data, got)
 			}
 		}
 	}
-}
-
-func TestUnloggedWriteIsReported(t *testing.T) {
-	dir, _ := fixture(t)
-	check(t, os.WriteFile(stored(t, dir, "runs"), []byte("?"), 0o600))
-	var reported error
-	e := newEditor(t, "a.md", "a b\n")
-	review.New(review.Folder(dir), review.Options{Report: func(err error) { reported = err }}).Open("terms.md", e)
-	must(e.Edit(remove(text("a "))))(t)
-	wantErr(t, reported, review.ErrDamaged)
 }
 
 // A folder can come from anyone, with any content in its proposals.
