@@ -5,8 +5,8 @@ package editor
 //  1. begin starts a transaction on the document, and the caller adds steps to it.
 //  2. prepare works out the file's new bytes, or refuses a result that the file cannot
 //     hold. Nothing has changed yet, so a dry run ends here.
-//  3. commit asks the host's filter, writes the file if it saves by itself, and only
-//     then makes the result current. Handles, history and the selection follow.
+//  3. commit asks the host's filter, tells the logs, writes the file if it saves by itself,
+//     and only then makes the result current. Handles, history and the selection follow.
 //
 // Listeners hear of the change once the lock is released.
 
@@ -29,6 +29,8 @@ import (
 type Origin struct {
 	// Agent is the agent's name, or "" for the author.
 	Agent string
+	// Author is [Request.Author].
+	Author string
 	// Via is a label, and nothing in the editor depends on it. It is [Request.Tool]
 	// for an agent. The editor itself uses "undo", "redo", "source" and "disk".
 	Via string
@@ -88,18 +90,18 @@ func (tx *transaction) become(d *doc.Node) error {
 }
 
 // Apply makes a change as the author, in an undo event of its own. edit builds
-// it, and must not call the editor. Nothing changes if edit fails, or with
+// it, must not call the editor, and is called again if the file was busy. Nothing changes if edit fails, or with
 // [ErrLocked] if it edits inside locked content.
 //
 // Steps are trusted: they bypass the sanitizer.
 func (e *Editor) Apply(edit func(*transform.Transform) error) error {
-	e.mu.Lock()
-	defer e.unlock()
-	tx := e.begin(Origin{})
-	if err := edit(tx.Transform.Transform); err != nil {
-		return err
-	}
-	return e.applyAsAuthor(tx)
+	return e.change(func() error {
+		tx := e.begin(Origin{})
+		if err := edit(tx.Transform.Transform); err != nil {
+			return err
+		}
+		return e.applyAsAuthor(tx)
+	})
 }
 
 // applyAsAuthor is apply, for a transaction that must respect locked content.
@@ -153,8 +155,8 @@ func (s *state) commit(tx *transaction) error {
 	if err := s.filter(change); err != nil {
 		return err
 	}
-	if s.opts.AutoSave && tx.cause != reloaded {
-		if err := s.disk.write(change.AfterBytes); err != nil {
+	if tx.cause != reloaded {
+		if err := s.persist(change); err != nil {
 			return err
 		}
 	}

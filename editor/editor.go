@@ -85,6 +85,8 @@ type state struct {
 	history   history
 	journal   journal
 	events    events
+	logs      []*changeLog
+	attempt   attempt // the change that is being tried
 }
 
 // New returns an editor of d, which must be valid.

@@ -49,6 +49,16 @@ func OpenRoot(root *os.Root, name string, opts Options) (*Editor, error) {
 	return open(name, safefile.In(root, name), opts)
 }
 
+// OpenIn is like [OpenRoot] for whichever folder is at dir, each time that the file
+// is read or written.
+func OpenIn(dir, name string, opts Options) (*Editor, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return open(name, safefile.Under(abs, name), opts)
+}
+
 func open(name string, file safefile.File, opts Options) (*Editor, error) {
 	if formats.OfFile(name) == nil {
 		return nil, fileTypeError(name)

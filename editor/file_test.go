@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stet-engine/stet/editor"
@@ -91,13 +92,50 @@ func TestAutoSaveFailsWhole(t *testing.T) {
 
 	h := e.Find("two")[0].Handle
 	must(t, os.WriteFile(path, []byte("<p>two too</p>"), 0o640))
-	wantError(t, e.Replace(h, sanitize.Text("three")), editor.ErrRefused)
-	wantHTML(t, e, "<p>two</p>")
-	must(t, errors.Join(e.Reload(), e.Replace(h, sanitize.Text("three"))))
+	must(t, e.Replace(h, sanitize.Text("three")))
 	wantFile(t, path, "<p>three too</p>")
 
 	must(t, os.Chmod(path, 0o440))
 	wantError(t, edit(e, replace("three", "four")), fs.ErrPermission)
+	wantHTML(t, e, "<p>three too</p>")
+}
+
+func TestWritersInOtherParagraphsAreNeverRefused(t *testing.T) {
+	const writes = 30
+	path := tempFile(t, "a.md", "a0\n\nb0\n\nc0\n")
+	var writers sync.WaitGroup
+	for _, name := range []string{"a", "b", "c"} {
+		e, err := editor.OpenFile(path, editor.Options{AutoSave: true})
+		must(t, err)
+		writers.Go(func() {
+			for i := range writes {
+				if err := edit(e, replace(fmt.Sprint(name, i), fmt.Sprint(name, i+1))); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	writers.Wait()
+	wantFile(t, path, "a30\n\nb30\n\nc30\n")
+}
+
+func TestAuthorsEditMergesWithTheDisk(t *testing.T) {
+	path := tempFile(t, "a.md", "one\n\ntwo\n")
+	e, err := editor.OpenFile(path, editor.Options{AutoSave: true})
+	must(t, err)
+	must(t, edit(e, replace("two", "2")))
+	must(t, os.WriteFile(path, []byte("zero\n\none\n\n2\n"), 0o640))
+	must(t, e.Undo())
+	wantFile(t, path, "zero\n\none\n\ntwo\n")
+
+	must(t, os.WriteFile(path, []byte("one\n\ndos\n"), 0o640))
+	wantError(t, e.Redo(), editor.ErrConflict)
+	wantFile(t, path, "one\n\ndos\n")
+
+	e.SetSource("1\n\ntwo\n")
+	must(t, errors.Join(e.Reload(), e.CloseSource()))
+	wantFile(t, path, "1\n\ndos\n")
 }
 
 func TestOpenRefuses(t *testing.T) {

@@ -113,15 +113,17 @@ func (ev *event) add(tx *transaction) (cost int) {
 
 // Undo takes back the latest event: one change by the author, or a run of
 // writes by agents with no change by the author in between.
-func (e *Editor) Undo() error { return e.takeBack(&e.history.done, undo, "undo") }
+func (e *Editor) Undo() error {
+	return e.change(func() error { return e.takeBack(&e.history.done, undo, "undo") })
+}
 
 // Redo applies the latest undone event again. Any other change forgets those.
-func (e *Editor) Redo() error { return e.takeBack(&e.history.undone, redo, "redo") }
+func (e *Editor) Redo() error {
+	return e.change(func() error { return e.takeBack(&e.history.undone, redo, "redo") })
+}
 
 // takeBack applies the inverse steps of the top event of from.
 func (s *state) takeBack(from *stack, why cause, via string) error {
-	s.mu.Lock()
-	defer s.unlock()
 	if len(from.events) == 0 {
 		return ErrNoHistory
 	}

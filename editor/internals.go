@@ -2,6 +2,7 @@ package editor
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
@@ -58,17 +59,17 @@ func (in internals) Fork() *Editor {
 // revision. It fails with [ErrStaleRevision] at any other.
 func (in internals) ApplyAt(revision int, clientID string, edit func(*transform.Transform) error) error {
 	e := in.e
-	e.mu.Lock()
-	defer e.unlock()
-	if revision != e.revision {
-		return e.staleRevision(revision)
-	}
-	tx := e.begin(Origin{Client: clientID})
-	tx.cause = client
-	if err := edit(tx.Transform.Transform); err != nil {
-		return err
-	}
-	return e.applyAsAuthor(tx)
+	return e.change(func() error {
+		if revision != e.revision {
+			return e.staleRevision(revision)
+		}
+		tx := e.begin(Origin{Client: clientID})
+		tx.cause = client
+		if err := edit(tx.Transform.Transform); err != nil {
+			return err
+		}
+		return e.applyAsAuthor(tx)
+	})
 }
 
 // Mirror records a change that has already happened in another copy of the document,
@@ -77,59 +78,60 @@ func (in internals) ApplyAt(revision int, clientID string, edit func(*transform.
 // [Options.Filter] sees it, and can tell it by its origin.
 func (in internals) Mirror(origin Origin, edit func(*transform.Transform) error) error {
 	e := in.e
-	e.mu.Lock()
-	defer e.unlock()
-	tx := e.begin(origin)
-	if err := edit(tx.Transform.Transform); err != nil {
-		return err
-	}
-	return e.apply(tx)
+	return e.change(func() error {
+		tx := e.begin(origin)
+		if err := edit(tx.Transform.Transform); err != nil {
+			return err
+		}
+		return e.apply(tx)
+	})
 }
 
 // MirrorDoc is like Mirror for a change whose steps are not known. next returns its
 // result, given the current document.
 func (in internals) MirrorDoc(origin Origin, next func(*doc.Node) (*doc.Node, error)) error {
 	e := in.e
-	e.mu.Lock()
-	defer e.unlock()
-	want, err := next(e.doc)
-	if err != nil {
-		return err
-	}
-	tx := e.begin(origin)
-	if err := tx.become(want); err != nil {
-		return err
-	}
-	return e.apply(tx)
+	return e.change(func() error {
+		want, err := next(e.doc)
+		if err != nil {
+			return err
+		}
+		tx := e.begin(origin)
+		if err := tx.become(want); err != nil {
+			return err
+		}
+		return e.apply(tx)
+	})
 }
 
 // Rewrite turns the document into the version that next returns for the current one,
 // touching as little as it can, in an undo event of its own. If that version has Bytes,
 // they become the file's content and its Doc is not used. next must not call the editor.
+// With [Options.AutoSave] it gets what is on disk, and is called again if that changes.
 //
 // Like [Editor.Apply], it is for the host: the content bypasses the sanitizer, and
 // read-only does not stop it. Source view does.
 func (in internals) Rewrite(origin Origin, next func(filestate.Version) (filestate.Version, error)) error {
 	e := in.e
-	e.mu.Lock()
-	defer e.unlock()
-	if e.view != nil {
-		return ErrSourceView
-	}
-	want, err := next(filestate.Version{Doc: e.doc, Bytes: e.file.Bytes()})
-	if err != nil {
-		return err
-	}
-	e.history.running = false
-	defer func() { e.history.running = false }()
-	tx := e.begin(origin)
-	if want.Bytes != nil {
-		return e.applyBytes(tx, bytes.Clone(want.Bytes))
-	}
-	if err := tx.become(want.Doc); err != nil {
-		return err
-	}
-	return e.applyAsAuthor(tx)
+	return e.changeLatest(context.Background(), e.opts.AutoSave, func() error {
+		if e.view != nil {
+			return ErrSourceView
+		}
+		want, err := next(filestate.Version{Doc: e.doc, Bytes: e.file.Bytes()})
+		if err != nil {
+			return err
+		}
+		e.history.running = false
+		defer func() { e.history.running = false }()
+		tx := e.begin(origin)
+		if want.Bytes != nil {
+			return e.applyBytes(tx, bytes.Clone(want.Bytes))
+		}
+		if err := tx.become(want.Doc); err != nil {
+			return err
+		}
+		return e.applyAsAuthor(tx)
+	})
 }
 
 // Locate returns the one range that t names, and the document that it lies in.

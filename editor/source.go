@@ -5,6 +5,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -52,21 +53,26 @@ func (e *Editor) Source() (string, bool) {
 // becomes the author's edit; without a file, it makes every handle stale. On an
 // error the view stays open.
 func (e *Editor) CloseSource() error {
-	e.mu.Lock()
-	defer e.unlock()
-	if e.view != nil && e.view.text != e.view.opened {
-		if err := e.applySource(); err != nil {
-			return err
+	return e.change(func() error {
+		if e.view != nil && e.view.text != e.view.opened {
+			if err := e.applySource(); err != nil {
+				return err
+			}
 		}
-	}
-	e.view = nil
-	return nil
+		e.view = nil
+		return nil
+	})
 }
 
 func (s *state) applySource() error {
 	tx := s.begin(Origin{Via: "source"})
 	if s.file != nil {
-		return s.applyBytes(tx, []byte(s.view.text))
+		// The file may have been reloaded since the view was opened.
+		merged, ok := diff.Merge([]byte(s.view.opened), []byte(s.view.text), s.file.Bytes())
+		if !ok {
+			return ErrConflict
+		}
+		return s.applyBytes(tx, merged)
 	}
 	d, _, err := htmldoc.Parse(s.engine.Schema, s.view.text, s.opts.Limits)
 	if err != nil || d.Equal(s.doc) {

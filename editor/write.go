@@ -1,6 +1,9 @@
 package editor
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/ops"
 )
@@ -16,8 +19,12 @@ type Request struct {
 	DryRun bool
 	// Tool marks the change's [Origin].
 	Tool string
+	// Author is the name by which the owner knows the agent, for the run log.
+	Author string
+	// Context, if set, ends any wait for the file. Once it is done, nothing is written.
+	Context context.Context
 	// Check, if set, sees the result just before it is applied, and stops it by
-	// returning an error. It must not call the editor.
+	// returning an error. It must not call the editor, and is called for each try.
 	Check func(Result) error
 }
 
@@ -42,17 +49,23 @@ type OpResult struct {
 // It checks in this order: the request's form, the base revision, handles,
 // commands, read-only, source view, and then for each op its text, preserved
 // markup, its content, its position and locks; last come saving and the filter.
-func (e *Editor) Write(req Request) (Result, error) {
-	e.mu.Lock()
-	defer e.unlock()
-	return e.write(req)
+//
+// With [Options.AutoSave] it first takes in what was saved to the file elsewhere, and
+// starts again if more is saved meanwhile. See [ErrBusy].
+func (e *Editor) Write(req Request) (result Result, err error) {
+	ctx := cmp.Or(req.Context, context.Background())
+	err = e.changeLatest(ctx, e.opts.AutoSave && !req.DryRun, func() error {
+		result, err = e.write(req)
+		return err
+	})
+	return result, err
 }
 
 func (e *Editor) write(req Request) (Result, error) {
 	if err := e.admit(req); err != nil {
 		return Result{}, err
 	}
-	tx := e.begin(Origin{Agent: e.agent, Via: req.Tool})
+	tx := e.begin(Origin{Agent: e.agent, Author: req.Author, Via: req.Tool})
 	outcome, err := e.engine.Run(tx.Transform, req.Ops, e.handleView())
 	if err != nil {
 		return Result{}, err

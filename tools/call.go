@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
@@ -98,7 +99,7 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, Errorf(Refused, "the call has ended: %v", err)
+		return nil, fmt.Errorf("%w: the call has ended: %w", editor.ErrRefused, err)
 	}
 	if tool.unstaged() && s.opts.Approvals != nil {
 		if err := c.askFirst(ctx); err != nil {

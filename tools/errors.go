@@ -1,13 +1,17 @@
 package tools
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -57,6 +61,22 @@ func failureKinds() []failureKind {
 	}
 }
 
+// specialAdvice returns what to do about err, where that is not what its token suggests.
+func specialAdvice(err error) string {
+	is := func(targets ...error) bool {
+		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+	}
+	switch {
+	case is(limit.ErrExceeded):
+		return "Send less, or ask the owner to raise the limit."
+	case is(editor.ErrBusy, editor.ErrSourceView, review.ErrCanceled, context.Canceled, context.DeadlineExceeded):
+		return "Nothing was changed, and the same call may work later."
+	case is(editor.ErrTargetChanged, review.ErrDraftEnded):
+		return "Check that the edit still makes sense, then call again."
+	}
+	return ""
+}
+
 // An Error is a failure with its token.
 type Error struct {
 	Token   Token
@@ -97,9 +117,7 @@ func (c *Call) failure(err error) Reply {
 	if kind.err != nil { // the token says that much
 		reason = strings.Replace(reason, kind.err.Error()+": ", "", 1)
 	}
-	if errors.Is(err, limit.ErrExceeded) {
-		kind.advice = "Send less, or ask the owner to raise the limit."
-	}
+	kind.advice = cmp.Or(specialAdvice(err), kind.advice)
 	f := failure{Error: kind.token, Message: strings.TrimSuffix(doc.Abbreviate(reason, 500), ".") + ". " + c.Set.named(kind.advice)}
 	if own != nil {
 		f.Error = own.Token

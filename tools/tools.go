@@ -56,7 +56,7 @@ type Options struct {
 	// Proposals sends each agent's reads and writes to a draft of its own, and adds
 	// the tools that submit and discard it. It needs Review.
 	Proposals bool
-	// Author is the name that agents' comments and proposals carry; "agent" if empty.
+	// Author is the name that agents' runs, comments and proposals carry; "agent" if empty.
 	Author string
 }
 

@@ -46,7 +46,7 @@ func (c *Call) Write(ctx context.Context, ops ...editor.Op) (editor.Result, erro
 	if c.live == nil {
 		return editor.Result{}, Errorf(InvalidArgument, "the call names no editor")
 	}
-	req := editor.Request{Ops: ops, Tool: c.tool.name, DryRun: c.Args.Bool("dry_run")}
+	req := editor.Request{Ops: ops, Tool: c.tool.name, Author: c.Set.opts.Author, Context: ctx, DryRun: c.Args.Bool("dry_run")}
 	if _, ok := c.Args.Lookup("base_revision"); ok {
 		req.BaseRevision = new(c.Args.Int("base_revision"))
 	}
@@ -56,6 +56,7 @@ func (c *Call) Write(ctx context.Context, ops ...editor.Op) (editor.Result, erro
 	case opts.Approvals != nil:
 		ctx, stop := c.whileAdded(ctx)
 		defer stop()
+		req.Context = ctx
 		return opts.Approvals.Write(ctx, c.id, c.live, req)
 	}
 	return c.live.Write(req)

@@ -68,7 +68,9 @@ func TestWaitIsBoundedAndAdvisesRepeating(t *testing.T) {
 	path := writeFile(t, t.TempDir(), "a.md", "old\n")
 	c := serveStdio(t, path, "--write")
 	unlock := lockFile(t, path)
-	c.within(func() { c.call("edit", replaceAll("old", "new"), "has locked it. Nothing was changed, and the same call may work later") })
+	c.within(func() {
+		c.call("edit", replaceAll("old", "new"), "has locked it. Nothing was changed, and the same call may work later")
+	})
 	unlock()
 	c.call("edit", replaceAll("old", "new"), `"ok":true`)
 }

@@ -46,6 +46,7 @@ Examples:
 				baseRevision: flags.Int("base-revision", 0, "edit only if the file is still at revision `N`"),
 				dryRun:       flags.Bool("dry-run", false, "print the diff, and leave the file alone"),
 				json:         flags.Bool("json", false, "print the result as JSON, in place of the diff"),
+				name:         flags.String("name", "", "the `NAME` that 'stet log' shows for the edit"),
 				limits:       limitFlag(flags),
 			}
 			return e.run
@@ -56,6 +57,7 @@ Examples:
 type editFlags struct {
 	set                                  *flag.FlagSet
 	find, replace, html, markdown, scope *string
+	name                                 *string
 	all, ignoreCase, dryRun, json        *bool
 	occurrence, baseRevision             *int
 	limits                               *limit.Limits
@@ -94,13 +96,13 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 	before, revision := e.Bytes(), e.Revision()
 	defer e.OnChange(func(c editor.Change) {
 		if c.Origin.Agent == "" { // the file was saved elsewhere since it was opened
-			before = e.Bytes()
+			before = c.AfterBytes
 		}
 	})()
 	if !dryRun {
 		con.logRuns(name, e)
 	}
-	set := tools.New(tools.Options{}).As("stet edit")
+	set := tools.New(tools.Options{Author: *f.name}).As("stet edit")
 	reply := set.Call(ctx, tools.DefaultPrefix+"edit", doc.AppendValue(nil, request.With("id", set.Add(e))))
 	var shown editReply
 	if err := json.Unmarshal(reply.JSON, &shown); err != nil {

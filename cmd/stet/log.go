@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
 )
 
@@ -63,7 +64,7 @@ func printLog(con *console, file reviewed, diffs, asJSON bool) error {
 			continue
 		}
 		con.paint(bold, fmt.Sprint("run ", run.ID))
-		con.printf("  %s  %s  %s by %s", run.Time.Local().Format(time.DateTime), label(run.Agent), count(run.Writes, "write", "writes"), label(strings.Join(run.Via, ", ")))
+		con.printf("  %s  %s  %s by %s", run.Time.Local().Format(time.DateTime), label(runBy(run)), count(run.Writes, "write", "writes"), label(strings.Join(run.Via, ", ")))
 		if run.Reverted {
 			con.printf("  (reverted)")
 		}
@@ -71,6 +72,14 @@ func printLog(con *console, file reviewed, diffs, asJSON bool) error {
 		con.printWords(diff)
 	}
 	return err
+}
+
+// runBy returns who made a run: the agent's name, if it was given one, and its connection.
+func runBy(run review.Run) string {
+	if run.Name == "" || run.Name == "agent" {
+		return run.Agent
+	}
+	return fmt.Sprintf("%s (%s)", run.Name, run.Agent)
 }
 
 func revertCommand() command {
@@ -124,6 +133,11 @@ func revert(con *console, file reviewed, run int, dryRun, trust bool) error {
 	}
 	e, did := file.Editor(), "reverted"
 	before := e.Bytes()
+	defer e.OnChange(func(c editor.Change) {
+		if c.Origin.Via == "disk" { // the file was saved elsewhere since it was opened
+			before = c.AfterBytes
+		}
+	})()
 	switch {
 	case dryRun:
 		e, err = file.Reverted(run)

@@ -12,8 +12,8 @@ import (
 	"github.com/stet-engine/stet/limit"
 )
 
-// maxDrafts bounds the drafts that a desk keeps in memory. One that it lets go
-// stays in the store, for the owner to see or an agent to resume.
+// maxDrafts bounds the drafts whose editors a desk keeps. An older one is built again
+// from the store when it is next used, and has then lost only its handles.
 const maxDrafts = 64
 
 var (
@@ -113,16 +113,38 @@ func (d *Document) hold(agent string, start bool) *Draft {
 		k.mu.Lock()
 		r := k.draft(d.place, agent)
 		if r == nil && start {
-			fork := sibling.Of(d.editor.As(agent)).Fork()
-			r = &Draft{desk: k, place: d.place, agent: agent, base: fork.Doc(), editor: fork}
-			k.drafts = append(k.drafts[max(len(k.drafts)+1-maxDrafts, 0):], r)
+			r = &Draft{desk: k, place: d.place, agent: agent}
+			k.drafts = append(k.drafts, r)
 		}
+		k.shelveDrafts()
 		k.mu.Unlock()
 		if r == nil {
 			return nil
 		}
-		if r.mu.Lock(); !r.ended {
-			return r
+		r.mu.Lock()
+		if r.ended {
+			r.mu.Unlock()
+			continue
+		}
+		if r.editor == nil {
+			r.editor = sibling.Of(d.editor.As(agent)).Fork()
+			if r.proposal == 0 { // otherwise catchUp has work to do
+				r.base = r.editor.Doc()
+			}
+		}
+		return r
+	}
+}
+
+// shelveDrafts puts drafts with no editor in the place of those used longest ago.
+func (k *Desk) shelveDrafts() {
+	for i, r := range k.drafts[:max(len(k.drafts)-maxDrafts, 0)] {
+		if !r.mu.TryLock() { // it is in use
+			continue
+		}
+		if r.editor != nil {
+			r.ended = true
+			k.drafts[i] = &Draft{desk: k, place: r.place, agent: r.agent, proposal: r.proposal}
 		}
 		r.mu.Unlock()
 	}
@@ -190,7 +212,7 @@ func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 	for _, c := range r.aside {
 		changes = append(changes, storedChange{len(changes) + 1, c.Edits})
 	}
-	p, err := r.update(func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
+	p, err := r.update(r.store.tryUpdate, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
 	if err != nil {
 		return err
 	}
@@ -202,9 +224,9 @@ func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 }
 
 // update changes the stored form of r, and returns it.
-func (r *Draft) update(change func(*storedProposal)) (p *storedProposal, err error) {
+func (r *Draft) update(how updater, change func(*storedProposal)) (p *storedProposal, err error) {
 	var f proposalsFile
-	err = r.store.update(r.id, proposalsKind, &f, func() error {
+	err = how(r.id, proposalsKind, &f, func() error {
 		if p = f.get(r.proposal); r.proposal == 0 {
 			f.Last++
 			p = &storedProposal{ID: f.Last, Draft: true}
@@ -249,7 +271,7 @@ func (d *Document) finish(agent string, change func(*storedProposal)) (*storedPr
 	if r.proposal == 0 { // its first write has yet to run
 		return nil, ErrNoDraft
 	}
-	p, err := r.update(change)
+	p, err := r.update(r.store.update, change)
 	if err == nil || r.proposal == 0 {
 		r.end()
 	}

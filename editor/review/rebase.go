@@ -23,7 +23,7 @@ func (r *Draft) catchUp(live *editor.Editor) error {
 	if p == nil || !p.Draft {
 		return ErrDraftEnded
 	}
-	if r.base.Equal(live.Doc()) {
+	if r.base != nil && r.base.Equal(live.Doc()) {
 		return nil
 	}
 	return r.rebase(live, p.Changes)

@@ -40,13 +40,13 @@ var (
 
 // Options configures a [Desk]. The zero Options are the defaults.
 type Options struct {
-	// Runs is how many runs the log keeps for each document; 50 if zero.
+	// Runs, if set, is how many of a document's latest runs [Document.Runs] lists.
 	Runs int
-	// RunBytes bounds what those take in the store; 32 MiB if zero. The latest
-	// run is kept whatever it takes.
+	// RunBytes bounds what a document's log takes in the store; 32 MiB if zero. The
+	// latest run is kept whatever it takes.
 	RunBytes int
-	// Report, if set, is told when a change was made, but could not be logged or
-	// followed by the threads.
+	// Report, if set, is told when a change was made, but the threads could not
+	// follow it.
 	Report func(error)
 	// Locate, if set, returns for the id given to [Desk.Open] the store that has
 	// that document, and its id there. With a nil store, neither changes.
@@ -65,9 +65,6 @@ type Desk struct {
 
 // New returns a desk over store.
 func New(store *Store, opts Options) *Desk {
-	if opts.Runs <= 0 {
-		opts.Runs = 50
-	}
 	if opts.RunBytes <= 0 {
 		opts.RunBytes = 32 << 20
 	}
@@ -85,12 +82,13 @@ type Document struct {
 	desk *Desk
 	place
 	editor *editor.Editor
+	name   string // the id that it was opened as
 	stop   func()
-	run    liveRun // used only while a change is delivered
+	run    liveRun // used only under the editor's lock
 }
 
 // Open returns the document that is stored as id, and is live in e. From now on
-// agents' writes to e are logged, and threads follow its changes. Opening it
+// agents' writes to e are logged or else refused, and threads follow its changes. Opening it
 // again with the same editor gives the same Document, and with another closes
 // the first. The desk does not keep e from being collected.
 func (k *Desk) Open(id string, e *editor.Editor) *Document {
@@ -108,16 +106,35 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 		}
 		d.stop()
 	}
-	d := &Document{desk: k, place: at, editor: e}
-	d.stop = e.OnChange(func(c editor.Change) {
-		err := errors.Join(d.log(c), d.followThreads(c))
+	k.dropMoved(id, e)
+	d := &Document{desk: k, place: at, editor: e, name: id}
+	stopLog := sibling.Of(e).LogAhead(at, d.log)
+	stopThreads := e.OnChange(func(c editor.Change) {
+		err := d.followThreads(c)
 		if err != nil && k.opts.Report != nil {
 			k.opts.Report(fmt.Errorf("%s: %w", id, err))
 		}
 	})
+	d.stop = func() {
+		stopLog()
+		stopThreads()
+	}
 	k.open[at] = weak.Make(d)
 	runtime.AddCleanup(d, k.forget, at)
 	return d
+}
+
+// dropMoved stops following e in the place where [Options.Locate] had id before.
+func (k *Desk) dropMoved(id string, e *editor.Editor) {
+	if k.opts.Locate == nil {
+		return
+	}
+	for at, open := range k.open {
+		if d := open.Value(); d != nil && d.name == id && sibling.Of(d.editor).Same(e) {
+			d.stop()
+			delete(k.open, at)
+		}
+	}
 }
 
 // forget drops the entry of a document that has been collected.

@@ -190,12 +190,12 @@ func TestWriteThatIsNotMadeIsNotLogged(t *testing.T) {
 func TestWriteThatCannotBeLoggedIsRefused(t *testing.T) {
 	const header = `{"format":2,"document":"a.md"}` + "\n"
 	for data, want := range map[string]error{
-		"":                                  review.ErrDamaged,
+		"":                                   review.ErrDamaged,
 		`{"format":2,"document":"b"}` + "\n": review.ErrDamaged,
-		header + "?\n":                      review.ErrDamaged,
-		header + `{"run":1}` + "\n":         review.ErrDamaged,
-		header + `{"base":"eA=="}` + "\n":   review.ErrDamaged,
-		`{"format":3}` + "\n":               review.ErrNewer,
+		header + "?\n":                       review.ErrDamaged,
+		header + `{"run":1}` + "\n":          review.ErrDamaged,
+		header + `{"base":"eA=="}` + "\n":    review.ErrDamaged,
+		`{"format":3}` + "\n":                review.ErrNewer,
 	} {
 		_, path := onDisk(t, "a b\n")
 		e := logged(t, path, review.Options{}).Editor()

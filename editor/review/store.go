@@ -148,6 +148,9 @@ func (s *Store) lock(name string) (unlock func(), err error) {
 	return unlock, err
 }
 
+// An updater is update or tryUpdate.
+type updater func(id, kind string, r record, change func() error) error
+
 // update loads r, calls change and saves r, while no one else can.
 func (s *Store) update(id, kind string, r record, change func() error) error {
 	return s.updateWith(s.lock, id, kind, r, change)

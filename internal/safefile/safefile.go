@@ -237,13 +237,3 @@ func SyncDir(root *os.Root, name string) {
 		file.Close()
 	}
 }
-
-// Replace makes data the content of the file, if that is still old. See [Held.Replace].
-func (f File) Replace(old, data []byte) error {
-	held, err := f.Lock()
-	if err != nil {
-		return err
-	}
-	defer held.Unlock()
-	return held.Replace(context.Background(), old, data)
-}

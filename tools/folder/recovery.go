@@ -15,7 +15,6 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/safefile"
-	"github.com/stet-engine/stet/tools"
 )
 
 // recoveryDir is where unsaved edits are kept, in a served folder.
@@ -52,7 +51,7 @@ func (f *Folder) Discard(id string) (Recovery, error) {
 	en := f.entries[id]
 	switch {
 	case en != nil && en.holds > 0:
-		return Recovery{}, tools.Errorf(tools.Refused, "another call is using the file; wait for it to end")
+		return Recovery{}, fmt.Errorf("%w: another call is using it", editor.ErrBusy)
 	case en == nil || !en.editor.Unsaved():
 		return Recovery{}, nil
 	}

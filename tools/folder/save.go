@@ -31,9 +31,9 @@ func (f *Folder) SaveTools() []tools.Definition {
 	}}
 }
 
-func (f *Folder) save(_ context.Context, c *tools.Call) (any, error) {
+func (f *Folder) save(ctx context.Context, c *tools.Call) (any, error) {
 	changed := c.Editor.Unsaved()
-	if err := c.Editor.Save(); err != nil {
+	if err := c.Editor.SaveContext(ctx); err != nil {
 		return nil, err
 	}
 	result := struct {

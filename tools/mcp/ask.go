@@ -89,14 +89,14 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallT
 		return s.trips.resume(ctx, agent, p), nil
 	}
 	run := func(ctx context.Context) tools.Reply { return s.set.As(agent).Call(ctx, p.Name, p.Arguments) }
+	ctx, cancel := whileServing(ctx)
+	defer cancel()
 	switch caps := req.ClientCapabilities(); {
 	case caps == nil || caps.Elicitation == nil || caps.Elicitation.Form == nil && caps.Elicitation.URL != nil:
 		return result(run(ctx)), nil
 	case req.ProtocolVersion() >= sessionless:
 		return s.trips.start(ctx, agent, p, run), nil
 	}
-	ctx, cancel := whileServing(ctx)
-	defer cancel()
 	return result(run(context.WithValue(ctx, elicitKey{}, elicitFunc(req.Session.Elicit)))), nil
 }
 
