@@ -12,6 +12,7 @@ import (
 // A Schema says which nodes and marks a document may hold, and where.
 type Schema struct {
 	name      string
+	ownHTML   bool
 	nodes     []*NodeType
 	marks     []*MarkType
 	nodeNames map[string]*NodeType
@@ -25,7 +26,7 @@ const maxTypes = 256
 
 // NewSchema compiles spec. Its errors match [ErrSchema].
 func NewSchema(spec Spec) (*Schema, error) {
-	s := &Schema{name: spec.Name, nodeNames: map[string]*NodeType{}, markNames: map[string]*MarkType{}}
+	s := &Schema{name: spec.Name, ownHTML: spec.OwnHTML, nodeNames: map[string]*NodeType{}, markNames: map[string]*MarkType{}}
 	if err := s.compile(spec); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSchema, err)
 	}
@@ -84,7 +85,7 @@ func (s *Schema) compile(spec Spec) error {
 			return fmt.Errorf("%s: %w", t.Name(), err)
 		}
 		t.allMarks = !slices.Contains(t.marks, false)
-		t.labelled = t.IsAtom() && !t.isText && t.Role() == "" && t.Keep() == "" && !spec.OwnHTML
+		t.labelled = t.IsAtom() && !t.isText && t.Role() == "" && t.Keep() == "" && !s.ownHTML
 	}
 	for _, t := range s.nodes {
 		t.emptyNode()
@@ -119,6 +120,9 @@ func inGroup(groups, name string) bool { return slices.Contains(strings.Fields(g
 
 // Name returns the name of a built-in schema, or "".
 func (s *Schema) Name() string { return s.name }
+
+// OwnHTML returns [Spec.OwnHTML].
+func (s *Schema) OwnHTML() bool { return s.ownHTML }
 
 // Top returns the type of a document's root.
 func (s *Schema) Top() *NodeType { return s.top }

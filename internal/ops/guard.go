@@ -58,9 +58,12 @@ func findNode(d *doc.Node, r mapping.Range, is func(*doc.Node) bool) (found *doc
 	return found
 }
 
-// checkKept fails if r holds preserved markup of one of the kinds.
+// checkKept fails if r holds preserved markup of one of the kinds. An atom that has no
+// rule counts as embedded, since no content could bring it back.
 func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
-	n := findNode(d, r, func(n *doc.Node) bool { return slices.Contains(kinds, n.Type().Keep()) })
+	n := findNode(d, r, func(n *doc.Node) bool {
+		return slices.Contains(kinds, n.Type().Keep()) || n.Type().IsOpaque() && slices.Contains(kinds, doc.Embedded)
+	})
 	if n != nil {
 		return Errorf(ErrPreserved, "the target holds a node of type %s, which stays as it is", n.Type().Name())
 	}

@@ -29,6 +29,9 @@ func (w *writer) insert(s span) error {
 	} else if f, err = w.adapt(at, f); err != nil {
 		return err
 	}
+	if f, err = w.fitTables(f); err != nil {
+		return err
+	}
 	if at.from != at.to { // an empty document
 		return w.replaceBlocks(at, f)
 	}

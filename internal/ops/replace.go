@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -51,13 +53,20 @@ func isInline(f doc.Fragment) bool { return f.First().Type().IsInline() }
 
 // intoBlock returns the text of the one textblock that scope block has given as
 // s, if the content is bare text, which then keeps the block's type and attributes.
-// Any other span is returned as it is.
+// So does a paragraph where none can stand, as in place of a summary. Any other span
+// is returned as it is.
 func (w *writer) intoBlock(s span) span {
 	if w.op.Target.Scope != ScopeBlock {
 		return s
 	}
 	r, block := s.extent(), s.from.NodeAfter()
-	if block == nil || !block.Type().IsTextblock() || block.Size() != r.To-r.From || hasBlockTag(w.op.Content.HTML()) {
+	if block == nil || !block.Type().IsTextblock() || block.Size() != r.To-r.From {
+		return s
+	}
+	i, j := s.indexes()
+	paragraph := w.Schema.NodeFor(doc.Paragraph)
+	needsItsType := block.Role() == "" && paragraph != nil && !s.from.Parent().CanReplaceWith(i, j, paragraph)
+	if hasBlockTag(w.op.Content.HTML()) && !needsItsType {
 		return s
 	}
 	if inner, err := resolve(w.tx.Doc(), mapping.Range{From: r.From + 1, To: r.To - 1}); err == nil {
@@ -76,7 +85,7 @@ func (w *writer) replace(s span) error {
 	if err != nil {
 		return err
 	}
-	f = w.uniqueIDs(f, old.Content)
+	f = w.uniqueIDs(keepMentions(old.Content, f), old.Content)
 	if f.Len() == 0 {
 		return Errorf(ErrRejected, "the document already has its id")
 	}
@@ -150,6 +159,10 @@ func (w *writer) splitAround(s span, blocks doc.Fragment) error {
 			return misfit(block, blocks)
 		}
 	}
+	blocks, err := w.fitTables(blocks)
+	if err != nil {
+		return err
+	}
 	leaves, slice, start := hiddenIn(text.Cut(from, to), true), doc.Slice{}, r.From
 	if head {
 		opener, slice.OpenStart, start = opener.WithContent(leaves), 1, start+leaves.Size()+1
@@ -178,6 +191,9 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 	}
 	s = w.outward(s, f)
 	old := s.content()
+	if f, err = w.fitTables(w.keepAttrs(old, f)); err != nil {
+		return err
+	}
 	if leaves := hiddenIn(old, true); leaves.Len() > 0 {
 		var ok bool
 		if f, ok = prepend(leaves, f); !ok {
@@ -210,18 +226,48 @@ func (w *writer) outward(s span, f doc.Fragment) span {
 	}
 }
 
+// asItems returns f as items of list. In a list of tasks, a plain item is one that is not done.
+func (w *writer) asItems(list *doc.Node, f doc.Fragment) (doc.Fragment, error) {
+	kind := w.Schema.NodeFor(doc.ListItem)
+	if list.Type().IsTask() {
+		kind = w.Schema.TaskFor(doc.ListItem)
+	}
+	isOther := func(n *doc.Node) bool { return n.Role() != doc.BulletList && n.Role() != doc.OrderedList }
+	switch {
+	case kind == nil:
+		return f, nil
+	case f.Len() == 1 && !isOther(f.First()):
+		f = f.First().Content()
+	case list.Type().IsTask() && !slices.ContainsFunc(f.Nodes(), isOther): // tasks and plain items were read as lists apart
+		var items doc.Fragment
+		for _, part := range f.All() {
+			items = items.Append(part.Content())
+		}
+		f = items
+	case f.First().Role() != doc.ListItem && kind.ValidContent(f):
+		n, err := kind.New(doc.Attrs{}, f, doc.MarkSet{})
+		return doc.NewFragment(n), err
+	}
+	return mapNodes(f, func(n *doc.Node) *doc.Node {
+		if n.Role() == doc.ListItem && n.Type() != kind && kind.IsTask() {
+			if task, err := kind.New(n.Attrs(), n.Content(), n.Marks()); err == nil {
+				return task
+			}
+		}
+		return n
+	}), nil
+}
+
 // adapt shapes blocks for a place among list items or table rows: a list or
 // table gives its children, and other blocks make one item.
 func (w *writer) adapt(s span, f doc.Fragment) (doc.Fragment, error) {
 	parent, first := s.from.Parent(), f.First()
 	switch role := parent.Role(); role {
 	case doc.BulletList, doc.OrderedList:
-		switch item := w.Schema.NodeFor(doc.ListItem); {
-		case f.Len() == 1 && (first.Role() == doc.BulletList || first.Role() == doc.OrderedList):
-			return first.Content(), nil
-		case first.Role() != doc.ListItem && item != nil && item.ValidContent(f):
-			n, err := item.New(doc.Attrs{}, f, doc.MarkSet{})
-			return doc.NewFragment(n), err
+		return w.asItems(parent, f)
+	case doc.TableRow:
+		if w.hasSoundTables() {
+			return fitCells(s, f)
 		}
 	case doc.Table:
 		if f.Len() == 1 && first.Role() == doc.Table {

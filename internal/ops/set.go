@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/trace"
@@ -98,6 +99,9 @@ func (w *writer) set(s span) error {
 			return Errorf(ErrArgument, "attrs.%s must be %s", name, setting.values)
 		}
 		nodes := w.carriers(s, setting.roles)
+		if name == "align" && len(nodes) > 0 && w.tx.Doc().NodeAt(nodes[0]).Type().AttrFor(name) == "" {
+			nodes = w.carriers(s, []doc.Role{doc.Paragraph, doc.Heading}) // its cells have none, but their text may
+		}
 		_, setsHref := w.op.Attrs.Lookup("href")
 		toLink := name == "href" || name == "title" && (setsHref || len(nodes) == 0)
 		if toLink {
@@ -160,16 +164,16 @@ func (w *writer) setNodes(positions []int, name string, value any) error {
 	if isCell(first) && w.Traits.GridTables {
 		positions = columns(d, positions)
 	}
-	if n, ok := value.(float64); ok && (name == "width" || name == "height") {
+	if n, ok := value.(float64); ok && (name == "width" || name == "height") && wantsText(first, name) {
 		value = strconv.Itoa(int(n))
 	}
 	for _, pos := range positions {
 		n := d.NodeAt(pos)
-		attr := name
-		if name == "start" && n.Type().HasAttr("order") {
-			attr = "order"
-		}
-		if !n.Type().HasAttr(attr) {
+		attr := n.Type().AttrFor(name)
+		switch {
+		case name == "checked" && w.Schema.TaskFor(doc.ListItem) != nil && (attr == "" || value == nil && n.Type().IsTask()):
+			return Errorf(ErrRefused, "tasks and plain items are in different lists here; replace the whole list, writing a task as \"- [ ] text\"")
+		case attr == "":
 			return Errorf(ErrRefused, "this document cannot store %s on %s", name, n.Type().Name())
 		}
 		if locked(d, mapping.Range{From: pos, To: pos + 1}) {
@@ -182,6 +186,16 @@ func (w *writer) setNodes(positions []int, name string, value any) error {
 		}
 	}
 	return nil
+}
+
+// wantsText reports whether n holds a size as text, as HTML does, and not as a number.
+func wantsText(n *doc.Node, attr string) bool {
+	for _, spec := range n.Type().Spec().Attrs {
+		if spec.Name == attr && spec.Validate != "" {
+			return strings.Contains(spec.Validate, "string")
+		}
+	}
+	return n.Schema().OwnHTML()
 }
 
 // columns returns the positions of all cells in the columns of the cells at positions.

@@ -57,8 +57,19 @@ func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	if spanned(table, i) || j < table.Content().Len() && spanned(table, j) {
 		return rows, errSpanned
 	}
-	if !w.Traits.GridTables || rows.First().Role() != doc.TableRow {
+	if rows.First().Role() != doc.TableRow {
 		return rows, nil
+	}
+	if !w.Traits.GridTables {
+		model := table.Content()
+		if j-i == model.Len() { // with no row left, any number of columns will do
+			model = rows
+		}
+		widths, err := w.columnWidths(model)
+		if err != nil {
+			return rows, err
+		}
+		return w.fitColumns(rows, widths)
 	}
 	if i == 0 && j == 0 {
 		return rows, Errorf(ErrPosition, "no row can come before the header of a Markdown table")
