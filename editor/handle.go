@@ -1,7 +1,10 @@
 package editor
 
 import (
+	"sync"
+
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/mapping"
@@ -44,7 +47,8 @@ func (e *Editor) issue(table *mapping.Table[memory], r mapping.Range) Handle {
 	return table.Add(r, memory{agent: e.agent, revision: e.revision})
 }
 
-// follow moves the handles through tx.
+// follow moves the handles through tx. If its steps came of a diff, they may take
+// one passage for another like it, so each handle goes by its place's identity.
 func (h handles) follow(tx *transaction) {
 	for _, spent := range tx.spent {
 		if e := h.get(spent); e != nil {
@@ -52,11 +56,13 @@ func (h handles) follow(tx *transaction) {
 		}
 	}
 	before, effects := tx.Before(), tx.Trace()
+	finder := sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(before, tx.Doc()) })
 	for _, table := range [...]*mapping.Table[memory]{h.found, h.extra} {
 		for e := range table.Live() {
 			r, alive, touched := effects.Follow(e.Range)
-			if !alive && tx.guessed {
-				r, alive = refind(before, e.Range, tx.Doc())
+			if tx.guessed && len(effects) > 0 {
+				r, alive = finder().Follow(e.Range, guess(r, alive))
+				touched = alive && !sameContent(before, e.Range, tx.Doc(), r)
 			}
 			if alive && touched {
 				remember(e, before, tx.origin.Agent)
@@ -64,6 +70,20 @@ func (h handles) follow(tx *transaction) {
 			e.Range, e.Stale = r, !alive
 		}
 	}
+}
+
+// guess returns where steps map a range, or an empty range if they delete it.
+func guess(r mapping.Range, alive bool) mapping.Range {
+	if !alive {
+		return mapping.Range{}
+	}
+	return r
+}
+
+func sameContent(a *doc.Node, inA mapping.Range, b *doc.Node, inB mapping.Range) bool {
+	x, errA := a.Slice(inA.From, inA.To)
+	y, errB := b.Slice(inB.From, inB.To)
+	return errA == nil && errB == nil && x.Equal(y)
 }
 
 // remember updates what e knows of its content in d, which writer is about to change.

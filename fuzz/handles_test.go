@@ -92,7 +92,10 @@ func (m *tagged) text() string { return tagsIn(m.editor.Doc(), nil) }
 
 func FuzzHandles(f *testing.F) {
 	addScripts(f, 80, openLeaf, htmlFile, markdownFile)
-	f.Fuzz(func(t *testing.T, kind uint8, src string, script []byte) { fuzzHandles(t, kind, src, script) })
+	f.Fuzz(func(t *testing.T, kind uint8, src string, script []byte) {
+		fuzzTwins(t, kind%kinds == htmlFile, decode(script), &tally{}) // where text is no identity
+		fuzzHandles(t, kind, src, script)
+	})
 }
 
 func fuzzHandles(t testing.TB, kind uint8, src string, script []byte) {

@@ -198,7 +198,7 @@ func (v *viewer) around(e edit) (before, after string) {
 		if !n.Type().InlineContent() {
 			return true
 		}
-		if text := []rune(readable(n.Content().PlainText())); pos < e.from && len(text) > shown {
+		if text := []rune(strings.Join(strings.Fields(n.Content().PlainText()), " ")); pos < e.from && len(text) > shown {
 			before = "…" + string(text[len(text)-shown:])
 		} else if pos < e.from && len(text) > 0 {
 			before = string(text)

@@ -10,6 +10,7 @@ import (
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/sanitize"
 )
 
 // maxDrafts bounds the drafts whose editors a desk keeps. An older one is built again
@@ -171,21 +172,22 @@ func (d *Document) Stage(agent, author string, req editor.Request) (editor.Resul
 		return editor.Result{}, err
 	}
 	r.editor.SetReadOnly(d.editor.ReadOnly())
-	if check := req.Check; !req.DryRun {
+	if !req.DryRun {
+		check, policy := req.Check, d.editor.Policy()
 		req.Check = func(result editor.Result) error {
 			if check != nil {
 				if err := check(result); err != nil {
 					return err
 				}
 			}
-			return r.save(result.After, author, d.editor.Policy().Limits)
+			return r.save(result.After, author, policy)
 		}
 	}
 	return r.editor.Write(req)
 }
 
 // save stores the changes that lead to next.
-func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
+func (r *Draft) save(next *doc.Node, author string, policy sanitize.Policy) error {
 	edits := compare(r.base, next)
 	total := len(edits)
 	for _, c := range r.aside {
@@ -197,37 +199,39 @@ func (r *Draft) save(next *doc.Node, author string, lim limit.Limits) error {
 	if len(edits) == 0 && r.proposal == 0 {
 		return nil
 	}
-	base := flatten(r.base)
+	base := newResolver(r.base, policy)
 	var changes []storedChange
 	for i, edits := range group(r.base, edits) {
 		c := storedChange{Number: i + 1}
-		for _, e := range footed(edits) {
+		for _, e := range widenInsertions(edits) {
 			c.Edits = append(c.Edits, base.describe(e))
 		}
-		if _, why := base.resolve(c.Edits, lim); why != "" {
-			return fmt.Errorf("%w: this cannot be proposed: %s", editor.ErrRefused, why)
+		if _, conflict := base.resolve(c.Edits); conflict != nil {
+			return fmt.Errorf("%w: this cannot be proposed: %s", editor.ErrRefused, conflict)
 		}
 		changes = append(changes, c)
 	}
 	for _, c := range r.aside {
 		changes = append(changes, storedChange{len(changes) + 1, c.Edits})
 	}
-	p, err := r.update(r.store.tryUpdate, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
+	p, err := r.update(r.store.tryUpdate, r.base, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
 	if err != nil {
 		return err
 	}
-	if r.staged = len(changes); len(changes) == 0 {
+	r.staged = len(changes)
+	if len(changes) == 0 {
 		p.ID = 0
 	}
 	r.number(p.ID)
 	return nil
 }
 
-// update changes the stored form of r, and returns it.
-func (r *Draft) update(how updater, change func(*storedProposal)) (p *storedProposal, err error) {
+// update changes the stored form of r, and returns it. base is the owner's document.
+func (r *Draft) update(how updater, base *doc.Node, change func(*storedProposal)) (p *storedProposal, err error) {
 	var f proposalsFile
 	err = how(r.id, proposalsKind, &f, func() error {
-		if p = f.get(r.proposal); r.proposal == 0 {
+		p = f.get(r.proposal)
+		if r.proposal == 0 {
 			f.Last++
 			p = &storedProposal{ID: f.Last, Draft: true}
 			f.Proposals = append(f.Proposals, p)
@@ -236,6 +240,7 @@ func (r *Draft) update(how updater, change func(*storedProposal)) (p *storedProp
 			r.number(0)
 			return ErrDraftEnded
 		}
+		f.upgrade(base)
 		change(p)
 		f.tidy()
 		return limit.Check("waiting proposals", len(f.Proposals), MaxProposals)
@@ -271,7 +276,7 @@ func (d *Document) finish(agent string, change func(*storedProposal)) (*storedPr
 	if r.proposal == 0 { // its first write has yet to run
 		return nil, ErrNoDraft
 	}
-	p, err := r.update(r.store.update, change)
+	p, err := r.update(r.store.update, d.editor.Doc(), change)
 	if err == nil || r.proposal == 0 {
 		r.end()
 	}

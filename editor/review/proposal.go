@@ -11,7 +11,6 @@ import (
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/sibling"
-	"github.com/stet-engine/stet/limit"
 )
 
 const proposalsKind = "proposals"
@@ -85,8 +84,8 @@ func (f *proposalsFile) valid() bool {
 		}
 		number, edits := 0, 0
 		for _, c := range p.Changes {
-			if edits += len(c.Edits); c.Number <= number || len(c.Edits) == 0 || edits > MaxEdits ||
-				slices.ContainsFunc(c.Edits, func(e storedEdit) bool { return !e.valid() }) {
+			edits += len(c.Edits)
+			if c.Number <= number || len(c.Edits) == 0 || edits > MaxEdits {
 				return false
 			}
 			number = c.Number
@@ -133,6 +132,7 @@ func (d *Document) Proposals() ([]Proposal, error) {
 	if err := d.store.load(d.id, proposalsKind, &f); err != nil {
 		return nil, err
 	}
+	f.upgrade(d.editor.Doc())
 	return d.present(f.Proposals...), nil
 }
 
@@ -140,18 +140,19 @@ func (d *Document) present(stored ...*storedProposal) []Proposal {
 	if len(stored) == 0 {
 		return nil
 	}
-	f, lim := flatten(d.editor.Doc()), d.editor.Policy().Limits
-	view := newViewer(f.doc)
+	current := newResolver(d.editor.Doc(), d.editor.Policy())
+	view := newViewer(current.Doc())
 	var out []Proposal
 	for _, s := range stored {
 		p := Proposal{s.ID, s.Author, s.Summary, s.Time, s.Draft, nil}
 		for _, c := range s.Changes {
-			edits, why := f.resolve(c.Edits, lim)
-			shown := view.show(edits)
-			if why != "" {
-				shown = asProposed(c.Edits, f.doc.Schema(), lim)
+			change := Change{Number: c.Number, proposal: s.ID, content: c.content()}
+			if edits, err := current.resolve(c.Edits); err == nil {
+				change.Diff = view.show(edits)
+			} else {
+				change.Diff, change.Conflict = current.asProposed(c.Edits), err.Error()
 			}
-			p.Changes = append(p.Changes, Change{c.Number, shown, string(why), s.ID, c.content()})
+			p.Changes = append(p.Changes, change)
 		}
 		out = append(out, p)
 	}
@@ -171,20 +172,22 @@ func (d *Document) Accept(changes ...Change) error {
 		return err
 	}
 	var f proposalsFile
-	lim := d.editor.Policy().Limits
+	policy := d.editor.Policy()
 	return d.store.update(d.id, proposalsKind, &f, func() error {
+		f.upgrade(d.editor.Doc())
 		taken, from, err := f.take(changes)
 		if err != nil {
 			return err
 		}
 		origin := editor.Origin{Agent: cmp.Or(from[0].Author, "agent"), Via: fmt.Sprint("proposal ", from[0].ID)}
 		return sibling.Of(d.editor).Rewrite(origin, func(current filestate.Version) (next filestate.Version, err error) {
-			before := flatten(current.Doc)
+			before := newResolver(current.Doc, policy)
 			var all []edit
 			var reasons []string
 			for i, c := range taken {
-				edits, why := before.resolve(c.Edits, lim)
-				if all = append(all, edits...); why != "" {
+				edits, why := before.resolve(c.Edits)
+				all = append(all, edits...)
+				if why != nil {
 					reasons = append(reasons, fmt.Sprintf("change %d of proposal %d: %s", c.Number, from[i].ID, why))
 				}
 			}
@@ -197,18 +200,18 @@ func (d *Document) Accept(changes ...Change) error {
 			if next.Doc == nil {
 				return next, &ConflictError{[]string{"the changes do not fit together"}}
 			}
-			f.reanchor(before, flatten(next.Doc), all, lim)
+			f.reanchor(before, newResolver(next.Doc, policy), all)
 			return next, nil
 		})
 	})
 }
 
 // reanchor takes the changes that still wait through edits that were accepted.
-func (f *proposalsFile) reanchor(before, after *flat, applied []edit, lim limit.Limits) {
+func (f *proposalsFile) reanchor(before, after resolver, applied []edit) {
 	for _, p := range f.Proposals {
 		for _, c := range p.Changes {
-			edits, _ := before.resolve(c.Edits, lim)
-			edits, _ = shifted(after.doc, edits, applied)
+			edits, _ := before.resolve(c.Edits)
+			edits, _ = shifted(after.Doc(), edits, applied)
 			for i, e := range edits {
 				c.Edits[i] = after.describe(e)
 			}
@@ -223,6 +226,7 @@ func (d *Document) Reject(changes ...Change) error {
 	}
 	var f proposalsFile
 	return d.store.update(d.id, proposalsKind, &f, func() error {
+		f.upgrade(d.editor.Doc())
 		_, _, err := f.take(changes)
 		return err
 	})

@@ -33,18 +33,19 @@ func (r *Draft) catchUp(live *editor.Editor) error {
 // on text that this leaves alone go on working.
 func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 	fork := sibling.Of(live.As(r.agent)).Fork()
-	base := flatten(fork.Doc())
+	base := newResolver(fork.Doc(), fork.Policy())
 	var all []edit
 	var aside []storedChange
 	for _, c := range changes {
-		edits, why := base.resolve(c.Edits, fork.Policy().Limits)
-		if with := slices.Concat(all, edits); why == "" && inOrder(with) {
+		edits, conflict := base.resolve(c.Edits)
+		with := slices.Concat(all, edits)
+		if conflict == nil && inOrder(with) {
 			all = with
 		} else {
 			aside = append(aside, c)
 		}
 	}
-	next, err := apply(base.doc, all)
+	next, err := apply(base.Doc(), all)
 	if err == nil {
 		err = become(fork, next, nil)
 	}
@@ -57,7 +58,7 @@ func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 	if become(r.editor, fork.Doc(), fork.Bytes()) != nil || !r.editor.Doc().Equal(fork.Doc()) {
 		r.editor = fork
 	}
-	r.base, r.staged, r.aside = base.doc, len(changes), aside
+	r.base, r.staged, r.aside = base.Doc(), len(changes), aside
 	return nil
 }
 
@@ -80,6 +81,7 @@ func (d *Document) Resume(agent, author string, proposal int) error {
 	r.number(0)
 	var f proposalsFile
 	err := d.store.update(d.id, proposalsKind, &f, func() error {
+		f.upgrade(d.editor.Doc())
 		p := f.get(proposal)
 		switch {
 		case p == nil || !p.Draft || p.Author != author:

@@ -230,7 +230,7 @@ func (d *Document) without(id int, current filestate.Version, trusted bool) (fil
 	}
 	next, err := d.merge(run.after, run.before, current)
 	if err == nil && !trusted && !run.own {
-		if why := vetVersion(current, next); why != "" {
+		if why := vetVersion(current, next, d.editor.Policy()); why != nil {
 			err = fmt.Errorf("run %d is %w, and %s", id, ErrUntrusted, why)
 		}
 	}

@@ -99,7 +99,7 @@ func (d *Document) appendWrite(c editor.Change) (liveRun, []byte, error) {
 		base, w.Since = jsonLine(logBase{gzipped(before), file, tail.lastRun}), nil
 	}
 	w.Run = run.id
-	run.sealed = run.sealed || vetVersion(left, found) != ""
+	run.sealed = run.sealed || vetVersion(left, found, d.editor.Policy()) != nil
 	if run.sealed {
 		w.Seal = d.store.files.seal(runDigest(d.id, file, run.before, after), true)
 	}

@@ -2,17 +2,15 @@ package review
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
-	"github.com/stet-engine/stet/transform"
 )
 
 const threadsKind = "threads"
@@ -45,7 +43,7 @@ type Thread struct {
 	Range    mapping.Range `json:"-"`
 	Revision int           `json:"-"`
 
-	anchor *anchor
+	anchor *anchor.Anchor
 }
 
 type threadsFile struct {
@@ -54,54 +52,59 @@ type threadsFile struct {
 }
 
 type storedThread struct {
-	ID       int       `json:"id"`
-	Resolved bool      `json:"resolved"`
-	Anchor   *anchor   `json:"anchor"`
-	Comments []Comment `json:"comments"`
+	ID       int            `json:"id"`
+	Resolved bool           `json:"resolved"`
+	Anchor   *anchor.Anchor `json:"anchor"`
+	Comments []Comment      `json:"comments"`
 }
 
 func (f *threadsFile) valid() bool {
 	for i, t := range f.Threads {
-		if t.ID != i+1 || !t.Anchor.valid() || len(t.Comments) == 0 {
+		if t.ID != i+1 || t.Anchor == nil || t.Anchor.Quote == "" || len(t.Comments) == 0 {
 			return false
 		}
 	}
 	return f.Threads != nil && len(f.Threads) <= MaxThreads
 }
 
-// located returns threads as they stand in the document now.
-func (d *Document) located(stored ...storedThread) []Thread {
-	if len(stored) == 0 {
-		return nil
+// A snapshot is the document at one revision.
+type snapshot struct {
+	*anchor.Index
+	revision int
+}
+
+func snapshotOf(e *editor.Editor) snapshot {
+	current, revision := e.Snapshot()
+	return snapshot{anchor.NewIndex(current), revision}
+}
+
+// locate returns t as it stands in s.
+func (s snapshot) locate(t storedThread) Thread {
+	r, found := s.Trace(t.Anchor)
+	text := t.Anchor.Text()
+	if found {
+		text = s.Text(r)
 	}
-	current, revision := d.editor.Snapshot()
-	f, threads := flatten(current), make([]Thread, len(stored))
-	for i, t := range stored {
-		r, ok := f.trace(t.Anchor)
-		text := t.Anchor.Quote
-		if ok {
-			text = f.text[f.offset(r.From):f.offset(r.To)]
-		}
-		threads[i] = Thread{t.ID, t.Resolved, t.Comments, readable(text), !ok, r, revision, t.Anchor}
-	}
-	return threads
+	return Thread{t.ID, t.Resolved, t.Comments, text, !found, r, s.revision, t.Anchor}
 }
 
 // Threads returns the open threads and then the resolved ones, each the oldest first.
 func (d *Document) Threads() ([]Thread, error) {
 	var f threadsFile
-	if err := d.store.load(d.id, threadsKind, &f); err != nil {
+	if err := d.store.load(d.id, threadsKind, &f); err != nil || len(f.Threads) == 0 {
 		return nil, err
 	}
-	var open, resolved []storedThread
+	current := snapshotOf(d.editor)
+	f.upgrade(current.Index)
+	var open, resolved []Thread
 	for _, t := range f.Threads {
 		if t.Resolved {
-			resolved = append(resolved, t)
+			resolved = append(resolved, current.locate(t))
 		} else {
-			open = append(open, t)
+			open = append(open, current.locate(t))
 		}
 	}
-	return d.located(append(open, resolved...)...), nil
+	return append(open, resolved...), nil
 }
 
 // Handles returns, for each of threads, a new handle to its text in view, or ""
@@ -111,14 +114,13 @@ func Handles(view *editor.Editor, threads ...Thread) []editor.Handle {
 	if len(threads) == 0 {
 		return handles
 	}
-	current, revision := view.Snapshot()
-	f := flatten(current)
+	current := snapshotOf(view)
 	for i, t := range threads {
 		if t.anchor == nil {
 			continue
 		}
-		if r, ok := f.trace(t.anchor); ok {
-			handles[i], _ = view.Handle(r, revision)
+		if r, ok := current.Trace(t.anchor); ok {
+			handles[i], _ = view.Handle(r, current.revision)
 		}
 	}
 	return handles
@@ -142,17 +144,20 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 	if r.From >= r.To {
 		return Thread{}, fmt.Errorf("%w: the target is empty", editor.ErrArgument)
 	}
-	t := storedThread{Anchor: flatten(seen).anchor(r), Comments: []Comment{{author, body, now()}}}
+	index := anchor.NewIndex(seen)
 	if !sibling.Of(view).Same(d.editor) {
-		f := flatten(d.editor.Doc())
-		r, problem := f.find(t.Anchor)
-		if problem != "" {
+		finder := anchor.Finder{Before: index, After: anchor.NewIndex(d.editor.Doc())}
+		var found bool
+		r, found = finder.Follow(r, mapping.Range{})
+		if !found {
 			return Thread{}, fmt.Errorf("%w: that text is only in the draft; comment on text that the document has", editor.ErrArgument)
 		}
-		t.Anchor = f.anchor(r)
+		index = finder.After
 	}
+	t := storedThread{Anchor: index.Traceable(r, nil), Comments: []Comment{{author, body, now()}}}
 	var f threadsFile
 	err = d.store.update(d.id, threadsKind, &f, func() error {
+		f.upgrade(index)
 		t.ID = len(f.Threads) + 1
 		f.Threads = append(f.Threads, t)
 		return limit.Check("threads", len(f.Threads), MaxThreads)
@@ -160,7 +165,7 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 	if err != nil {
 		return Thread{}, err
 	}
-	return d.located(t)[0], nil
+	return snapshotOf(d.editor).locate(t), nil
 }
 
 func checkBody(body string) error {
@@ -203,7 +208,9 @@ func (d *Document) setResolved(thread int, resolved bool) (Thread, error) {
 
 func (d *Document) updateThread(id int, change func(*storedThread) error) (Thread, error) {
 	var f threadsFile
+	current := snapshotOf(d.editor)
 	err := d.store.update(d.id, threadsKind, &f, func() error {
+		f.upgrade(current.Index)
 		if id < 1 || id > len(f.Threads) {
 			return fmt.Errorf("%w: thread %d", ErrNotFound, id)
 		}
@@ -212,92 +219,5 @@ func (d *Document) updateThread(id int, change func(*storedThread) error) (Threa
 	if err != nil {
 		return Thread{}, err
 	}
-	return d.located(f.Threads[id-1])[0], nil
-}
-
-// followThreads takes the stored anchors through c. It writes only if one of
-// them would otherwise be wrong or have outdated text around it.
-func (d *Document) followThreads(c editor.Change) error {
-	var peek, f threadsFile
-	if err := d.store.load(d.id, threadsKind, &peek); err != nil || len(peek.Threads) == 0 {
-		return err
-	}
-	before, after := flatten(c.Before), flatten(c.After)
-	if before.hash == after.hash {
-		return nil
-	}
-	return d.store.update(d.id, threadsKind, &f, func() error {
-		result := errUnchanged
-		for i, t := range f.Threads {
-			r, ok := before.trace(t.Anchor)
-			if !ok || t.Anchor.Hash == after.hash && c.Origin == (editor.Origin{Via: "disk"}) { // whoever saved it has followed it
-				continue
-			}
-			next := before.anchor(r)
-			next.Lost = true
-			if r, ok := d.follow(r, c, next.Quote, after); ok {
-				next = after.anchor(r)
-			}
-			same := *next
-			same.From, same.Hash = t.Anchor.From, t.Anchor.Hash
-			if r, problem := after.find(t.Anchor); same != *t.Anchor || next.Lost || problem != "" || r.From != next.From {
-				f.Threads[i].Anchor, result = next, nil
-			}
-		}
-		return result
-	})
-}
-
-// follow returns where r, which held quote, is after c. Unlike a handle, it
-// outlasts the loss of its first or last word, as long as some word of it is left.
-func (d *Document) follow(r mapping.Range, c editor.Change, quote string, after *flat) (mapping.Range, bool) {
-	moved, ends := sibling.Of(d.editor).Follow(r, c.Revision-1, c.Revision)
-	if !ends {
-		var some bool
-		if moved, some = shrink(r, c.Steps); !some {
-			return pasted(quote, c.Steps, after)
-		}
-	}
-	return moved, ends || shareWord(quote, after.text[after.offset(moved.From):after.offset(moved.To)])
-}
-
-// pasted returns the one place where steps insert exactly quote, as they do when
-// they take back a move.
-func pasted(quote string, steps []transform.Step, after *flat) (r mapping.Range, ok bool) {
-	for i, step := range steps {
-		insert, _ := step.(transform.ReplaceStep)
-		if insert.Slice.Size() != doc.Units(quote) || insert.From != insert.To {
-			continue
-		}
-		at, alive := shrink(between(insert.From, insert.From+insert.Slice.Size()), steps[i+1:])
-		if alive && after.text[after.offset(at.From):after.offset(at.To)] == quote {
-			if ok {
-				return r, false
-			}
-			r, ok = at, true
-		}
-	}
-	return r, ok
-}
-
-// shrink maps r through steps, and reports false if one of them covers it all.
-func shrink(r mapping.Range, steps []transform.Step) (mapping.Range, bool) {
-	for _, step := range steps {
-		m := step.StepMap()
-		for _, s := range m.Spans() {
-			if s.Start <= r.From && r.To <= s.Start+s.OldSize {
-				return r, false
-			}
-		}
-		r = mapping.Range{From: m.Pos(r.From, mapping.After), To: m.Pos(r.To, mapping.Before)}
-	}
-	return r, r.From < r.To
-}
-
-func shareWord(a, b string) bool {
-	has := map[string]bool{}
-	for _, word := range split(a) {
-		has[word] = strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) })
-	}
-	return slices.ContainsFunc(split(b), func(word string) bool { return has[word] })
+	return current.locate(f.Threads[id-1]), nil
 }

@@ -49,7 +49,7 @@ type Anchor struct {
 	Top     digest `json:"top,omitempty"`
 	Titled  bool   `json:"titled,omitempty"` // Top was the only outermost heading
 	Context digest `json:"context,omitempty"`
-	Row     digest `json:"row,omitempty"`
+	Row     digest `json:"row,omitempty"`   // the cell that names it
 	Home    digest `json:"home,omitempty"`  // the nearest label, of a short line only
 	Above   digest `json:"above,omitempty"` // of a point before a heading, the section that it ends
 
@@ -137,7 +137,7 @@ func (x *Index) describe(s span, i int, a *Anchor) *Anchor {
 	l := &x.lines[i]
 	a.Quote = x.slice(s)
 	a.Line, a.Size, a.Offset = a.cut(l.digest), l.to-l.from, s.from-l.from
-	a.Top, a.Titled, a.Context, a.Row = a.cut(l.top), x.titled, a.cut(l.context), a.cut(l.row)
+	a.Top, a.Titled, a.Context, a.Row = a.cut(l.top), x.titled, a.cut(l.context), l.name.stored()
 	if l.end-l.start < short {
 		a.Home = l.home().stored()
 	}

@@ -61,7 +61,7 @@ var rules = [...]rule{
 	{byAroundHere, 2, func(s *search) []place { return keep(s.here(), s.sameAround) }},
 	{byQuoteHere, 2, func(s *search) []place { return s.here() }},
 
-	{byLine, anywhere, func(s *search) []place { return s.copies() }},
+	{byLine, anywhere, (*search).onlyCopy},
 
 	{byLeft, 4, func(s *search) []place { return keep(s.occurrences(), s.sameLeft) }},
 	{byRight, 4, func(s *search) []place { return keep(s.occurrences(), s.sameRight) }},
@@ -101,14 +101,22 @@ type search struct {
 
 func (x *Index) newSearch(a *Anchor) *search {
 	s := &search{x: x, a: a}
-	s.copies = sync.OnceValue(s.findCopies)
-	s.peers = sync.OnceValue(func() []place { return keep(s.copies(), s.sameIdentity) })
-	s.occurrences = sync.OnceValue(s.findOccurrences)
-	s.here = sync.OnceValue(func() []place {
-		if !x.contexts[a.Context.stored()] {
-			return nil // which spares a pass over the text
+	alike, near := x.byDigest[a.Line.stored()], x.byContext[a.Context.stored()]
+	s.copies = sync.OnceValue(func() []place { return s.copiesIn(alike) })
+	s.peers = sync.OnceValue(func() []place {
+		if len(near) < len(alike) { // each list has all the peers
+			return keep(s.copiesIn(near), s.sameIdentity)
 		}
-		return keep(s.occurrences(), s.sameIdentity)
+		return keep(s.copies(), s.sameIdentity)
+	})
+	s.occurrences = sync.OnceValue(func() []place { return s.occurrencesIn(0, len(x.lines)-1) })
+	s.here = sync.OnceValue(func() (found []place) {
+		for _, i := range near {
+			if s.sameIdentity(place{line: i}) {
+				found = append(found, s.occurrencesIn(i, i)...)
+			}
+		}
+		return found
 	})
 	return s
 }
@@ -181,7 +189,7 @@ func (s *search) plausible(r rule, p place) bool {
 		return false
 	case r.rank < anywhere:
 		return true
-	case a.Row != 0 && l.row != 0 && a.Row != a.cut(l.row):
+	case l.inOtherRow(a.Row):
 		return false
 	}
 	return a.Home == 0 || l.under(a.Home) || !s.x.labels[a.Home]
@@ -199,10 +207,11 @@ func keep(places []place, fits func(place) bool) []place {
 	return kept
 }
 
-func (s *search) findCopies() []place {
+// copiesIn returns the quote's place in those of lines that are like the anchor's.
+func (s *search) copiesIn(lines []int) []place {
 	x, a := s.x, s.a
 	var found []place
-	for _, i := range x.byDigest[a.Line.stored()] {
+	for _, i := range lines {
 		l := &x.lines[i]
 		at := l.from + a.Offset
 		if a.cut(l.digest) != a.Line || l.to-l.from != a.Size || at < 0 || at > len(x.text) {
@@ -215,11 +224,22 @@ func (s *search) findCopies() []place {
 	return found
 }
 
-func (s *search) findOccurrences() []place {
+// occurrencesIn returns the occurrences of the quote that start in the lines from
+// first to last, or in the tokens just before them.
+func (s *search) occurrencesIn(first, last int) []place {
+	x, from := s.x, 0
+	if first > 0 {
+		from = x.lines[first-1].to
+	}
+	to := min(x.lines[last].to+len(s.a.Quote)-1, len(x.text))
 	var found []place
-	for _, at := range s.x.indexAll(s.a.Quote) {
-		p := place{at, s.x.lineFrom(at)}
-		if s.x.joined(s.spanAt(p)) == s.a.Joined {
+	for _, at := range indexAll(x.text[from:max(from, to)], s.a.Quote) {
+		p := place{from + at, first}
+		for x.lines[p.line].to <= p.at {
+			p.line++
+		}
+		first = p.line
+		if x.joined(s.spanAt(p)) == s.a.Joined {
 			found = append(found, p)
 		}
 	}
@@ -227,10 +247,10 @@ func (s *search) findOccurrences() []place {
 }
 
 // indexAll returns the offset of each occurrence of quote, or none if that is empty.
-func (x *Index) indexAll(quote string) []int {
+func indexAll(text, quote string) []int {
 	var offsets []int
 	for at := 0; quote != ""; at++ {
-		i := strings.Index(x.text[at:], quote)
+		i := strings.Index(text[at:], quote)
 		if i < 0 {
 			break
 		}
@@ -260,6 +280,19 @@ func (s *search) sameAround(p place) bool { return s.a.Around == s.a.cut(s.x.aro
 func (s *search) samePrevious(p place) bool { return s.a.Previous == s.a.cut(s.x.lineDigest(p.line-1)) }
 
 func (s *search) sameNext(p place) bool { return s.a.Next == s.a.cut(s.x.lineDigest(p.line+1)) }
+
+// onlyCopy counts a line with the same words in other markup as a twin too.
+func (s *search) onlyCopy() []place {
+	copies := s.copies()
+	if len(copies) != 1 {
+		return nil
+	}
+	l := &s.x.lines[copies[0].line]
+	if text := s.x.text[l.start:l.end]; s.x.texts[text] > 1 && hasWord(text) {
+		return nil
+	}
+	return copies
+}
 
 func (s *search) betweenNeighbors() []place {
 	return keep(keep(s.peers(), s.samePrevious), s.sameNext)

@@ -103,7 +103,7 @@ func (x *Index) Upgrade(a *Anchor) (mapping.Range, bool) {
 		}
 	}
 	var found []span
-	for _, at := range x.indexAll(o.Quote) {
+	for _, at := range indexAll(x.text, o.Quote) {
 		found = append(found, span{at, at + len(o.Quote)})
 	}
 	s, ok := x.bestFit(o, found)
@@ -195,7 +195,7 @@ func (x *Index) bestFit(o *format1, spans []span) (span, bool) {
 
 // vouchedFor reports whether f has more in common with o than it could by chance.
 func (x *Index) vouchedFor(o *format1, f fit) bool {
-	if x.lines[x.lineFrom(f.from)].row != 0 && f.left == 0 { // it is in another row
+	if x.lines[x.lineFrom(f.from)].name != 0 && f.left == 0 { // it is in another row
 		return false
 	}
 	return f.twin && hasWord(o.Quote) || len(o.Quote) >= wide || f.left+f.right >= 2

@@ -1,6 +1,10 @@
 package anchor
 
-import "github.com/stet-engine/stet/doc"
+import (
+	"slices"
+
+	"github.com/stet-engine/stet/doc"
+)
 
 // An identity is what tells a line from others with the same text. It is made of
 // the line's labels: the headings above it, its column's header, and the first
@@ -9,7 +13,8 @@ import "github.com/stet-engine/stet/doc"
 type identity struct {
 	top     digest // the outermost heading, which may be the page's title
 	context digest // all the rest
-	row     digest // the first cell of its row, unless it is in that one
+	row     *row   // nil outside tables, and in a table's first row
+	name    digest // that of its row, unless it is in the cell that has the name
 	heading *label // the nearest heading
 	owner   *label // the nearest label of any other kind
 }
@@ -43,10 +48,19 @@ func (id identity) under(d digest) bool {
 	return false
 }
 
+// inOtherRow reports whether id is in a row that has no cell with the stored digest name.
+func (id identity) inOtherRow(name digest) bool {
+	if name == 0 || id.row == nil {
+		return false
+	}
+	return !slices.ContainsFunc(id.row.columns, func(d digest) bool { return d.stored() == name })
+}
+
 // surroundings is the part of an identity that comes from a line's ancestors.
 type surroundings struct {
-	context, row digest
-	owner        *label
+	context, name digest
+	row           *row
+	owner         *label
 }
 
 // A heading is one that is above the builder's next line.
@@ -57,7 +71,7 @@ type heading struct {
 }
 
 func (b *builder) identify(around surroundings) identity {
-	id := identity{row: around.row, owner: around.owner}
+	id := identity{row: around.row, name: around.name, owner: around.owner}
 	var path digest
 	if n := len(b.headings); n > 0 {
 		id.top, id.heading = b.headings[0].label.digest, b.headings[n-1].label
@@ -108,9 +122,7 @@ func (b *builder) container(n *doc.Node, start int, around surroundings) {
 	case n.Role() == doc.Table:
 		b.table(content, start, around)
 	case hasLabel(n):
-		b.block(content.First(), start, around)
-		inner := b.labelled(around, digestOf(content.First()))
-		b.blocks(content.Range(1, content.Len()), start+content.First().Size(), inner)
+		b.labelledBlocks(content, start, around)
 	default:
 		b.blocks(content, start, around)
 	}
@@ -126,55 +138,16 @@ func hasLabel(n *doc.Node) bool {
 	return first.Type().InlineContent() && first.Role() != doc.Heading
 }
 
-// table adds the content of a table. Its first row counts as the header.
-func (b *builder) table(content doc.Fragment, start int, around surroundings) {
-	var header []digest // by column
+// labelledBlocks adds content whose first child names the others. If that is no
+// paragraph but a term, say, each later term names what follows it.
+func (b *builder) labelledBlocks(content doc.Fragment, start int, around surroundings) {
+	first, inner := content.First(), around
 	for pos, n := range content.From(0) {
-		if n.Role() != doc.TableRow || isLine(n) {
+		if pos == 0 || n.Type() == first.Type() && n.Role() == "" {
 			b.block(n, start+pos, around)
-			continue
-		}
-		b.flat.WriteString(opens)
-		columns := b.row(n.Content(), start+pos+1, header, around)
-		b.flat.WriteString(closes)
-		if header == nil {
-			header = columns
+			inner = b.labelled(around, digestOf(n))
+		} else {
+			b.block(n, start+pos, inner)
 		}
 	}
-}
-
-// row adds the cells of a row, and returns their digests by column.
-func (b *builder) row(content doc.Fragment, start int, header []digest, around surroundings) (columns []digest) {
-	const widest = 64 // columns that one cell counts for
-	type cell struct{ own, header digest }
-	cells := make([]cell, content.Len())
-	var all digest // a sum, so that the order of the columns does not matter
-	for i, n := range content.All() {
-		if n.Type().IsLeaf() { // a comment or a template tag between cells
-			continue
-		}
-		cells[i].own = digestOf(n)
-		if len(columns) < len(header) {
-			cells[i].header = header[len(columns)]
-		}
-		all += cells[i].header.and(cells[i].own)
-		for range min(max(n.Attrs().Int("colspan"), 1), widest) {
-			columns = append(columns, cells[i].own)
-		}
-	}
-	named := false // the row's first cell has been passed
-	for i, n := range content.All() {
-		c, inner := cells[i], around
-		inner.context = inner.context.and(all - c.header.and(c.own))
-		if c.header != 0 {
-			inner = b.labelled(inner, c.header)
-		}
-		if named && header != nil {
-			inner.row = columns[0]
-		}
-		named = named || !n.Type().IsLeaf()
-		b.block(n, start, inner)
-		start += n.Size()
-	}
-	return columns
 }

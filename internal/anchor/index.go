@@ -20,6 +20,7 @@ const (
 
 // An Index is a document made ready for describing and finding places. Making
 // one takes a pass over the document, so callers share it among their anchors.
+// It is not safe for concurrent use.
 type Index struct {
 	doc *doc.Node
 
@@ -29,12 +30,13 @@ type Index struct {
 	// Where each text node starts, in bytes of text and in positions.
 	offsets, positions []int
 
-	lines    []line
-	byDigest map[digest][]int // indexes of lines, by their stored digest
-	labels   map[digest]bool  // the stored digests of all labels
-	contexts map[digest]bool  // and of all lines' contexts
-	titled   bool             // at most one heading has no heading above it
-	hash     string           // see format1Hash
+	lines     []line
+	byDigest  map[digest][]int // indexes of lines, by their stored digest
+	byContext map[digest][]int // and by that of their context
+	texts     map[string]int   // how many lines have each text, whatever their markup
+	labels    map[digest]bool  // the stored digests of all labels
+	titled    bool             // at most one heading has no heading above it
+	hash      string           // see format1Hash
 }
 
 // A line is a block with no blocks in it: a paragraph, a heading, a rule.
@@ -51,7 +53,7 @@ type line struct {
 func NewIndex(d *doc.Node) *Index {
 	x := &Index{
 		doc: d, offsets: []int{0}, positions: []int{0},
-		byDigest: map[digest][]int{}, labels: map[digest]bool{}, contexts: map[digest]bool{},
+		byDigest: map[digest][]int{}, labels: map[digest]bool{}, byContext: map[digest][]int{},
 	}
 	b := builder{Index: x}
 	b.flat.Grow(d.Content().Size())
@@ -62,6 +64,10 @@ func NewIndex(d *doc.Node) *Index {
 		b.blocks(d.Content(), 0, surroundings{})
 	}
 	x.text, x.titled = b.flat.String(), b.outermost <= 1
+	x.texts = make(map[string]int, len(x.lines))
+	for _, l := range x.lines {
+		x.texts[x.text[l.start:l.end]]++
+	}
 	return x
 }
 
@@ -225,9 +231,9 @@ func (b *builder) addLine(l line, around surroundings) {
 	if n := len(b.lines); n > 0 {
 		l.sum = b.lines[n-1].sum + b.lines[n-1].digest.and(l.digest)
 	}
-	key := l.digest.stored()
-	b.byDigest[key] = append(b.byDigest[key], len(b.lines))
-	b.contexts[l.context.stored()] = true
+	text, context := l.digest.stored(), l.context.stored()
+	b.byDigest[text] = append(b.byDigest[text], len(b.lines))
+	b.byContext[context] = append(b.byContext[context], len(b.lines))
 	b.lines = append(b.lines, l)
 }
 

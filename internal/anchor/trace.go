@@ -19,7 +19,7 @@ import (
 
 // Scores are percentages of shared words, plus bothSides.
 const (
-	half      = 50
+	most      = 51
 	bothSides = 100 // for a passage that has the recorded text on both sides
 )
 
@@ -136,7 +136,7 @@ func (s *search) passagesIn(l span, quote []word) []passage {
 	if len(starts) == 1 && len(ends) == 1 && starts[0] < ends[0] {
 		least := 1
 		if ends[0]-starts[0] == len(text) { // every line has a start and an end
-			least = half
+			least = most
 		}
 		add(starts[0], ends[0], bothSides, least)
 		return found
@@ -144,13 +144,13 @@ func (s *search) passagesIn(l span, quote []word) []passage {
 	reach := 2 * len(a.Quote)
 	for _, from := range starts {
 		if kept := common(quote, words(text[from:min(from+reach, len(text))])); len(kept) > 1 {
-			add(from, from+kept[len(kept)-1].end(), 0, half)
+			add(from, from+kept[len(kept)-1].end(), 0, most)
 		}
 	}
 	for _, to := range ends {
 		from := max(to-reach, 0)
 		if kept := common(quote, words(text[from:to])); len(kept) > 1 {
-			add(from+kept[0].at, to, 0, half)
+			add(from+kept[0].at, to, 0, most)
 		}
 	}
 	return found

@@ -1,6 +1,7 @@
 package anchor
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,8 +52,8 @@ func words(text string) []word {
 	return list
 }
 
-// common returns those words of b that a has too, in the same order.
-func common(a, b []word) []word {
+// align yields the indexes in a and in b of each word that both have, in the same order.
+func align(a, b []word) iter.Seq2[int, int] {
 	texts := func(list []word) []string {
 		out := make([]string, len(list))
 		for i, w := range list {
@@ -60,12 +61,27 @@ func common(a, b []word) []word {
 		}
 		return out
 	}
-	var kept []word
-	done := 0
-	for _, h := range diff.Keys(texts(a), texts(b)) {
-		kept, done = append(kept, b[done:h.B0]...), h.B1
+	return func(yield func(int, int) bool) {
+		i, j := 0, 0
+		end := diff.Hunk{A0: len(a)}
+		for _, h := range append(diff.Keys(texts(a), texts(b)), end) {
+			for ; i < h.A0; i, j = i+1, j+1 {
+				if !yield(i, j) {
+					return
+				}
+			}
+			i, j = h.A1, h.B1
+		}
 	}
-	return append(kept, b[done:]...)
+}
+
+// common returns those words of b that a has too.
+func common(a, b []word) []word {
+	var kept []word
+	for _, j := range align(a, b) {
+		kept = append(kept, b[j])
+	}
+	return kept
 }
 
 func shared(a, b []word) int { return len(common(a, b)) }

@@ -141,7 +141,9 @@ func (o *owner) attrPieces(name string, value any) []piece {
 // The names of attributes tell what their text is, in any schema.
 
 // holdsSource is true of the delimiters of Markdown's containers and spans.
-func holdsSource(name string) bool { return name == "open" || name == "tail" || name == "close" }
+func holdsSource(name string) bool {
+	return slices.Contains([]string{"open", "tail", "close", "html"}, name)
+}
 
 func holdsHTML(name string) bool {
 	return name == "caption" || name == "colgroup" || name == "furniture"
