@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/css"
 	"github.com/stet-engine/stet/internal/inert"
 )
@@ -40,7 +41,8 @@ func newRuleReader(b *builder) *ruleReader {
 	r := &ruleReader{builder: b, byTag: map[string][]*rule{}, writing: map[*doc.NodeType]*rule{}, inner: map[*html.Node]bool{}}
 	var rules []rule
 	for _, t := range b.schema.Nodes() {
-		if t.Keep() == "" && !t.IsText() && t != b.schema.Top() {
+		isOwners := t.Keep() != "" || b.schema == schemas.Markdown() && strings.HasPrefix(t.Name(), "raw_")
+		if !isOwners && !t.IsText() && t != b.schema.Top() {
 			rules = append(rules, nodeRules(t)...)
 		}
 	}

@@ -224,7 +224,9 @@ func (b *builder) block(k *block, n ast.Node, at nesting) {
 		if n.HTMLBlockKind == ast.HTMLBlockKind2 && strings.Index(html, "-->") == len(html)-3 {
 			name = comment
 		}
-		b.kept(k, name, n.Value.Segments())
+		if !b.rawHTML(k, n.Value.Segments()) {
+			b.kept(k, name, n.Value.Segments())
+		}
 	case *keptBlock:
 		b.kept(k, n.name, n.lines)
 	case *extensionBlock:

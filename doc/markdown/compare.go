@@ -58,6 +58,8 @@ func sameBlock(want, got *doc.Node) bool {
 		return true
 	case want.Attached() != got.Attached() && want.Type().Keep() != "":
 		return false
+	case is(want, rawHTML) || is(got, rawHTML):
+		return sameRaw(want, got)
 	case got.Type().Keep() != "": // a paragraph of nothing but tags is a block of them
 		return (want.Type().Keep() != "" || want.Role() == doc.Paragraph && onlyKept(want.Content())) &&
 			withoutSpace(gist(want)) == withoutSpace(got.Source())

@@ -124,7 +124,7 @@ func TestSpecText(t *testing.T) {
 		d := open(t, s.Markdown).Doc()
 		d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
 			markup.WriteString(html.EscapeString(n.Text()) + n.Attrs().String("html"))
-			if n.Type().Keep() != doc.Hidden {
+			if n.Type().Keep() != doc.Hidden && n.Type().Name() != "opening_tag" {
 				markup.WriteString(html.EscapeString(n.Attrs().String("source")))
 			}
 			return true

@@ -126,6 +126,11 @@ func (f *banFinder) visit(b *block) {
 		} else if startsItem(b) {
 			f.searchText(n, itemStarts)
 		}
+	case b.raw != nil:
+		n.Walk(0, n.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+			f.passRawTags(n)
+			return true
+		})
 	default:
 		f.passRawTags(n)
 	}

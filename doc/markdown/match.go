@@ -68,7 +68,7 @@ func match(s *Source, cur *doc.Node) *matching {
 
 // isLeaf reports whether n is matched as a whole.
 func isLeaf(n *doc.Node) bool {
-	return n.Type().IsLeaf() || n.Type().InlineContent() || n.Role() == doc.TableRow
+	return n.Type().IsLeaf() || n.Type().InlineContent() || n.Role() == doc.TableRow || is(n, rawHTML)
 }
 
 // pair goes through the children of n, which stands where b did.

@@ -14,6 +14,7 @@ const (
 	linkDefinition  = "link_definition"
 	comment         = "comment"
 	htmlBlock       = "html_block"
+	rawHTML         = "raw_html"
 	sourceBlock     = "source_block"
 	footnote        = "footnote"
 	htmlTag         = "html_tag"
@@ -41,6 +42,9 @@ const (
 func is(n *doc.Node, name string) bool { return n != nil && n.Type().Name() == name }
 
 func isList(n *doc.Node) bool { return n.Role() == doc.BulletList || n.Role() == doc.OrderedList }
+
+// isHTML reports whether n is a block of HTML other than a comment.
+func isHTML(n *doc.Node) bool { return is(n, htmlBlock) || is(n, rawHTML) }
 
 // isProse reports whether n is a paragraph or a heading.
 func isProse(n *doc.Node) bool { return n.Role() == doc.Paragraph || n.Role() == doc.Heading }

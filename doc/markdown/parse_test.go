@@ -11,7 +11,7 @@ func TestParse(t *testing.T) {
 		"- a\n\n  1.\n\n  b":              `doc(bullet_list(list_item(paragraph("a"), ordered_list(list_item(paragraph)), paragraph("b"))))`,
 		"---\na\n---":                     `doc(horizontal_rule, heading("a"))`,
 		"[a]: /a\n[b]:\n/b\nc [a]":        `doc(link_definition, link_definition, paragraph("c ", link("a")))`,
-		"<!-- a -->\n<div>\nb\n\nc":       `doc(comment, html_block, paragraph("c"))`,
+		"<!-- a -->\n<div>\nb\n\nc":       `doc(comment, raw_html(opening_tag, raw_wrapper(raw_paragraph("b"))), paragraph("c"))`,
 		"a <kbd>b</kbd> <img src=c>":      `doc(paragraph("a ", html_span("b"), " ", html_void))`,
 		"a <script>b</SCRIPT> c":          `doc(paragraph("a ", html_active, " c"))`,
 		"$a_b$ $$c$$ [[d|e]] ![[f]]":      `doc(paragraph(source_inline, " ", source_inline, " ", span("e"), " ", source_inline))`,

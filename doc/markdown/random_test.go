@@ -48,7 +48,7 @@ func (r editRun) pick(accept func(spot) bool) (s spot, ok bool) {
 				s = c
 			}
 		}
-		return true
+		return n.Type().Name() != "raw_html" // whose edits are not spelled as Markdown
 	})
 	return s, seen > 0
 }

@@ -115,7 +115,7 @@ func adaptBlock(n *doc.Node, depth int) []*doc.Node {
 	switch role := n.Role(); {
 	case n.Schema() == schemas.Markdown() && n.Type().IsLeaf():
 		return one(n)
-	case n.Schema() == schemas.Markdown() && (is(n, container) || is(n, activeContainer) || is(n, definitionList)):
+	case n.Schema() == schemas.Markdown() && (is(n, container) || is(n, activeContainer) || is(n, definitionList) || is(n, rawHTML)):
 		return one(n)
 	case n.Schema() == schemas.Markdown() && is(n, footnote):
 		return one(n.WithContent(filled(adaptBlocks(content, depth+1))))

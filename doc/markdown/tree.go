@@ -33,6 +33,7 @@ type block struct {
 	lines       []text.Segment // the content of a textblock or cell
 	lead        string         // of a container: its task box or callout marker, and the spaces after it
 	fences      *fences        // of an extension's container or code
+	raw         *rawBlock      // of raw HTML with text
 	index       int            // among parent.kids
 	first, last int            // lines
 	start       int            // the offset of its marker or its first content, or after a cell's pipe

@@ -290,6 +290,9 @@ func (w *writer) block(c child, before []child, next child) {
 	case definitionList:
 		w.definitionList(c)
 		return
+	case rawHTML:
+		w.rawHTML(c)
+		return
 	case term:
 		w.term(c)
 		return
@@ -414,9 +417,9 @@ func (w *writer) touches(x, y child, known, neighbours bool) bool {
 		return false
 	case neighbours && x.Type() == x.base.node.Type() && y.Type() == y.base.node.Type() && (!isList(y.Node) || !w.interrupts(child{Node: y.base.node})):
 		return true
-	case is(x.Node, htmlBlock) && neighbours: // it has an end of its own
+	case isHTML(x.Node) && neighbours: // it has an end of its own
 		return true
-	case is(x.Node, htmlBlock), x.Role() == doc.Blockquote && y.Role() == doc.Blockquote:
+	case isHTML(x.Node), x.Role() == doc.Blockquote && y.Role() == doc.Blockquote:
 		return false
 	case is(x.Node, linkDefinition) && is(y.Node, linkDefinition), isList(x.Node) && isList(y.Node):
 		return true

@@ -36,7 +36,7 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 	}
 	s, err := doc.NewSchema(doc.Spec{
 		Name: "markdown",
-		Nodes: []doc.NodeSpec{
+		Nodes: append([]doc.NodeSpec{
 			{Name: "doc", Content: "block+"},
 			{Name: "paragraph", Content: "inline*", Group: "block"},
 			{Name: "heading", Content: "inline*", Group: "block", Defining: true, Attrs: number("level")},
@@ -87,7 +87,7 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			syntax("hidden_inline", "inline", doc.Hidden, "source"),
 			kept("empty_link", "inline", doc.Hidden, "source"),
 			syntax("block_suffix", "inline", doc.Hidden, "source"), // "{#id}" or "^id" at the end of a block
-		},
+		}, rawHTMLNodes()...),
 		Marks: []doc.MarkSpec{
 			{Name: "strong"},
 			{Name: "em"},
@@ -97,7 +97,7 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			// Text between two delimiters of the owner's, such as "==", or "[[page|" and "]]".
 			{Name: "span", Inclusive: new(false), Excludes: new(""), Attrs: doc.AttrSpecs{required("open"), required("close")}},
 			// The same for the tags of an element, such as <kbd>.
-			{Name: "html_span", Inclusive: new(false), Excludes: new(""), Attrs: doc.AttrSpecs{required("html"), required("close")}},
+			{Name: "html_span", Inclusive: new(false), Excludes: new(""), Attrs: doc.AttrSpecs{required("html"), required("close"), noneCarried}, Carried: "carried"},
 		},
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 )
@@ -14,9 +15,6 @@ var mergeTag = regexp.MustCompile(`^(?:` +
 	`|%recipient[._][\w.]+%` + // %recipient.name%: Mailgun
 	`|\$\{[A-Za-z_][\w.]*\}` + // ${user.name}: FreeMarker, JSP, Velocity
 	`)`)
-
-// MergeTagStarts holds the bytes that a merge tag can start with.
-const MergeTagStarts = "*%$"
 
 // maxMergeTag bounds the length of a merge tag.
 const maxMergeTag = 128
@@ -41,17 +39,29 @@ func MergeTagLen(s string) int {
 	return len(mergeTag.FindString(s[:min(len(s), maxMergeTag)]))
 }
 
+// All returns the template tags and merge tags in s.
+func All(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := s; ; {
+			i := strings.IndexAny(rest, "{<*%$")
+			if i < 0 {
+				return
+			}
+			rest = rest[i:]
+			n := max(Len(rest), MergeTagLen(rest))
+			if n > 0 && !yield(rest[:n]) {
+				return
+			}
+			rest = rest[max(n, 1):]
+		}
+	}
+}
+
 // Holds reports whether s, such as an address, holds a whole template tag or a
 // merge tag.
 func Holds(s string) bool {
-	for {
-		i := strings.IndexAny(s, "{<"+MergeTagStarts)
-		if i < 0 {
-			return false
-		}
-		if Len(s[i:]) > 0 || MergeTagLen(s[i:]) > 0 {
-			return true
-		}
-		s = s[i+1:]
+	for range All(s) {
+		return true
 	}
+	return false
 }

@@ -244,7 +244,7 @@ func (m *marking) update(p, old *pair, b *block) {
 	if marker.Block() != wordpress.Parse(p.closer.node.Source()).Block() {
 		m.patches.replace(p.closer.open, markup(marker.Closer()))
 	}
-	m.inside(b, marker.Block() != old.marker.Block())
+	m.inside(b, marker.Block() != old.marker.Block() || m.oldOf(b) == nil)
 }
 
 // split gives each block in p, which was old, markers of its own. The first that is
@@ -296,7 +296,7 @@ func (m *marking) enclose(b *block, old *pair) {
 	marker := m.markerFor(b, old)
 	m.patches[mark].with = []piece{markup(marker.Opener() + newline + indent)}
 	if !holdsAnyHTML(marker) {
-		m.inside(b, old == nil || old.marker.Block() != marker.Block())
+		m.inside(b, old == nil || old.marker.Block() != marker.Block() || m.oldOf(b) == nil)
 	}
 	m.patches.insert(at.to, markup(newline+indent+marker.Closer()))
 	if b.sibling(1) != nil && b.sibling(1).node.Attached() == doc.PairStart {

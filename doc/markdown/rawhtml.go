@@ -1,0 +1,250 @@
+package markdown
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/v2/text"
+	"golang.org/x/net/html"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/schemas"
+	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/template"
+)
+
+// This file reads and writes the blocks of raw HTML that have text. Package htmldoc does
+// the work: each block is opened as a small HTML file, and an edit is saved into that.
+// rawnodes.go carries the nodes from the one schema to the other.
+//
+//	<details>                     raw_html(opening_tag,
+//	<summary>Notes</summary>        raw_wrapper(raw_wrapper(raw_paragraph("Notes"))))
+//
+//	Body.                         paragraph("Body.")
+//
+//	</details>                    html_block
+//
+// A blank line ends a block, so an element can start in one and end in another. The tags
+// that have no partner in their block are the owner's: the opening_tag stands for them,
+// and keeps the block from being deleted. A block with no text is a leaf.
+
+// A rawBlock is a block of raw HTML, opened as a file.
+type rawBlock struct {
+	source  *htmldoc.Source
+	origins map[*doc.Node]*doc.Node // for each block in it, the node of source that it stands for
+}
+
+// rawHTML fills in k from lines of raw HTML, and reports whether they have text to edit.
+func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
+	src := b.join(lines)
+	if !utf8.ValidString(src) || !startsWithTag.MatchString(src) || !mayHaveText.MatchString(src) {
+		return false
+	}
+	source, err := htmldoc.Open([]byte(bom+src), b.budget.Limits) // the mark overrides any meta tag
+	if err != nil || !isEditable(source.Doc()) {
+		return false
+	}
+	raw := &rawBlock{source, map[*doc.Node]*doc.Node{}}
+	content := raw.fromPage(source.Doc().Content())
+	unpaired := unpairedTags(src)
+	if len(unpaired) > 0 {
+		content = doc.NewFragment(newKept(openingTag, strings.Join(unpaired, ""))).Append(content)
+	}
+	k.node, k.raw = newNode(rawHTML, content), raw
+	k.lines, k.last = b.segments.add(lines...), k.first+len(lines)-1
+	return true
+}
+
+var (
+	// A block that starts with a comment or the like ends with that, and not at a blank line.
+	startsWithTag = regexp.MustCompile(`^\s*</?[A-Za-z]`)
+	// mayHaveText matches at least all HTML that has text or an image.
+	mayHaveText = regexp.MustCompile(`>\s*[^\s<]|(?i:<img)`)
+)
+
+// isEditable reports whether the page d shows text or an image, and no more of a
+// template tag than was read as one. A whole page, with a head, is not.
+func isEditable(d *doc.Node) bool {
+	shows, foreign := false, is(d.Content().First(), "page_head")
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		shows = shows || n.IsText() || n.Role() == doc.Image
+		foreign = foreign || template.Unended(n.Text()) >= 0
+		return true
+	})
+	return shows && !foreign
+}
+
+// unpairedTags returns, with no attributes, the tags of src whose partners it lacks.
+func unpairedTags(src string) (tags []string) {
+	var open []string
+	z := html.NewTokenizer(strings.NewReader(src))
+	for tt := z.Next(); tt != html.ErrorToken; tt = z.Next() {
+		name, _ := z.TagName()
+		tag := "<" + string(name) + ">"
+		switch {
+		case htmlx.IsVoid(string(name)), tag == "<tbody>": // which can be implied
+		case tt == html.StartTagToken:
+			open = append(open, tag)
+		case tt == html.EndTagToken:
+			i := lastIndex(open, tag)
+			if i < 0 {
+				tags = append(tags, "</"+tag[1:])
+			} else {
+				open = open[:i]
+			}
+		}
+	}
+	return append(tags, open...)
+}
+
+// lastIndex looks among the last few of list, so that many stray tags take linear time.
+func lastIndex(list []string, s string) int {
+	for i := len(list) - 1; i >= max(len(list)-64, 0); i-- {
+		if list[i] == s {
+			return i
+		}
+	}
+	return -1
+}
+
+var (
+	errUnpaired  = errors.New("an element of this raw HTML starts or ends in another block, so its tags must stay as they are")
+	errTagInCode = errors.New("a site generator runs template tags in code too, so those must stay as they are")
+)
+
+// rawHTML writes a block of raw HTML that has changed or is new.
+func (w *writer) rawHTML(c child) {
+	b := c.base
+	if b == nil || b.raw == nil {
+		w.respelled = true
+		src, err := renderRaw(c.Node)
+		w.fail(c.Node, err)
+		for line := range strings.SplitSeq(src, "\n") {
+			w.newLine(line)
+		}
+		return
+	}
+	old := w.join(b.lines)
+	src, err := w.saveRaw(b.raw, old, c.Node)
+	if err != nil {
+		w.fail(c.Node, err)
+		return
+	}
+	lines, done := strings.Split(src, "\n"), 0
+	for _, h := range diff.Keys(strings.Split(old, "\n"), lines) {
+		w.copyLines(b.parent, b.first+done, b.first+h.A0)
+		for i, line := range lines[h.B0:h.B1] {
+			if h.A0+i < h.A1 && b.lines[h.A0+i].Padding == 0 {
+				w.oldLine(b.parent, b.first+h.A0+i, b.lines[h.A0+i].Start, line, false)
+			} else {
+				w.newLine(line)
+			}
+		}
+		done = h.A1
+	}
+	w.copyLines(b.parent, b.first+done, b.last+1)
+}
+
+// saveRaw returns old, the source of raw, with the edits that have made it n.
+func (w *writer) saveRaw(raw *rawBlock, old string, n *doc.Node) (string, error) {
+	page, err := raw.toPage(n)
+	if err != nil {
+		return "", err
+	}
+	saved, respelled, err := raw.source.Save(page, nil)
+	if err != nil {
+		return "", errors.New(strings.TrimPrefix(err.Error(), doc.ErrUnsavable.Error()+": "))
+	}
+	w.respelled = w.respelled || respelled
+	src := strings.TrimPrefix(string(saved.Bytes()), bom)
+	if !slices.Equal(unpairedTags(src), unpairedTags(old)) {
+		return "", errUnpaired
+	}
+	src = inertAdditions(old, src)
+	if !slices.Equal(slices.Sorted(template.All(src)), slices.Sorted(template.All(old))) {
+		return "", errTagInCode
+	}
+	return src, nil
+}
+
+// markdownPunctuation is what Pandoc, and Python-Markdown within inline elements, would
+// read in the text of raw HTML.
+const markdownPunctuation = "\\`*_[]{}$^~@"
+
+// inertAdditions returns src, an edit of the raw HTML old, with references for what has
+// been added to its text and could be read as Markdown or end the block.
+func inertAdditions(old, src string) string {
+	added := make([]bool, len(src))
+	for _, h := range diff.Keys([]byte(old), []byte(src)) {
+		for i := h.B0; i < h.B1; i++ {
+			added[i] = true
+		}
+	}
+	var out strings.Builder
+	z, at := html.NewTokenizer(strings.NewReader(src)), 0
+	for tt := z.Next(); tt != html.ErrorToken; tt = z.Next() {
+		for end := at + len(z.Raw()); at < end; at++ {
+			c := src[at]
+			opensBlankLine := c == '\n' && at+1 < len(src) && endsLine(src[at+1:]) && !blankLine.MatchString(old)
+			if tt == html.TextToken && (opensBlankLine || added[at] && strings.IndexByte(markdownPunctuation, c) >= 0) {
+				fmt.Fprintf(&out, "&#%d;", c)
+			} else {
+				out.WriteByte(c)
+			}
+		}
+	}
+	return out.String() + src[at:]
+}
+
+// renderRaw returns a block of raw HTML, written afresh.
+func renderRaw(n *doc.Node) (string, error) {
+	page, err := new(rawBlock).toPage(n)
+	if err != nil {
+		return "", err
+	}
+	src := htmldoc.Render(page)
+	if is(n.Content().First(), openingTag) {
+		strays := ""
+		for _, tag := range unpairedTags(n.Content().First().Source()) {
+			if strings.HasPrefix(tag, "</") {
+				strays += tag
+			} else {
+				src = strings.TrimSuffix(strings.TrimSuffix(src, "</tbody>"), "</"+tag[1:])
+			}
+		}
+		src = strays + src
+	}
+	if !strings.HasPrefix(src, "<pre") {
+		src = blankLine.ReplaceAllLiteralString(src, "&#10;\n")
+	}
+	// Only alone on its line does the tag of an inline element start a block.
+	end := strings.IndexByte(src, '>') + 1
+	if !htmlx.IsBlock(tagName(strings.Replace(src[:end], "</", "<", 1))) && !endsLine(src[end:]) {
+		src = src[:end] + "\n" + src[end:]
+	}
+	return src, nil
+}
+
+// sameRaw reports whether got, read from a file, means want. At least one is a block of
+// raw HTML. The other can be markup with no text, which is read as a leaf.
+func sameRaw(want, got *doc.Node) bool {
+	a, b := asPage(want), asPage(got)
+	return a != nil && b != nil && htmldoc.Format().Same(a, b)
+}
+
+// asPage returns the page that n stands for, or nil.
+func asPage(n *doc.Node) (page *doc.Node) {
+	switch {
+	case is(n, rawHTML):
+		page, _ = new(rawBlock).toPage(n)
+	case is(n, htmlBlock), n.Role() == doc.Paragraph && onlyKept(n.Content()):
+		page, _, _ = htmldoc.Parse(schemas.Page(), gist(n), unlimited)
+	}
+	return page
+}

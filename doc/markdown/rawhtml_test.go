@@ -1,0 +1,43 @@
+package markdown_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/transform"
+)
+
+// TestWordsInRawHTML changes the first word of each text in the raw HTML of real files.
+// Only the bytes of that word may change.
+func TestWordsInRawHTML(t *testing.T) {
+	edits := 0
+	for _, s := range append(realFiles(t), specExamples(t)...) {
+		source, left := open(t, s.Markdown), 20
+		d := source.Doc()
+		d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, parent *doc.Node, _ int) bool {
+			at := wordPattern.FindStringIndex(n.Text())
+			if at == nil || left == 0 || !strings.HasPrefix(parent.Type().Name(), "raw_") {
+				return true
+			}
+			word, from := n.Text()[at[0]:at[1]], pos+doc.Units(n.Text()[:at[0]])
+			tr := transform.New(d)
+			if err := tr.ReplaceWith(from, from+doc.Units(word), doc.NewFragment(n.Schema().Text("Zqxj", n.Marks()))); err != nil {
+				t.Fatal(err)
+			}
+			data, respelled, err := saveBytes(source, tr.Doc())
+			if strings.Contains(n.Text(), "{{") && errors.Is(err, doc.ErrUnsavable) {
+				return true // a live tag in code
+			}
+			if err != nil || respelled || strings.Replace(string(data), "Zqxj", word, 1) != s.Markdown {
+				t.Errorf("%s: changing %q in %q: respelled %v, %v", s.Name, word, n.Text(), respelled, err)
+			}
+			edits, left = edits+1, left-1
+			return true
+		})
+	}
+	if edits < 100 {
+		t.Errorf("only %d words were in raw HTML", edits)
+	}
+}

@@ -1,0 +1,159 @@
+package markdown
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/doc/schemas"
+)
+
+// This file turns nodes of the page schema into those of a block of raw HTML, and back.
+//
+// A node keeps its attributes, and takes the prefix "raw_". A preserved leaf becomes the
+// markdown schema's of its kind. A mark becomes Markdown's own if that says all, and else an
+// html_span with its tags. A link with further attributes becomes both.
+
+const rawPrefix = "raw_"
+
+// rawLeaves has, for each preserved leaf of the page schema, that of the markdown schema.
+var rawLeaves = map[string]string{
+	"hidden_block":    comment,
+	"pinned_block":    htmlBlock,
+	"hidden_inline":   htmlTag,
+	"embedded_inline": htmlVoid,
+	"pinned_inline":   htmlActive,
+}
+
+// fromPage returns siblings of the page schema in the markdown schema.
+func (r *rawBlock) fromPage(f doc.Fragment) doc.Fragment {
+	nodes := f.Nodes()
+	for i, n := range nodes {
+		name, marks := n.Type().Name(), marksFromPage(n.Marks())
+		switch {
+		case n.IsText():
+			nodes[i] = newText(n.Text(), marks)
+		case n.Type().Keep() != "":
+			nodes[i] = newKept(rawLeaves[name], n.Source()).WithMarks(marks)
+		default:
+			nodes[i] = must(schemas.Markdown().Node(rawPrefix+name).New(n.Attrs(), r.fromPage(n.Content()), marks))
+		}
+		if !n.Type().IsInline() {
+			r.origins[nodes[i]] = n
+		}
+	}
+	return doc.NewFragment(nodes...)
+}
+
+func marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
+	for m := range marks.All() {
+		role, plain := m.Type().Role(), m.Attrs().Get("carried") == nil
+		if role == doc.Link {
+			out = out.Add(newLink(m.Attrs().String("href"), m.Attrs().String("title")))
+		}
+		switch {
+		case !plain || role == "" || schemas.Markdown().MarkFor(role) == nil:
+			element := htmldoc.RenderFragment(doc.NewFragment(schemas.Page().Text("x", doc.NewMarkSet(m))))
+			end := strings.LastIndex(element, "x</")
+			out = out.Add(newElement(element[:end], element[end+1:]))
+		case role != doc.Link:
+			out = out.Add(newMark(role))
+		}
+	}
+	return out
+}
+
+// toPage returns n, a block of raw HTML or a node in one, in the page schema.
+func (r *rawBlock) toPage(n *doc.Node) (*doc.Node, error) {
+	origin := r.origins[n]
+	if origin != nil {
+		return origin, nil
+	}
+	var kids []*doc.Node
+	for _, kid := range n.Content().All() {
+		if is(kid, openingTag) {
+			continue
+		}
+		marks, err := marksToPage(kid.Marks(), n.Role() == doc.CodeBlock)
+		if err != nil {
+			return nil, err
+		}
+		kid, err = r.toPage(kid)
+		if err != nil {
+			return nil, err
+		}
+		kids = append(kids, kid.WithMarks(marks))
+	}
+	if n.IsText() {
+		return schemas.Page().Text(n.Text(), doc.MarkSet{}), nil
+	}
+	typ := schemas.Page().Node(pageName(n))
+	if typ == nil || n.Attrs().Get("checked") != nil || n.Attrs().Get("callout") != nil {
+		return nil, fmt.Errorf("raw HTML cannot hold %s", describe(n))
+	}
+	attrs := doc.Attrs{}
+	for name, value := range n.Attrs().All() {
+		if typ.HasAttr(name) {
+			attrs = attrs.With(name, value)
+		}
+	}
+	return typ.New(attrs, doc.NewFragment(kids...), doc.MarkSet{})
+}
+
+// pageName returns the name that the page schema has for the type of n, or "".
+func pageName(n *doc.Node) string {
+	switch {
+	case is(n, rawHTML):
+		return "doc"
+	case n.Type().Keep() == "":
+		return strings.TrimPrefix(n.Type().Name(), rawPrefix)
+	}
+	for name, own := range rawLeaves {
+		if is(n, own) {
+			return name
+		}
+	}
+	return ""
+}
+
+// marksToPage is the inverse of marksFromPage, for content that may be in a code block.
+func marksToPage(marks doc.MarkSet, inCode bool) (out doc.MarkSet, err error) {
+	link, linked := markFor(marks, doc.Link)
+	for m := range marks.All() {
+		var own doc.Mark
+		if isSpan(m) {
+			own, err = elementOf(m, inCode)
+		} else {
+			own, err = schemas.Page().MarkFor(m.Type().Role()).New(m.Attrs())
+		}
+		switch {
+		case err != nil:
+			return out, err
+		case own.Type().Role() != doc.Link || !isSpan(m):
+			out = out.Add(own)
+		case linked: // the link has the address, and the span the other attributes
+			attrs := own.Attrs().With("href", link.Attrs().Get("href")).With("title", link.Attrs().Get("title"))
+			out = out.Add(must(own.Type().New(attrs)))
+		}
+	}
+	return out, nil
+}
+
+// elementOf returns the mark of the page schema that a span's tags are read as.
+func elementOf(span doc.Mark, inCode bool) (doc.Mark, error) {
+	start, end := spanDelimiters(span)
+	around := "<h1>" // in which even a div is inline
+	if inCode {
+		around = "<pre>."
+	}
+	d, _, err := htmldoc.Parse(schemas.Page(), around+start+"x"+end, unlimited)
+	if err != nil {
+		return doc.Mark{}, err
+	}
+	last := d.Content().First().Content().Last()
+	if last == nil || last.Text() != "x" || last.Marks().Len() != 1 {
+		return doc.Mark{}, fmt.Errorf("raw HTML cannot hold %s%s", start, end)
+	}
+	return last.Marks().At(0), nil
+}
