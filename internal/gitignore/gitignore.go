@@ -18,6 +18,7 @@ import (
 // Outside a repository, the .gitignore files in the folder and below it count all
 // the same. If git ignores the folder itself, only those do.
 type Rules struct {
+	cache  *Cache
 	levels map[string]*level // by the name of a folder; "." is the top
 }
 
@@ -31,23 +32,23 @@ type level struct {
 }
 
 // For returns the rules below dir, an absolute path without links.
-func For(dir string) *Rules {
-	top := levelInRepository(dir)
+func (c *Cache) For(dir string) *Rules {
+	top := c.levelInRepository(dir)
 	if top == nil || top.excluded {
 		top = &level{dir: dir, patterns: readPatterns(filepath.Join(dir, ".gitignore"), "")}
 	}
-	return &Rules{map[string]*level{".": top}}
+	return &Rules{c, map[string]*level{".": top}}
 }
 
 // levelInRepository returns the level of dir, or nil if no repository holds it.
-func levelInRepository(dir string) *level {
-	if repo := openRepository(dir); repo != nil {
+func (c *Cache) levelInRepository(dir string) *level {
+	if repo := c.openRepository(dir); repo != nil {
 		return repo.top()
 	}
 	if filepath.Dir(dir) == dir {
 		return nil
 	}
-	parent := levelInRepository(filepath.Dir(dir))
+	parent := c.levelInRepository(filepath.Dir(dir))
 	if parent == nil {
 		return nil
 	}
@@ -93,7 +94,7 @@ func (r *Rules) level(name string) *level {
 		return l
 	}
 	l := r.level(path.Dir(name)).enter(path.Base(name))
-	if repo := openRepository(l.dir); repo != nil && !r.Ignored(name, true) {
+	if repo := r.cache.openRepository(l.dir); repo != nil && !r.Ignored(name, true) {
 		l = repo.top()
 	}
 	r.levels[name] = l

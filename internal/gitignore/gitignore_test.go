@@ -13,6 +13,9 @@ import (
 	"github.com/stet-engine/stet/internal/testenv"
 )
 
+// cache is shared, so that the tests also show that it is never out of date.
+var cache gitignore.Cache
+
 func write(t *testing.T, name, text string) {
 	t.Helper()
 	os.MkdirAll(filepath.Dir(name), 0o777)
@@ -48,7 +51,7 @@ func newRepository(t *testing.T) (dir, home string) {
 func agree(t *testing.T, dir string, files []string, about any) {
 	t.Helper()
 	listed := strings.Split(git(t, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00")
-	rules := gitignore.For(dir)
+	rules := cache.For(dir)
 	for _, name := range files {
 		kept := slices.Contains(listed, name)
 		if rules.Ignored(name, false) == kept {
@@ -101,16 +104,19 @@ func TestKindsOfWorkTree(t *testing.T) {
 	agree(t, filepath.Join(dir, "docs"), []string{"a.md", "out/b.md", "Draft.md", "local.md"}, "a folder in a repository")
 
 	git(t, ".", "add", ".")
+	agree(t, dir, files, "an index")
+	git(t, ".", "add", "--force", "docs/local.md")
+	agree(t, dir, files, "a file that has just been added")
 	git(t, ".", "-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-m", "x")
 	git(t, ".", "worktree", "add", "second")
 	for _, name := range files {
 		write(t, "second/"+name, "")
 	}
 	agree(t, filepath.Join(dir, "second"), files, "a second work tree")
-	if !gitignore.For(dir).Ignored("second/docs/out/b.md", false) {
+	if !cache.For(dir).Ignored("second/docs/out/b.md", false) {
 		t.Error("a repository in another does not have its own rules")
 	}
-	if gitignore.For(filepath.Join(dir, "docs", "out")).Ignored("b.md", false) {
+	if cache.For(filepath.Join(dir, "docs", "out")).Ignored("b.md", false) {
 		t.Error("a file is ignored because the folder that was asked about is")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
 // A repository is a work tree, with what its .git folder and the user's settings say.
@@ -21,7 +20,7 @@ type repository struct {
 }
 
 // openRepository returns the repository whose work tree is dir, or nil.
-func openRepository(dir string) *repository {
+func (c *Cache) openRepository(dir string) *repository {
 	gitDir := filepath.Join(dir, ".git")
 	if _, err := os.Lstat(gitDir); err != nil {
 		return nil
@@ -49,7 +48,7 @@ func openRepository(dir string) *repository {
 		dir:          dir,
 		excludeFiles: []string{absolute(dir, excludes), filepath.Join(common, "info", "exclude"), filepath.Join(dir, ".gitignore")},
 		foldCase:     core.Option("ignoreCase") == "true",
-		tracked:      sync.OnceValue(func() []string { return readIndex(filepath.Join(gitDir, "index")) }),
+		tracked:      sync.OnceValue(func() []string { return c.tracked(filepath.Join(gitDir, "index")) }),
 	}
 }
 
@@ -66,25 +65,6 @@ func readSettings(files []string) *config.Config {
 		_ = config.NewDecoder(strings.NewReader(readText(file))).Decode(settings) // what came before an error counts
 	}
 	return settings
-}
-
-func readIndex(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	var idx index.Index
-	_ = index.NewDecoder(file).Decode(&idx) // an extension that it does not know comes after the entries
-	var names []string
-	for _, entry := range idx.Entries {
-		names = append(names, entry.Name)
-	}
-	slices.Sort(names)
-	return names
 }
 
 // top returns the level of the work tree itself.

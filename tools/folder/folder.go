@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/gitignore"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -43,6 +44,7 @@ type Options struct {
 type Folder struct {
 	opts   Options
 	mounts []*mount
+	git    gitignore.Cache
 	calls  sync.WaitGroup // holds on entries
 
 	mu      sync.Mutex

@@ -26,7 +26,7 @@ func (f *Folder) ignoredIn(m *mount) filter {
 	rules := map[string]*gitignore.Rules{}
 	ignoredBelow := func(top, name string, isDir bool) bool {
 		if rules[top] == nil {
-			rules[top] = gitignore.For(filepath.Join(dir, filepath.FromSlash(top)))
+			rules[top] = f.git.For(filepath.Join(dir, filepath.FromSlash(top)))
 		}
 		return rules[top].Ignored(name, isDir)
 	}
