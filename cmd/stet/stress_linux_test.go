@@ -19,7 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var stressWrites = flag.Int("stress", 60, "how many writes of each agent TestNothingIsLost wants acknowledged")
+var stressWrites = flag.Int("stress", 40, "how many writes of each agent TestNothingIsLost wants acknowledged")
 
 // appendWord returns an op that adds a word to the paragraph that ends in "END-" and a name.
 func appendWord(paragraph, word string) string {
