@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -244,4 +245,25 @@ func TestWriteFollowsAReplacedFolder(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 	wantOnly(t, filepath.Join(old, "a.md"), "one\n")
+}
+
+func TestRefusesToChangeTheOwner(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can act as another user")
+	}
+	path := newFile(t, "one\n")
+	check(t, errors.Join(os.Chmod(path, 0o666), os.Chmod(filepath.Dir(path), 0o777)))
+	held, err := At(path).Lock()
+	check(t, err)
+	defer held.Unlock()
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread() // the thread, with its user, ends with the goroutine
+		unix.Setfsuid(1234)
+		done <- held.Replace(t.Context(), []byte("one\n"), []byte("1\n"))
+	}()
+	if err := <-done; err == nil || !strings.Contains(err.Error(), "would change the file's owner") {
+		t.Errorf("the error is %v", err)
+	}
+	wantOnly(t, path, "one\n")
 }
