@@ -162,7 +162,7 @@ func (s *state) commit(tx *transaction) error {
 	}
 	s.handles.follow(tx)
 	s.history.record(tx, s.file)
-	s.journal.add(tx.origin.Agent, tx.Trace())
+	s.journal.add(journalEntry{tx.origin.Agent, tx.Trace(), tx.guessed})
 	m := tx.Mapping()
 	s.selection = Selection{m.Pos(s.selection.Anchor, mapping.After), m.Pos(s.selection.Head, mapping.After)}
 	s.doc, s.file, s.revision = tx.Doc(), tx.file, change.Revision

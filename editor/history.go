@@ -34,6 +34,7 @@ type event struct {
 	inverses []transform.Step      // in the order of their steps
 	refined  map[int]mapping.Map   // for the inverses whose steps had a finer map than their own
 	before   *filestate.Checkpoint // nil if there is no file
+	guessed  bool                  // so are its inverses; see [Change.Guessed]
 	cost     int
 }
 
@@ -92,6 +93,7 @@ func (h *history) record(tx *transaction, old *filestate.State) {
 
 // add appends the inverse steps of tx, and returns their cost.
 func (ev *event) add(tx *transaction) (cost int) {
+	ev.guessed = ev.guessed || tx.guessed
 	effects := tx.Trace()
 	for i, step := range tx.Inverses() {
 		e := &effects[i]
@@ -129,7 +131,7 @@ func (s *state) takeBack(from *stack, why cause, via string) error {
 	}
 	top := from.top()
 	tx := s.begin(Origin{Via: via})
-	tx.cause = why
+	tx.cause, tx.guessed = why, top.guessed
 	for i, step := range slices.Backward(top.inverses) {
 		if err := tx.Step(step); err != nil {
 			return err

@@ -15,8 +15,9 @@ type journal struct {
 }
 
 type journalEntry struct {
-	agent string
-	trace trace.Trace
+	agent   string
+	trace   trace.Trace
+	guessed bool // see [Change.Guessed]
 }
 
 const (
@@ -24,9 +25,9 @@ const (
 	maxJournalSteps   = 1 << 17
 )
 
-func (j *journal) add(agent string, t trace.Trace) {
-	j.entries = append(j.entries, journalEntry{agent, t})
-	j.steps += len(t)
+func (j *journal) add(entry journalEntry) {
+	j.entries = append(j.entries, entry)
+	j.steps += len(entry.trace)
 	for len(j.entries) > maxJournalEntries || j.steps > maxJournalSteps && len(j.entries) > 1 {
 		j.steps -= len(j.entries[0].trace)
 		j.entries[0] = journalEntry{}

@@ -2,7 +2,10 @@ package editor
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -11,6 +14,7 @@ type plan struct {
 	Result  Result // of the dry run
 	editor  *Editor
 	request Request
+	doc     *doc.Node // as it was
 	targets []mapping.Range
 }
 
@@ -19,7 +23,7 @@ func (in internals) Plan(req Request) (*plan, error) {
 	p := &plan{editor: in.e, request: req}
 	req.DryRun = true
 	req.Check = func(Result) error {
-		p.targets = in.e.targets(req)
+		p.doc, p.targets = in.e.doc, in.e.targets(req)
 		return nil
 	}
 	var err error
@@ -35,11 +39,7 @@ func (in internals) Plan(req Request) (*plan, error) {
 func (p *plan) Run(check func(Result) error) (Result, error) {
 	e, req := p.editor, p.request
 	req.Check = func(result Result) error {
-		same := slices.EqualFunc(p.targets, e.targets(req), func(then, now mapping.Range) bool {
-			r, alive, touched := e.followed(then, p.Result.Revision, e.revision)
-			return alive && !touched && r == now
-		})
-		if !same {
+		if !p.aimsAt(e.targets(req)) {
 			return ErrTargetChanged
 		}
 		for _, check := range [...]func(Result) error{check, p.request.Check} {
@@ -52,6 +52,22 @@ func (p *plan) Run(check func(Result) error) (Result, error) {
 		return nil
 	}
 	return e.Write(req)
+}
+
+// aimsAt reports whether targets, which are of the current document, are those that
+// were planned, untouched.
+func (p *plan) aimsAt(targets []mapping.Range) bool {
+	e := p.editor
+	since, _ := e.journal.last(e.revision - p.Result.Revision)
+	guessed := slices.ContainsFunc(since, func(entry journalEntry) bool { return entry.guessed })
+	finder := sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(p.doc, e.doc) })
+	return slices.EqualFunc(p.targets, targets, func(then, now mapping.Range) bool {
+		r, alive, touched := e.followed(then, p.Result.Revision, e.revision)
+		if alive && guessed { // the steps may have taken it for a twin
+			r, alive = finder().Follow(then, r)
+		}
+		return alive && !touched && r == now
+	})
 }
 
 // targets returns what the ops of an admitted request name in the document as

@@ -80,7 +80,7 @@ func readFile(t *testing.T, path string) string {
 }
 
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	manual := readFile(t, "../../docs/cli.md") + readFile(t, "../../docs/mcp.md") + readFile(t, "../../docs/review.md")
+	manual := readFile(t, "../../docs/cli.md") + readFile(t, "../../docs/mcp.md") + readFile(t, "../../docs/review.md") + readFile(t, "../../docs/log.md")
 	for _, c := range commands() {
 		help, _ := stet(t, c.name, "--help")
 		if other, _ := stet(t, "help", c.name); help != other || !strings.HasPrefix(help, "Usage: stet "+c.name) {

@@ -12,7 +12,7 @@ import (
 	"github.com/stet-engine/stet/editor/review"
 )
 
-// A reviewStep has the keys of the author steps that docs/review.md describes.
+// A reviewStep has the keys of the author steps that docs/review-cases.md describes.
 type reviewStep struct {
 	Answer    review.Answer
 	Meanwhile []conformance.Action

@@ -11,32 +11,39 @@ import (
 // widenInsertions returns the edits of one change, with each insertion of words widened
 // to the word on each side. It is on those words that the insertion depends.
 func widenInsertions(edits []edit) []edit {
-	var out []edit
+	out := slices.Clone(edits)
 	for i, e := range edits {
-		if e.inline() && e.old.Size() == 0 {
-			content := e.parent.Content()
-			keys, starts := words(content)
-			at, _ := slices.BinarySearch(starts, e.from-e.start)
-			lo, hi := at, at
-			for lo > 0 && (lo == at || keys[lo][0] == ' ') {
-				lo--
-			}
-			for hi < len(keys) && (hi == at || keys[hi-1][0] == ' ') {
-				hi++
-			}
-			from, to := starts[lo], starts[hi]
-			if n := len(out); n > 0 {
-				from = max(from, out[n-1].to()-e.start)
-			}
-			if i+1 < len(edits) {
-				to = min(to, edits[i+1].from-e.start)
-			}
-			e.new = content.Cut(from, starts[at]).Append(e.new).Append(content.Cut(starts[at], to))
-			e.from, e.old = e.start+from, content.Cut(from, to)
+		if !e.inline() || e.old.Size() > 0 {
+			continue
 		}
-		out = append(out, e)
+		content, at := e.parent.Content(), e.from-e.start
+		from, to := wordsAround(content, at)
+		if i > 0 { // it must not reach into its neighbors
+			from = max(from, out[i-1].to()-e.start)
+		}
+		if i+1 < len(edits) {
+			to = min(to, edits[i+1].from-e.start)
+		}
+		out[i].from, out[i].old = e.start+from, content.Cut(from, to)
+		out[i].new = content.Cut(from, at).Append(e.new).Append(content.Cut(at, to))
 	}
 	return out
+}
+
+// wordsAround returns the range of inline content from the word before the position
+// at to the word after it, with any spaces between.
+func wordsAround(content doc.Fragment, at int) (from, to int) {
+	keys, starts := words(content)
+	isSpace := func(i int) bool { return keys[i][0] == ' ' }
+	next, _ := slices.BinarySearch(starts, at)
+	first, last := max(next-1, 0), next
+	for first > 0 && isSpace(first) {
+		first--
+	}
+	for last < len(keys) && isSpace(last) {
+		last++
+	}
+	return starts[first], starts[min(last+1, len(keys))]
 }
 
 // editAt returns the edit that puts now in place of the siblings from a position on.
@@ -99,27 +106,4 @@ func reuse(edits []edit) {
 // likeness returns a key that equal nodes share, and few others.
 func likeness(n *doc.Node) string {
 	return fmt.Sprint(n.Type().Name(), n.Size(), n.Content().Summary(24))
-}
-
-// shifted returns the edits of one change as they lie in d, which came of
-// applying others, or false if one of those is in their way.
-func shifted(d *doc.Node, edits, applied []edit) ([]edit, bool) {
-	if !inOrder(slices.Concat(edits, applied)) {
-		return nil, false
-	}
-	var out []edit
-	for _, e := range edits {
-		from := e.from
-		for _, other := range applied {
-			if other.to() <= e.from {
-				from += other.new.Size() - other.old.Size()
-			}
-		}
-		moved, ok := editAt(d, from, e.old.Size(), e.new)
-		if !ok || !moved.old.Equal(e.old) {
-			return nil, false
-		}
-		out = append(out, moved)
-	}
-	return out, true
 }

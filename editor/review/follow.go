@@ -81,6 +81,9 @@ func (w follower) follow(r mapping.Range) (mapping.Range, bool) {
 	if now, ok := w.Follow(r, mapped); ok {
 		return now, true
 	}
+	if alive && w.SameCell(r, mapped) {
+		return mapped, true
+	}
 	if c.Guessed { // as if it had been made while nothing ran
 		if now, ok := w.After.Trace(w.Before.Traceable(r, nil)); ok {
 			return now, true

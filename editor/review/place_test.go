@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,6 +99,48 @@ func TestThreadOutlastsARewrite(t *testing.T) {
 	}
 }
 
+func TestThreadInAnEditedRow(t *testing.T) {
+	const head = "| A | B | C |\n|-|-|-|\n"
+	for rows, want := range map[[2]string]string{
+		{"| Al | 1 | due |\n| Bo | 2 | due |\n", "| Al | 1 | due |\n| Bo | 3 | due |\n"}: "due",
+		{"| Al | 1 | due |\n| Bo | 2 | due |\n", "| Al | 1 | due |\n| Cy | 2 | due |\n"}: "",
+		{"| 1 | Bo | due |\n| 2 | Al | due |\n", "| 1 | Al | due |\n| 2 | Bo | due |\n"}: "",
+	} {
+		d := open(t, review.Memory(), "a.md", head+rows[0])
+		must(d.Comment(nth("due", 2), "Ann", "Why?"))(t)
+		check(t, d.Editor().Merge([]byte(head+rows[1])))
+		wantOn(t, d, want)
+	}
+}
+
+// A handle goes by its identity also when a run is reverted, and when that is undone.
+func TestHandlesThroughARevert(t *testing.T) {
+	d := open(t, review.Memory(), "a.md", linux+mac+windows)
+	e := d.Editor()
+	section := func(title string) editor.Target { return editor.Target{Text: title, Scope: editor.ScopeSection} }
+	must(e.Edit(moveAfter(section("Linux"), section("Mac"))))(t)
+	underMac := e.Find("Not supported.")[0].Handle
+	check(t, d.Revert(1))
+	if got, want := must(e.Range(underMac))(t), must(e.Range(e.Find("Not supported.")[1].Handle))(t); got != want {
+		t.Errorf("after the revert the handle is at %v, want %v", got, want)
+	}
+	underLinux := e.Find("Not supported.")[0].Handle
+	check(t, e.Undo())
+	must(e.Edit(replace(editor.Target{Handle: underLinux}, "Fine.")))(t)
+	wantContent(t, e, mac+"## Linux\n\nFine.\n\n"+windows)
+}
+
+// The owner says yes to a write under Linux, after moving Mac to where that was.
+func TestApprovalOfATwin(t *testing.T) {
+	e := newEditor(t, "a.md", linux+mac)
+	approvals := review.NewApprovals(func(context.Context, review.Ask) (review.Answer, error) {
+		return review.Once, e.Merge([]byte(mac + linux))
+	}, nil)
+	_, err := approvals.Write(t.Context(), "a.md", e, request(replace(nth("Not supported.", 1), "Fine.")))
+	wantErr(t, err, editor.ErrRefused)
+	wantContent(t, e, mac+linux)
+}
+
 func TestThreadOnSeveralBlocks(t *testing.T) {
 	const source = "## Terms\n\nPay within 30 days.\n\nLate fees apply.\n\n## Other\n\nEnd.\n"
 	store := review.Memory()
@@ -147,7 +190,8 @@ func TestAcceptUsesTheEditorsPolicy(t *testing.T) {
 	owner := review.New(store, review.Options{}).Open("doc", e)
 	change := must(owner.Proposals())(t)[0].Changes[0]
 	wantErr(t, owner.Accept(change), review.ErrConflict)
-	if wantContent(t, e, "one\n"); !strings.Contains(change.Conflict, "img") {
+	wantContent(t, e, "one\n")
+	if !strings.Contains(change.Conflict, "img") {
 		t.Errorf("the conflict is %q", change.Conflict)
 	}
 }

@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/stet-engine/stet/editor"
-	"github.com/stet-engine/stet/internal/filestate"
-	"github.com/stet-engine/stet/internal/sibling"
 )
 
 const proposalsKind = "proposals"
@@ -157,66 +153,6 @@ func (d *Document) present(stored ...*storedProposal) []Proposal {
 		out = append(out, p)
 	}
 	return out
-}
-
-// Accept applies changes from [Document.Proposals], all or none, as one run. It
-// first takes in what was saved to the editor's file elsewhere. If the text of one
-// of them has changed, it fails with a [*ConflictError].
-//
-// Deciding on a change of a draft ends that draft, as if it had been submitted.
-func (d *Document) Accept(changes ...Change) error {
-	if len(changes) == 0 {
-		return nil
-	}
-	if err := d.editor.Reload(); err != nil {
-		return err
-	}
-	var f proposalsFile
-	policy := d.editor.Policy()
-	return d.store.update(d.id, proposalsKind, &f, func() error {
-		f.upgrade(d.editor.Doc())
-		taken, from, err := f.take(changes)
-		if err != nil {
-			return err
-		}
-		origin := editor.Origin{Agent: cmp.Or(from[0].Author, "agent"), Via: fmt.Sprint("proposal ", from[0].ID)}
-		return sibling.Of(d.editor).Rewrite(origin, func(current filestate.Version) (next filestate.Version, err error) {
-			before := newResolver(current.Doc, policy)
-			var all []edit
-			var reasons []string
-			for i, c := range taken {
-				edits, why := before.resolve(c.Edits)
-				all = append(all, edits...)
-				if why != nil {
-					reasons = append(reasons, fmt.Sprintf("change %d of proposal %d: %s", c.Number, from[i].ID, why))
-				}
-			}
-			if reasons != nil {
-				return next, &ConflictError{reasons}
-			}
-			if inOrder(all) {
-				next.Doc, _ = apply(current.Doc, all)
-			}
-			if next.Doc == nil {
-				return next, &ConflictError{[]string{"the changes do not fit together"}}
-			}
-			f.reanchor(before, newResolver(next.Doc, policy), all)
-			return next, nil
-		})
-	})
-}
-
-// reanchor takes the changes that still wait through edits that were accepted.
-func (f *proposalsFile) reanchor(before, after resolver, applied []edit) {
-	for _, p := range f.Proposals {
-		for _, c := range p.Changes {
-			edits, _ := before.resolve(c.Edits)
-			edits, _ = shifted(after.Doc(), edits, applied)
-			for i, e := range edits {
-				c.Edits[i] = after.describe(e)
-			}
-		}
-	}
 }
 
 // Reject drops changes from [Document.Proposals], all or none.

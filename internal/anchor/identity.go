@@ -25,6 +25,14 @@ type label struct {
 	outer  *label // the next one out
 }
 
+// equal reports whether l and m, which may be nil, are alike all the way out.
+func (l *label) equal(m *label) bool {
+	if l == nil || m == nil {
+		return l == m
+	}
+	return l.digest == m.digest && l.outer.equal(m.outer)
+}
+
 // home returns the digest of the nearest label, or 0 if there is none.
 func (id identity) home() digest {
 	switch {

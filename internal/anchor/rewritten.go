@@ -1,6 +1,7 @@
 package anchor
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/mapping"
@@ -72,4 +73,17 @@ func (f Finder) SameIdentity(old, now mapping.Range) bool {
 // with now, a range after it.
 func (f Finder) ShareWord(old, now mapping.Range) bool {
 	return shared(words(f.Before.Text(old)), words(f.After.Text(now))) > 0
+}
+
+// SameCell reports whether old and now start in equal lines, under the same heading
+// and column, in rows of the same name. The rows' other cells may differ. A number
+// is no name, since rows are numbered anew when they are sorted.
+func (f Finder) SameCell(old, now mapping.Range) bool {
+	was := f.Before.lines[f.Before.lineFrom(f.Before.offset(old.From))]
+	is := f.After.lines[f.After.lineFrom(f.After.offset(now.From))]
+	if was.name == 0 || !was.row.worded[slices.Index(was.row.columns, was.name)] {
+		return false
+	}
+	sameLabels := was.owner.equal(is.owner) && was.heading.equal(is.heading)
+	return was.digest == is.digest && was.name == is.name && sameLabels
 }

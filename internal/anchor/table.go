@@ -1,10 +1,16 @@
 package anchor
 
-import "github.com/stet-engine/stet/doc"
+import (
+	"strings"
+	"unicode"
+
+	"github.com/stet-engine/stet/doc"
+)
 
 // A row has the digests of a table row's cells.
 type row struct {
 	columns []digest // a cell that spans several is in each
+	worded  []bool   // for each column, whether its cell has a letter
 	starts  []int    // each child's first column, or -1 for a comment or tag between cells
 }
 
@@ -17,9 +23,9 @@ func newRow(n *doc.Node) *row {
 			continue
 		}
 		r.starts = append(r.starts, len(r.columns))
-		d := digestOf(cell)
+		d, worded := digestOf(cell), strings.ContainsFunc(cell.Content().Summary(wide), unicode.IsLetter)
 		for range min(max(cell.Attrs().Int("colspan"), 1), widest) {
-			r.columns = append(r.columns, d)
+			r.columns, r.worded = append(r.columns, d), append(r.worded, worded)
 		}
 	}
 	return r
