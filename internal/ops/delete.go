@@ -70,13 +70,19 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 	if err != nil {
 		return err
 	}
+	if s, err = w.withAttachments(s); err != nil {
+		return err
+	}
 	var left doc.Fragment
 	if keep {
-		left = w.survivors(s.content())
+		left = w.survivors(withoutAttachments(s.content()))
 	}
 	for s.from.Depth() > 0 && husk(s.from.Parent()) && alone(s) {
 		outer, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth()))
 		if err != nil {
+			return err
+		}
+		if outer, err = w.withAttachments(outer); err != nil {
 			return err
 		}
 		siblings := s.from.Parent().Content()
@@ -92,7 +98,7 @@ func (w *writer) deleteBlocks(s span, keep bool) error {
 	if parent.Role() == doc.Table && (spanned(parent, i) || j < parent.Content().Len() && spanned(parent, j)) {
 		return errSpanned
 	}
-	if parent.Role() == doc.Table && i == 0 && w.Traits.GridTables {
+	if i == 0 && w.isGridPart(parent, doc.Table) {
 		return Errorf(ErrPosition, "a Markdown table cannot lose its header row")
 	}
 	if alone(s) && (s.from.Depth() == 0 && left.Len() == 0 && j-i == parent.Content().Len() || !parent.CanReplace(i, j, left)) {

@@ -111,6 +111,12 @@ func commandMayEdit(d *doc.Node, step transform.Step, e *trace.Effect) error {
 		}
 	}
 	switch s := step.(type) {
+	case transform.AddMarkStep:
+		if s.Mark.Type().Role() == doc.Link { // it takes the place of any other
+			return checkAddresses(d, mapping.Range{From: s.From, To: s.To}, "href")
+		}
+	case transform.RemoveMarkStep:
+		return checkAddress(s.Mark.Attrs().String("href"))
 	case transform.ReplaceAroundStep:
 		e.Reshapes = true
 	case transform.ReplaceStep:

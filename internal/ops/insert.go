@@ -69,7 +69,11 @@ func (w *writer) edge(s span, scope Scope) (span, error) {
 			only.Type().IsTextblock() && only.Content().Invisible() {
 			return s, nil
 		}
-		r = withMarkers(s)
+		whole, err := w.withAttachments(s)
+		if err != nil {
+			return s, err
+		}
+		r = whole.extent()
 	}
 	if w.op.Position == After {
 		r.From = r.To

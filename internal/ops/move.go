@@ -13,7 +13,7 @@ func (w *writer) move(s span) error {
 	d, isText := w.tx.Doc(), s.inline()
 	var err error
 	if !isText {
-		if s, err = resolve(d, withMarkers(s)); err != nil {
+		if s, err = w.withAttachments(s); err != nil {
 			return err
 		}
 	}

@@ -189,7 +189,9 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 	if f, err = w.adapt(s, f); err != nil {
 		return err
 	}
-	s = w.outward(s, f)
+	if s, err = w.withAttachments(w.outward(s, f)); err != nil {
+		return err
+	}
 	old := s.content()
 	if f, err = w.fitTables(w.keepAttrs(old, f)); err != nil {
 		return err
@@ -200,10 +202,11 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 			return Errorf(ErrPreserved, "the target holds a comment or anchor, and the content has no text to carry it")
 		}
 	}
-	if err := w.putFlat(s, f.Append(w.survivors(old))); err != nil {
+	f, written := reattach(old, f)
+	if err := w.putFlat(s, f.Append(w.survivors(withoutAttachments(old)))); err != nil {
 		return err
 	}
-	w.wrote(s.from.Pos(), f.Size())
+	w.wrote(s.from.Pos()+written.From, written.To-written.From)
 	return nil
 }
 

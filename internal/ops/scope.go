@@ -189,21 +189,3 @@ func titleLevel(n *doc.Node) int {
 	}
 	return level
 }
-
-// withMarkers widens a flat span of blocks over the WordPress comments that open
-// its first block and close its last, so that nothing comes between a block and them.
-func withMarkers(s span) mapping.Range {
-	siblings, start := s.from.Parent().Content(), s.from.Start(s.from.Depth())
-	i, j := s.indexes()
-	marker := func(k int, prefix string) bool {
-		n := siblings.At(k)
-		return n != nil && hidden(n) && strings.HasPrefix(n.Source(), prefix) && !strings.HasSuffix(n.Source(), "/-->")
-	}
-	for marker(i-1, "<!-- wp:") {
-		i--
-	}
-	for marker(j, "<!-- /wp:") {
-		j++
-	}
-	return mapping.Range{From: start + siblings.Offset(i), To: start + siblings.Offset(j)}
-}

@@ -98,6 +98,9 @@ func (w *writer) set(s span) error {
 		if !setting.valid(value) {
 			return Errorf(ErrArgument, "attrs.%s must be %s", name, setting.values)
 		}
+		if err := checkAddresses(w.tx.Doc(), s.extent(), name); err != nil {
+			return err
+		}
 		nodes := w.carriers(s, setting.roles)
 		if name == "align" && len(nodes) > 0 && w.tx.Doc().NodeAt(nodes[0]).Type().AttrFor(name) == "" {
 			nodes = w.carriers(s, []doc.Role{doc.Paragraph, doc.Heading}) // its cells have none, but their text may
@@ -161,7 +164,7 @@ func (w *writer) setNodes(positions []int, name string, value any) error {
 	if len(positions) > 1 && first.Role() == doc.Image {
 		return Errorf(ErrAmbiguous, "the target holds %d images; name one by its alt text or address", len(positions))
 	}
-	if isCell(first) && w.Traits.GridTables {
+	if w.isGridPart(first, doc.TableCell) || w.isGridPart(first, doc.TableHeader) {
 		positions = columns(d, positions)
 	}
 	if n, ok := value.(float64); ok && (name == "width" || name == "height") && wantsText(first, name) {

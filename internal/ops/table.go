@@ -50,6 +50,12 @@ func (w *writer) asBodyRow(row *doc.Node) *doc.Node {
 	}))
 }
 
+// isGridPart reports whether n has a role in one of the format's own grid tables. A table
+// in a block of raw HTML is of another type, and is no grid.
+func (w *writer) isGridPart(n *doc.Node, role doc.Role) bool {
+	return w.Traits.GridTables && n.Type() == w.Schema.NodeFor(role)
+}
+
 // fitRows returns rows for the place of s in a table.
 func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	table := s.from.Parent()
@@ -60,7 +66,7 @@ func (w *writer) fitRows(s span, rows doc.Fragment) (doc.Fragment, error) {
 	if rows.First().Role() != doc.TableRow {
 		return rows, nil
 	}
-	if !w.Traits.GridTables {
+	if !w.isGridPart(table, doc.Table) {
 		model := table.Content()
 		if j-i == model.Len() { // with no row left, any number of columns will do
 			model = rows
