@@ -16,8 +16,8 @@ import (
 const Placeholder = "\uFFFC"
 
 // A Query says what to search for. Matching is literal, across marks, and within
-// one textblock or caption. Hidden leaves are looked through, and a leaf's label
-// matches only whole.
+// one textblock or caption. Hidden and incidental leaves are looked through, and a
+// leaf's label matches only whole.
 type Query struct {
 	Text       string
 	IgnoreCase bool
@@ -172,7 +172,7 @@ func (s *searcher) appendFilter(b []byte, t *tree) []byte {
 
 // searchText returns what a search sees of an inline node.
 func (n *Node) searchText() string {
-	if n.IsText() || n.typ.spec.Keep == Hidden {
+	if n.IsText() || n.typ.spec.Keep == Hidden || n.typ.spec.Incidental {
 		return n.text
 	}
 	return cmp.Or(n.Label(), Placeholder)

@@ -43,6 +43,10 @@ type NodeSpec struct {
 	Carried string     `json:"carried"` // the attribute that holds, as an object, the HTML attributes that no other models
 	HTML    []HTMLRule `json:"html"`    // the usual element for Role if empty
 
+	// Incidental says that an inline leaf, such as a footnote's mark, is no part of the
+	// wording around it. Searches look through it.
+	Incidental bool `json:"incidental"`
+
 	// Attach, which may be nil, tells for a [Hidden] block which sibling it belongs to.
 	Attach func(*Node) Side `json:"-"`
 }

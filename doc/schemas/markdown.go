@@ -34,6 +34,8 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 		spec.Attach = func(*doc.Node) doc.Side { return side }
 		return spec
 	}
+	footnoteMark := syntax("footnote_mark", "inline", doc.Embedded, "source")
+	footnoteMark.Incidental = true
 	s, err := doc.NewSchema(doc.Spec{
 		Name: "markdown",
 		Nodes: append([]doc.NodeSpec{
@@ -83,7 +85,7 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 			syntax("html_active", "inline", doc.Pinned, "html"),       // a script, a style or an MDX component
 			syntax("source_inline", "inline", doc.Embedded, "source"), // math, a wikilink, a citation
 			syntax("template", "inline", doc.Pinned, "source"),
-			syntax("footnote_mark", "inline", doc.Embedded, "source"),
+			footnoteMark,
 			syntax("hidden_inline", "inline", doc.Hidden, "source"),
 			kept("empty_link", "inline", doc.Hidden, "source"),
 			syntax("block_suffix", "inline", doc.Hidden, "source"), // "{#id}" or "^id" at the end of a block
