@@ -23,6 +23,9 @@ func commonBlocks(departures departure) []parser.Option {
 	if departures&tagsAreNotHTML != 0 {
 		html = rawTextBlocks{html}
 	}
+	if departures&htmlByElement != 0 {
+		html = elementBlocks{html}
+	}
 	return append(blockGuards(),
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(
@@ -48,18 +51,6 @@ func (p fourSpaceListItems) Open(parent ast.Node, r text.Reader, pc parser.Conte
 		item.SetOffset(4)
 	}
 	return n, state
-}
-
-// rawTextBlocks opens only the HTML blocks that are a comment, a script or a style.
-type rawTextBlocks struct{ parser.BlockParser }
-
-func (p rawTextBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	raw, _ := r.PeekLine()
-	line := trimIndent(util.BytesToReadOnlyString(raw))
-	if !strings.HasPrefix(line, "<!--") && scriptLen(line) == 0 {
-		return nil, parser.NoChildren
-	}
-	return p.BlockParser.Open(parent, r, pc)
 }
 
 // oneLine is the rest of a [parser.BlockParser] whose blocks end with their line.

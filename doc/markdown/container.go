@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -235,6 +236,20 @@ func (w *writer) taggedCode(c child, old, lines []string, hunks []diff.Hunk) {
 	w.fenceLine(b, b.last, dedent)
 }
 
+// taggedParagraph writes a paragraph that stands between the lines of an extension.
+func (w *writer) taggedParagraph(c child) {
+	b, dedent := c.base, w.dedents(c)
+	for line := b.first; line <= b.fences.headLast; line++ {
+		w.fenceLine(b, line, dedent)
+	}
+	text := *b
+	text.form, text.start = usual, b.lines[0].Start
+	text.first, text.last = b.fences.headLast+1, b.last-1
+	c.base = &text
+	w.prose(c, false)
+	w.fenceLine(b, b.last, dedent)
+}
+
 // definitionList writes terms and their definitions.
 func (w *writer) definitionList(c child) {
 	b := c.base
@@ -249,17 +264,20 @@ func (w *writer) definitionList(c child) {
 			w.block(kid, kids[:i], child{})
 			continue
 		}
-		if kid.base != nil && is(kid.base.node, definition) {
-			marker = w.definitionMarker(kid.base)
-		} else {
+		switch field := kid.Attrs().String("open"); {
+		case kid.base != nil && kid.SameMarkup(kid.base.node):
+			marker = w.text[kid.base.start:][:kid.base.fences.markerLen]
+		case field != "" || len(trimEnd(marker)) > 1:
+			marker, kid.base = cmp.Or(field, ":")+" ", nil
+		default:
 			kid.base = nil
+		}
+		if marker == trimEnd(marker) {
+			marker += " "
 		}
 		w.container(frame{node: kid.Node, base: kid.base, first: marker, rest: spaces(4), intact: true, sameMarker: true}, "")
 	}
 }
-
-// definitionMarker returns the colon of an old definition, with the space after it.
-func (f *file) definitionMarker(b *block) string { return ":" + indentOf(f.text[b.start+1:]) }
 
 // termSeam writes the blank lines between two children of a definition list. A term
 // needs one above it, unless it follows another.

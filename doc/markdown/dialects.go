@@ -12,7 +12,7 @@ var dialects = []*Dialect{
 		name:     "mkdocs",
 		spelling: mkdocsSpelling,
 		extensions: withCommon(
-			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, fourSpaceLists,
+			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, wholeElements, fourSpaceLists,
 			definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
 			highlights, insertions, icons, bracketMath,
 		),
@@ -21,7 +21,8 @@ var dialects = []*Dialect{
 		name:     "jekyll",
 		spelling: jekyllSpelling,
 		extensions: withCommon(
-			liquidTags, markdownInHTML, definitionLists, abbreviations, attributeLines, attributeSuffixes, spanAttributes,
+			liquidTags, markdownInHTML, wholeElements, definitionLists, abbreviations,
+			attributeLines, attributeSuffixes, spanAttributes,
 		),
 	},
 	{
@@ -38,7 +39,7 @@ var dialects = []*Dialect{
 		name:     "myst",
 		spelling: mystSpelling,
 		extensions: withCommon(
-			activeDirectives, directives, colonFences, labels, lineComments, templateTags, definitionLists,
+			activeDirectives, directives, colonFences, labels, lineComments, templateTags, definitionLists, fieldLists,
 			roles, leadingAttributes, attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
 		),
 	},

@@ -1,6 +1,9 @@
 package markdown
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // markdownInHTML is an element whose content is Markdown because its start tag says so:
 //
@@ -13,12 +16,22 @@ var markdownInHTML = &extension{
 		if !markdownAttribute.MatchString(l.line) {
 			return nil
 		}
-		o, _ := jsxTags.open(l)
+		o, outer := jsxTags.open(l)
 		if o == nil || o.shape != asTagPair {
 			return nil
+		}
+		saysBlock := strings.Contains(outer.source, "block")
+		if textElements.MatchString(outer.name) && !saysBlock || spanContent.MatchString(outer.source) {
+			o.shape = asParagraph
 		}
 		return o
 	}}},
 }
 
 var markdownAttribute = regexp.MustCompile(`^<[a-z][^<>]*\smarkdown(?:=["']?(?:1|block|span)["']?)?(?:\s[^<>]*)?>$`)
+
+// These hold text, and no blocks.
+var (
+	textElements = namePattern(`p h[1-6] summary dt legend address`)
+	spanContent  = regexp.MustCompile(`markdown=["']?span`)
+)

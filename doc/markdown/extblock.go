@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -22,7 +23,8 @@ import (
 //
 // Whether a closing line will come is not known at the opening. A block that ends
 // without one is noted, and the file is parsed again with that knowledge; its rule
-// then makes an atom of the opening alone, or nothing.
+// then makes an atom of the opening alone, or nothing. In the same way a second pass
+// knows the indentation of a body whose first line is not the least indented.
 
 var kindExtension = ast.NewNodeKind("Extension")
 
@@ -45,7 +47,9 @@ type extensionBlock struct {
 func (n *extensionBlock) Kind() ast.NodeKind        { return kindExtension }
 func (n *extensionBlock) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
 
-func (n *extensionBlock) holdsBlocks() bool { return n.shape != asAtom && n.shape != asCodeBlock }
+func (n *extensionBlock) holdsBlocks() bool {
+	return n.shape != asAtom && n.shape != asCodeBlock && n.shape != asParagraph
+}
 
 // A blockScan is what the rules know of a file while its blocks are parsed.
 type blockScan struct {
@@ -54,9 +58,11 @@ type blockScan struct {
 
 	unclosed   map[int]bool // the offsets of openings that have no closing line
 	noneCloses bool         // all are taken to be such
-	learned    bool         // unclosed has grown during this parse
+	widths     map[int]int  // the indentation of bodies, by the offset of their opening
+	learned    bool         // unclosed or widths has changed during this parse
 
 	endTags map[*tagSyntax]map[string]bool // the names that have an end tag
+	htmlEnd int                            // where the open HTML block ends, if that is known
 	strict  int                            // the end of a line that no paragraph may go on into
 }
 
@@ -72,10 +78,11 @@ const maxBlockPasses = 4
 // parseBlocks returns the blocks of src, and the context that holds its link definitions.
 func (g *grammar) parseBlocks(src string, b *budget) (ast.Node, parser.Context) {
 	scan := newBlockScan(src, b)
+	scan.unclosed, scan.widths = map[int]bool{}, map[int]int{}
 	if g.departs(templateAddresses) {
 		src = maskDefinitions(src, b)
 	}
-	before := *b
+	definitions := b.definitions
 	for pass := 1; ; pass++ {
 		pc := b.context()
 		pc.Set(scanKey, scan)
@@ -84,7 +91,7 @@ func (g *grammar) parseBlocks(src string, b *budget) (ast.Node, parser.Context) 
 		if !scan.learned || scan.noneCloses {
 			return root, pc
 		}
-		b.definitions = before.definitions
+		b.definitions = definitions
 	}
 }
 
@@ -136,6 +143,9 @@ func (p extensionBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context)
 		n.width += 4
 	case o.freeIndent:
 		n.width = -1
+		if width, ok := scan.widths[start]; ok {
+			n.width = width
+		}
 	}
 	n.head = append(n.head, line)
 	r.AdvanceToEOL()
@@ -209,6 +219,11 @@ func (p extensionBlocks) Continue(node ast.Node, r text.Reader, pc parser.Contex
 		if n.width < 0 {
 			n.width = indent
 		}
+		if n.freeIndent && n.holdsBlocks() && indent < n.width && startsBlock(pc) {
+			n.width, scan.widths[n.start], scan.learned = indent, indent, true
+		}
+	case n.closes != nil && n.shape == asParagraph:
+		return parser.Close
 	case n.closes != nil:
 	case !n.hasIndentedBody():
 		return parser.Close
@@ -242,12 +257,40 @@ func (n *extensionBlock) hasIndentedBody() bool {
 // leastIndent returns the columns by which a line must be indented to be in n's body.
 func (p extensionBlocks) leastIndent(n *extensionBlock, pc parser.Context) int {
 	switch {
-	case n.shape == asIndentation && inFencedCode(pc):
+	case n.shape == asIndentation && awaitsClosingLine(n, pc):
 		return 0
+	case n.field != "":
+		return 2
 	case n.shape == asDefinition && !p.departs(fourSpaceItems):
 		return min(n.indent+n.size, n.width)
 	}
 	return n.width
+}
+
+// startsBlock reports whether the innermost open block is a container, so that the next
+// line is no part of a paragraph, code or a tag.
+func startsBlock(pc parser.Context) bool {
+	switch n := pc.LastOpenedBlock().Node.(type) {
+	case *extensionBlock:
+		return n.holdsBlocks() && n.inBody
+	case *ast.Paragraph, *ast.CodeBlock, *ast.HTMLBlock:
+		return false
+	}
+	return true
+}
+
+// awaitsClosingLine reports whether a block in n is open that only a line of its own ends.
+func awaitsClosingLine(n *extensionBlock, pc parser.Context) bool {
+	for _, open := range slices.Backward(pc.OpenedBlocks()) {
+		inner, ok := open.Node.(*extensionBlock)
+		if inner == n {
+			break
+		}
+		if ok && inner.closes != nil {
+			return true
+		}
+	}
+	return inFencedCode(pc)
 }
 
 func inFencedCode(pc parser.Context) bool {
@@ -266,10 +309,7 @@ func skipColumns(r text.Reader, columns int) {
 
 func (extensionBlocks) Close(node ast.Node, _ text.Reader, pc parser.Context) {
 	n, scan := node.(*extensionBlock), scanOf(pc)
-	if n.closes != nil && n.closing == nil {
-		if scan.unclosed == nil {
-			scan.unclosed = map[int]bool{}
-		}
+	if n.closes != nil && n.closing == nil || n.shape == asParagraph && n.body == nil {
 		scan.unclosed[n.start], scan.learned = true, true
 	}
 	if n.shape == asDefinition {
@@ -303,7 +343,7 @@ func (n *termList) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
 // the list before them or a new one.
 func listDefinition(n *extensionBlock) {
 	parent, members := n.Parent(), []ast.Node{n}
-	if terms, ok := n.PreviousSibling().(*ast.Paragraph); ok {
+	if terms, ok := n.PreviousSibling().(*ast.Paragraph); ok && n.field == "" {
 		members = []ast.Node{terms, n}
 	}
 	first := members[0]

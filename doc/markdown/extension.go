@@ -57,6 +57,7 @@ type departure uint8
 const (
 	anyIndentation    departure = 1 << iota // a block may be indented by any amount, so none is indented code
 	tagsAreNotHTML                          // a line that starts with a tag opens no HTML block
+	htmlByElement                           // an HTML block is one block-level element, blank lines and all
 	fourSpaceItems                          // the content of a list item is indented by four, whatever its marker
 	anyTaskStatus                           // any character may stand in a task's box
 	templateAddresses                       // an address may hold a template tag, spaces and all

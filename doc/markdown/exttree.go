@@ -14,9 +14,10 @@ import (
 
 // fences are the lines that an extension puts around a body.
 type fences struct {
-	indent   int  // the columns before the opening, in its container
-	headLast int  // the last line of the opening; the one above the block if it has none
-	closed   bool // the block's last line is a closing line
+	indent    int  // the columns before the opening, in its container
+	headLast  int  // the last line of the opening; the one above the block if it has none
+	markerLen int  // of a definition, with the space after it
+	closed    bool // the block's last line is a closing line
 }
 
 // extensionBlock fills in k from n.
@@ -43,9 +44,20 @@ func (b *builder) extensionBlock(k *block, n *extensionBlock, at nesting) {
 	case asCodeBlock:
 		k.form, k.width, k.lines = tagged, 0, b.segments.add(n.body...)
 		k.node = newCode(b.join(k.lines), n.language)
+	case asParagraph:
+		k.form, k.width, k.lines = tagged, 0, b.segments.add(n.body...)
+		src := util.StringToReadOnlyBytes(b.text)
+		for i := range k.lines {
+			k.lines[i] = k.lines[i].TrimLeftSpace(src)
+		}
+		if last := len(k.lines) - 1; last >= 0 {
+			k.lines[last] = k.lines[last].TrimRightSpace(src)
+		}
+		k.node = newNode(doc.Paragraph, b.inline.content(b.join(k.lines), inProse))
 	case asDefinition:
+		k.fences.markerLen = n.size
 		b.children(k, n, at.deeper())
-		k.node = newNode(definition, filled(b.nodesOf(k.kids)))
+		k.node = newNode(definition, filled(b.nodesOf(k.kids)), optional("open", readable(n.field)))
 	case asTagPair:
 		b.addTag(k, n.extension, openingTag, n.head)
 		b.children(k, n, at.deeper())

@@ -54,8 +54,10 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 		return c, true
 	case b.form == hanging && (line != b.first || is(b.node, container)):
 		return f.skip(c, width), true
+	case b.fences != nil:
+		return past(b.fences.markerLen), true
 	case b.form == hanging:
-		d := past(strings.IndexAny(f.text[b.start:], "-+*.):") + 1)
+		d := past(strings.IndexAny(f.text[b.start:], "-+*.)") + 1)
 		return f.skip(d, f.markerGap(d)), true
 	case line != b.first:
 		if d := f.skip(c, width); d.column-c.column == width || f.text[d.pos] == '\n' {

@@ -76,6 +76,7 @@ type opening struct {
 
 	title    []int  // where the title starts and ends in the first line, or nil
 	language string // of code
+	field    string // the marker of a definition that has no term
 
 	// option, if not nil, is asked about each line after the opening until it says
 	// no. The lines that it accepts belong to the opening.
@@ -99,6 +100,7 @@ const (
 	asContainer                // a title and blocks
 	asTagPair                  // blocks, between tags that are the owner's
 	asCodeBlock                // code
+	asParagraph                // the text of one paragraph
 	asDefinition               // blocks, behind a marker like a list item's
 	asIndentation              // blocks that are merely indented
 )

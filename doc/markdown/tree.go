@@ -50,7 +50,7 @@ const (
 	setext         // an underlined heading
 	indented       // code without fences
 	unclosed       // code without a closing fence
-	tagged         // code between the lines of an extension
+	tagged         // code or a paragraph between the lines of an extension
 	loose          // a list with blank lines
 	hanging        // a container whose width does not follow from a marker
 )

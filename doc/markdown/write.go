@@ -299,7 +299,13 @@ func (w *writer) block(c child, before []child, next child) {
 	}
 	switch c.Role() {
 	case doc.Paragraph, doc.Heading:
-		w.prose(c, len(before) == 0)
+		if c.base == nil || c.base.form != tagged {
+			w.prose(c, len(before) == 0)
+		} else if c.Type() == c.base.node.Type() {
+			w.taggedParagraph(c)
+		} else {
+			w.prose(child{Node: c.Node}, len(before) == 0)
+		}
 	case doc.CodeBlock:
 		w.code(c, before)
 	case doc.BulletList, doc.OrderedList:

@@ -63,7 +63,7 @@ var markdownSchema = sync.OnceValue(func() *doc.Schema {
 				Attrs: doc.AttrSpecs{required("syntax")}},
 			{Name: "definition_list", Content: "(term* definition)+", Group: "block"},
 			{Name: "term", Content: "inline*", Defining: true},
-			{Name: "definition", Content: "block+", Defining: true},
+			{Name: "definition", Content: "block+", Defining: true, Attrs: doc.AttrSpecs{optional("open")}}, // open is the name of a field
 
 			{Name: "text", Group: "inline"},
 			{Name: "image", Group: "inline", Inline: true, Attrs: doc.AttrSpecs{required("src"), optional("alt"), optional("title")}},
