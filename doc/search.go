@@ -25,6 +25,10 @@ type Query struct {
 	// kinds of space, soft hyphens or Unicode normalization. Such a match never
 	// splits a grapheme cluster.
 	Similar bool
+	// AnyLayout, with Similar, lets a space in Text also match a line end and
+	// indentation in code. It helps to find code, but writing over such a match
+	// would lose its layout.
+	AnyLayout bool
 }
 
 // A Hit is one place where a query matched.
@@ -94,6 +98,7 @@ func (q Query) searcher() *searcher {
 	}
 	s := &searcher{Query: q, folded: appendFolded(nil, q.Text, q.IgnoreCase)}
 	s.coarse = string(s.coarsener.append(nil, q.Text))
+	s.AnyLayout = q.AnyLayout && q.Similar && strings.Contains(q.Text, " ") && oneLine(q.Text) == " "+q.Text+" "
 	s.pivot = rarest(s.coarse)
 	return s
 }
@@ -132,6 +137,7 @@ type searcher struct {
 	coarse    string
 	pivot     int // the rarest byte of coarse
 	folded    []byte
+	squeezes  bool // in the current block, a run of white space folds to one space
 	from      int
 	yield     func(Hit) bool
 	buf       []byte
@@ -165,10 +171,16 @@ func (s *searcher) appendFilter(b []byte, t *tree) []byte {
 			if n.content.t != nil {
 				b = s.appendFilter(append(b, 0), n.content.t)
 			}
+			if n.typ.KeepsWhitespace() { // once more, for [Query.AnyLayout]
+				b = s.coarsener.append(append(b, 0), oneLine(n.content.PlainText()))
+			}
 		}
 	}
 	return b
 }
+
+// oneLine returns code with one space for each run of white space, also at its ends.
+func oneLine(code string) string { return " " + strings.Join(strings.Fields(code), " ") + " " }
 
 // searchText returns what a search sees of an inline node.
 func (n *Node) searchText() string {
@@ -186,6 +198,7 @@ func (s *searcher) node(n *Node, start int, filter bool) bool {
 	case !n.typ.inlineContent:
 		return s.tree(n.content.t, start, filter)
 	}
+	s.squeezes = s.AnyLayout && n.typ.KeepsWhitespace()
 	for _, hit := range s.inline(n.content, start) {
 		if hit.From >= s.from && !s.yield(hit) {
 			return false
@@ -261,6 +274,8 @@ func (s *searcher) matches(text string) []Hit {
 	switch {
 	case !s.Similar && !s.IgnoreCase, len(s.folded) == 0:
 		return hits
+	case s.squeezes:
+		return s.withLoose(text, hits)
 	case !s.IgnoreCase && string(s.folded) == s.Text && asciiPrefix(text) == len(text):
 		return hits // folding would change neither
 	}
@@ -279,6 +294,13 @@ func (s *searcher) withLoose(text string, literal []Hit) []Hit {
 	for at := 0; at < len(text); {
 		var cluster string
 		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(text[at:], state)
+		if s.squeezes && strings.TrimSpace(cluster) == "" {
+			if !bytes.HasSuffix(folded, []byte(" ")) {
+				folded, starts, ends = append(folded, ' '), append(starts, at+1), append(ends, at+len(cluster)+1)
+			}
+			at += len(cluster)
+			continue
+		}
 		before := len(folded)
 		if folded = appendFolded(folded, cluster, s.IgnoreCase); len(folded) > before {
 			starts = append(append(starts, at+1), make([]int, len(folded)-before-1)...)

@@ -148,7 +148,7 @@ func findText(_ context.Context, c *Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true}
+	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true, AnyLayout: true}
 	found, err := c.Editor.Search(q, (&budget{c.MaxChars()}).page(at, maxMatches, matchOverhead))
 	return struct {
 		Revision int     `json:"revision"`

@@ -142,6 +142,7 @@ func edit(ctx context.Context, c *Call) (any, error) {
 		if err != nil {
 			return nil, &editor.OpError{Index: i, Err: err}
 		}
+		op.KeepFormatting = true
 		ops = append(ops, op)
 	}
 	result, err := c.Write(ctx, ops...)

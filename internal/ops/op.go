@@ -61,6 +61,9 @@ type Op struct {
 	// on either; align on a cell or else a paragraph; and level, language, start
 	// and checked on a heading, code block, ordered list and list item.
 	Attrs doc.Attrs
+	// KeepFormatting makes a Replace with bare text leave the words that stay as they
+	// are, with their formatting and the footnote marks among them.
+	KeepFormatting bool
 }
 
 // A Skip is an occurrence of an op's text that the op could not change.

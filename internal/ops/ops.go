@@ -207,6 +207,9 @@ func (w *writer) at(r mapping.Range) error {
 	if err != nil {
 		return err
 	}
+	if done, err := w.reword(s); done {
+		return err
+	}
 	if err := checkKept(d, r, w.op.stoppedBy(s)...); err != nil {
 		return err
 	}
