@@ -138,6 +138,11 @@ func (w *writer) bodyPrefix(c child, dedent bool) string {
 	case dedent && b.fences.headLast >= b.first:
 		return spaces(int(b.width) - b.fences.indent)
 	}
+	if body := b.body(); len(body) > 0 && b.width == 4 && w.inPlace(b) {
+		if c, _ := w.inside(b.parent, body[0].first); w.text[c.pos] == '\t' && c.column%4 == 0 {
+			return "\t"
+		}
+	}
 	return spaces(int(b.width))
 }
 

@@ -19,6 +19,7 @@ import (
 // A sample is a real file, or an example from a specification with its HTML.
 type sample struct {
 	Name     string
+	Dialect  string
 	Markdown string
 	HTML     string
 	Example  int
@@ -85,7 +86,7 @@ func checkSavesIdentical(t *testing.T, samples []sample) {
 	for _, s := range samples {
 		var clean *doc.Node
 		for i, src := range variants(s.Markdown) {
-			source := open(t, src)
+			source := openIn(t, s.Dialect, src)
 			d := source.Doc()
 			if i == 0 {
 				clean = d

@@ -1,11 +1,17 @@
 package markdown_test
 
 import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/markdown"
+	"github.com/stet-engine/stet/internal/testenv"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -71,6 +77,128 @@ func TestReadDialects(t *testing.T) {
 	} {
 		if got := shape(openIn(t, c.dialect, c.src).Doc()); got != c.want {
 			t.Errorf("%s %q:\n got %s\nwant %s", c.dialect, c.src, got, c.want)
+		}
+	}
+}
+
+func TestSyntaxOf(t *testing.T) {
+	d := openIn(t, "myst", "(a)=\n:::{note}\nb {{ c }} $d$\n:::\n\n```{include} e\n```\n").Doc()
+	var got []string
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		if syntax, ok := markdown.SyntaxOf(n); ok {
+			got = append(got, fmt.Sprint(syntax))
+		}
+		return true
+	})
+	want := "{label false}{directive false}{template tag true}{math false}{active directive true}"
+	if strings.Join(got, "") != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestSourceOf(t *testing.T) {
+	s := openIn(t, "mkdocs", "> !!! note\r\n>     - a\r\n>       _b_\r\n")
+	note := s.Doc().Content().First().Content().First()
+	for n, want := range map[*doc.Node]string{
+		note:                         "!!! note\n    - a\n      _b_\n",
+		note.Content().First():       "- a\n  _b_\n",
+		parse("a").Content().First(): "",
+	} {
+		if got, ok := s.SourceOf(n); got != want || ok != (want != "") {
+			t.Errorf("%v: got %q, %v; want %q", n, got, ok, want)
+		}
+	}
+}
+
+// sitePages returns the pages of real sites, each in its dialect.
+func sitePages(t testing.TB) (samples []sample) {
+	for _, path := range testenv.Files(t, "corpus/sites/*/*/*.md*") {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		dialect := filepath.Base(filepath.Dir(filepath.Dir(path)))
+		samples = append(samples, sample{Name: filepath.Base(path), Dialect: dialect, Markdown: string(data)})
+	}
+	return samples
+}
+
+func TestSitePagesSaveIdentical(t *testing.T) { checkSavesIdentical(t, everyNth(sitePages(t), 2)) }
+
+func TestRandomEditsToSitePages(t *testing.T) {
+	words, all := editRandomly(t, everyNth(sitePages(t), 3), *seeds, t.Logf)
+	if 100*words.exact < 99*words.edits || 100*all.exact < 95*all.edits || 50*all.refused > all.edits {
+		t.Errorf("words %+v, all %+v; want 99%% and 95%% exact, and at most 2%% refused", words, all)
+	}
+}
+
+// Lines and pieces of the syntax of all dialects.
+var (
+	dialectLines = strings.Split("!!! a,!!! a \"b c\",=== \"d\",/// a | b,///,:::a[b],::: {.a},:::,::::,```{note} a,:::{a},```{code} c,```,:a: b,"+
+		": a,(a)=,% a,{: .a },{.a},^a,<Ab>,</Ab>,<Ab />,<p markdown>,<div markdown>,</div>,</p>,{{< a >}},{{< /a >}},{% if %},{% endif %},"+
+		"{% highlight c %},{% endhighlight %},--8<--,import a from 'a',{/* a */},%%,$$,<a id=a></a>,# a,- a,1. a,> a,a b,c d,e f,,,,,,", ",")
+	dialectScraps = strings.Split("==,^^,[[a|,]],{a}`,`,{term}`a`,[a](b){: .c },[a]{.b},]({% a b %}),<kbd>,</kbd>,@a,%%,{a},京,word, ", ",")
+)
+
+// dialectSoups returns, for each dialect, n files of random syntax.
+func dialectSoups(n int) (samples []sample) {
+	prefixes := []string{"", "", "", "", "  ", "    ", "    ", "\t", "> ", "- "}
+	for _, d := range append(markdown.Dialects(), nil) {
+		for i := range n * *seeds {
+			r := rand.New(rand.NewPCG(uint64(i), uint64(len(samples))))
+			var src strings.Builder
+			for range 1 + r.IntN(10) {
+				src.WriteString(prefixes[r.IntN(len(prefixes))] + dialectLines[r.IntN(len(dialectLines))])
+				for r.IntN(5) == 0 {
+					src.WriteString(dialectScraps[r.IntN(len(dialectScraps))])
+				}
+				src.WriteString("\n")
+			}
+			samples = append(samples, sample{Name: fmt.Sprint(d.Name(), " soup ", i), Dialect: d.Name(), Markdown: src.String()})
+		}
+	}
+	return samples
+}
+
+func TestDialectSoupSavesIdentical(t *testing.T) { checkSavesIdentical(t, dialectSoups(100)) }
+
+func TestRandomEditsToDialectSoup(t *testing.T) {
+	if _, all := editRandomly(t, dialectSoups(20), 1, t.Logf); 10*all.refused > all.edits {
+		t.Errorf("%+v; want at most 10%% refused", all)
+	}
+}
+
+// costlyInDialects returns about size bytes of each line and piece of syntax.
+func costlyInDialects(size int) (inputs []string) {
+	for _, line := range dialectLines {
+		inputs = append(inputs, strings.Repeat(line+"\n", size/(len(line)+1)))
+	}
+	for _, scrap := range append(dialectScraps, "<Ab a='", "{'", "{/*", "]({", "]: {", "<div>\n", `\begin{a}`+"\n", "import {\n\n", "a\n: b\n") {
+		inputs = append(inputs, "</div></Ab>{% endif %}{{< /a >}}\n\n"+strings.Repeat(scrap, size/len(scrap)))
+	}
+	return inputs
+}
+
+func TestCostlyDialectInputEnds(t *testing.T) {
+	for _, d := range append(markdown.Dialects(), nil) {
+		for _, src := range costlyInDialects(1 << 11) {
+			if _, err := d.Open([]byte(src), limit.Limits{}); err != nil && !errors.Is(err, limit.ErrExceeded) {
+				t.Errorf("%s %.60q: %v", d.Name(), src, err)
+			}
+		}
+	}
+}
+
+// BenchmarkCostlyInDialects shows the time that 256 KB of each line and piece of syntax takes.
+func BenchmarkCostlyInDialects(b *testing.B) {
+	inputs := costlyInDialects(1 << 18)
+	for _, d := range append(markdown.Dialects(), nil) {
+		for _, src := range inputs {
+			b.Run(fmt.Sprintf("%s/%q", d.Name(), src[max(0, len(src)-12):]), func(b *testing.B) {
+				for b.Loop() {
+					d.Open([]byte(src), limit.Limits{})
+				}
+			})
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+)
 
 // wikilinks are "[[page]]" and "![[file]]". In "[[page|alias]]", the alias is text.
 var wikilinks = &extension{
@@ -30,3 +34,6 @@ func readWikilink(p inlinePlace) inlineMatch {
 	textTo := size - len("]]")
 	return inlineMatch{kind: inlineLabel, size: size, textFrom: textTo - len(alias), textTo: textTo}
 }
+
+// isAlias reports whether m marks the alias of a wikilink, which can hold no other mark.
+func isAlias(m doc.Mark) bool { return strings.HasPrefix(m.Attrs().String("open"), "[[") }

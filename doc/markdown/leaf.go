@@ -221,6 +221,9 @@ func (w *writer) code(c child, before []child) {
 			fence = strings.Repeat(fence[:1], n+1)
 		}
 	}
+	if w.closesContainer(fence) {
+		fence = otherFence(fence)
+	}
 	if !fenced {
 		w.newLine(fence + info)
 		w.codeLines(b, old, lines, hunks, "", false)
@@ -239,6 +242,22 @@ func (w *writer) code(c child, before []child) {
 	case b.form != unclosed || !c.last || w.care > exact:
 		w.newLine(indent + fence)
 	}
+}
+
+// closesContainer reports whether fence would end a directive around it.
+func (w *writer) closesContainer(fence string) bool {
+	return slices.ContainsFunc(w.frames, func(f frame) bool {
+		closing := f.node.Attrs().String("close")
+		return closing != "" && isFenceFor(fence, closing)
+	})
+}
+
+// otherFence returns tildes for backticks, and the reverse.
+func otherFence(fence string) string {
+	if fence[0] == '`' {
+		return strings.Repeat("~", len(fence))
+	}
+	return strings.Repeat("`", len(fence))
 }
 
 // isOtherCode reports whether the code block n has neither the language of old nor any of

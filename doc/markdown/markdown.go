@@ -8,6 +8,7 @@ package markdown
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
@@ -61,6 +62,25 @@ func (s *Source) Dialect() *Dialect {
 		return nil
 	}
 	return s.dialect
+}
+
+// SourceOf returns the lines of a block of [Source.Doc], without the prefixes of the
+// containers around it. Each ends with "\n". It reports false for any other node, and
+// for a table's cell and a container's title, which share their line.
+func (s *Source) SourceOf(block *doc.Node) (source string, ok bool) {
+	b := s.blocks()[block]
+	if b == nil || b.parent == nil || is(block, titleBlock) {
+		return "", false
+	}
+	var out strings.Builder
+	for line := b.first; line <= b.last; line++ {
+		c, _ := s.inside(b.parent, line)
+		if line == b.first && b.form == afterLead {
+			c = cursor{pos: b.start}
+		}
+		out.WriteString(spaces(c.spare) + s.text[c.pos:s.end(line)+1])
+	}
+	return readable(out.String()), true
 }
 
 // Doc returns the document that the file held.

@@ -280,7 +280,7 @@ func editRandomly(t *testing.T, samples []sample, runs int, silent func(format s
 			random := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
 			forms := variants(s.Markdown)
 			before := forms[random.IntN(len(forms))]
-			source := open(t, before)
+			source := openIn(t, s.Dialect, before)
 			cur := source.Doc()
 			for n, tries := 0, 0; n < 10 && tries < 30; tries++ {
 				kind, r := random.IntN(len(edits)), editRun{random, transform.New(cur)}
@@ -300,7 +300,7 @@ func editRandomly(t *testing.T, samples []sample, runs int, silent func(format s
 				case err != nil:
 					got.refused = 1
 					t.Logf("refused: %v\n%s", err, what)
-				case outline(open(t, after).Doc()) != outline(r.Doc()):
+				case outline(openIn(t, s.Dialect, after).Doc()) != outline(r.Doc()):
 					t.Errorf("another meaning: %s", what)
 				case respelled:
 					t.Logf("respelled: %s", what)
@@ -316,7 +316,7 @@ func editRandomly(t *testing.T, samples []sample, runs int, silent func(format s
 					cur, before = r.Doc(), after
 				}
 				if respelled { // start again, so that the next edit is judged alone
-					source = open(t, after)
+					source = openIn(t, s.Dialect, after)
 					cur = source.Doc()
 				}
 			}

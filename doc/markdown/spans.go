@@ -196,6 +196,11 @@ func (c *char) followMerges() {
 func (s *speller) styleNewLinks() {
 	for j := range s.chars {
 		c := &s.chars[j]
+		for _, label := range c.spans {
+			if isAlias(label.mark) {
+				c.putNewEmphasisOutside(label)
+			}
+		}
 		mark, linked := markFor(c.marks, doc.Link)
 		if !linked {
 			continue
@@ -205,13 +210,16 @@ func (s *speller) styleNewLinks() {
 		if startsHere && !link.old() && s.canAutolink(link, s.chars[j:]) {
 			link.style = angled
 		}
-		if link.style < selfLabelled {
-			continue
+		if link.style >= selfLabelled {
+			c.putNewEmphasisOutside(link)
 		}
-		for _, other := range c.spans {
-			if !other.old() && other.isEmphasis() {
-				other.rank = min(other.rank, link.rank-1)
-			}
+	}
+}
+
+func (c *char) putNewEmphasisOutside(inner *span) {
+	for _, other := range c.spans {
+		if !other.old() && other.isEmphasis() {
+			other.rank = min(other.rank, inner.rank-1)
 		}
 	}
 }

@@ -173,7 +173,7 @@ var mdxSpelling = spelling{
 	rule: escapeRule{
 		hazards: []hazard{
 			parsed("<", `<\S|(?m)<$`), dollarPair,
-			parsed(":", `(:)[^\s:]+[\[\x01\x02]|(?m)^(:):`), // directives
+			parsed(":", `(:)[^\s:/][^\s:]*[\[\x01\x02]|(?m)^(:):`), // directives
 		},
 		bans: []ban{
 			banned(indentedCode, "{<", `[{<]`, "MDX does not read indented text as code"),
