@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/schemas"
 )
 
 func hits(d *doc.Node, q doc.Query, from int) string {
@@ -83,5 +84,28 @@ func TestOutline(t *testing.T) {
 	}
 	if want := []string{"1 ab", "10 c d e…", "1", "11"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSearchAnyLayout(t *testing.T) {
+	s := schemas.Markdown()
+	block := func(name, text string) *doc.Node {
+		n, err := s.Node(name).New(doc.Attrs{}, doc.NewFragment(s.Text(text, doc.MarkSet{})), doc.MarkSet{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	blocks := slices.Repeat([]*doc.Node{block("paragraph", "a:\n  b")}, 100) // enough to be filtered
+	d, err := s.Top().New(doc.Attrs{}, doc.NewFragment(append(blocks, block("code_block", "x a:\n  b y"))...), doc.MarkSet{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if hits := slices.Collect(d.Search(doc.Query{Text: "a: b", Similar: true}, 0)); len(hits) != 0 {
+		t.Errorf("without AnyLayout: got %v", hits)
+	}
+	hits := slices.Collect(d.Search(doc.Query{Text: "a: b", Similar: true, AnyLayout: true}, 0))
+	if len(hits) != 1 || hits[0].Text() != "a:\n  b" || !hits[0].Similar || hits[0].To-hits[0].From != 6 {
+		t.Errorf("got %v, want one similar match, in the code", hits)
 	}
 }
