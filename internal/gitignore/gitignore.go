@@ -34,8 +34,11 @@ type level struct {
 // For returns the rules below dir, an absolute path without links.
 func (c *Cache) For(dir string) *Rules {
 	top := c.levelInRepository(dir)
-	if top == nil || top.excluded {
+	if top == nil || top.ignoresAll() {
 		top = &level{dir: dir, patterns: readPatterns(filepath.Join(dir, ".gitignore"), "")}
+		if top.ignoresAll() {
+			top.patterns = nil
+		}
 	}
 	return &Rules{c, map[string]*level{".": top}}
 }
@@ -80,6 +83,19 @@ func (l *level) excludes(name string, isDir bool) bool {
 
 func (l *level) ignores(name string, isDir bool) bool {
 	return l.excludes(name, isDir) && (l.repo == nil || !l.repo.tracks(l.prefix+name))
+}
+
+// ignoresAll reports whether l's folder is ignored as a whole: by its name, or by a
+// pattern such as "_site/*" from which only hidden files are let off.
+func (l *level) ignoresAll() bool {
+	const anyName = "\x01"
+	if l.excluded || !l.excludes(anyName, false) {
+		return l.excluded
+	}
+	entries, _ := os.ReadDir(l.dir)
+	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return !strings.HasPrefix(e.Name(), ".") && !l.ignores(e.Name(), e.IsDir())
+	})
 }
 
 // Ignored reports whether git ignores the file with a slash-separated name below

@@ -116,7 +116,26 @@ func TestKindsOfWorkTree(t *testing.T) {
 	if !cache.For(dir).Ignored("second/docs/out/b.md", false) {
 		t.Error("a repository in another does not have its own rules")
 	}
-	if cache.For(filepath.Join(dir, "docs", "out")).Ignored("b.md", false) {
-		t.Error("a file is ignored because the folder that was asked about is")
+}
+
+func TestIgnoredFolderCanBeAskedAbout(t *testing.T) {
+	dir, _ := newRepository(t)
+	write(t, "out/a.md", "")
+	write(t, "out/b.md", "")
+	for _, test := range []struct {
+		outer, inner string
+		ignored      bool
+	}{
+		{"out", "", false},
+		{"out/*\n!out/.gitignore", "", false},
+		{"", "*", false},
+		{"out", "a.md", true},
+		{"out/*\n!out/b.md", "", true},
+	} {
+		write(t, ".gitignore", test.outer)
+		write(t, "out/.gitignore", test.inner)
+		if got := cache.For(filepath.Join(dir, "out")).Ignored("a.md", false); got != test.ignored {
+			t.Errorf("with %+v, ignored is %v", test, got)
+		}
 	}
 }
