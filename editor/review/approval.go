@@ -224,7 +224,8 @@ func (a *Approvals) Ask(call context.Context, ask Ask, about ...*editor.Editor) 
 		if other.Tool != ask.Tool {
 			continue
 		}
-		if other.released = true; !other.mustAnswer {
+		other.released = true
+		if !other.mustAnswer {
 			other.end(errReleased)
 		}
 	}

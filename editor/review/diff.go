@@ -64,7 +64,8 @@ func (d Diff) Words(color bool) string {
 		if text == "" {
 			return ""
 		}
-		if text = open + marks.Replace(Printable(text)) + end; color && paint != "" {
+		text = open + marks.Replace(Printable(text)) + end
+		if color && paint != "" {
 			return paint + strings.ReplaceAll(text, "\n", "\x1b[0m\n"+paint) + "\x1b[0m"
 		}
 		return text
@@ -198,11 +199,13 @@ func (v *viewer) around(e edit) (before, after string) {
 		if !n.Type().InlineContent() {
 			return true
 		}
-		if text := []rune(strings.Join(strings.Fields(n.Content().PlainText()), " ")); pos < e.from && len(text) > shown {
+		text := []rune(strings.Join(strings.Fields(n.Content().PlainText()), " "))
+		switch {
+		case pos < e.from && len(text) > shown:
 			before = "…" + string(text[len(text)-shown:])
-		} else if pos < e.from && len(text) > 0 {
+		case pos < e.from && len(text) > 0:
 			before = string(text)
-		} else if pos >= e.to() && after == "" {
+		case pos >= e.to() && after == "":
 			after = doc.Abbreviate(string(text), shown)
 		}
 		return false
@@ -221,7 +224,8 @@ func markup(old, now doc.Fragment, parent *doc.Node) (x, y string) {
 		notations = notations[1:]
 	}
 	for _, render := range notations {
-		if x, y = render(old), render(now); x != y {
+		x, y = render(old), render(now)
+		if x != y {
 			break
 		}
 	}

@@ -132,7 +132,8 @@ func (m *merger) blocks(base, undone, current doc.Fragment) doc.Fragment {
 				out = append(out, n)
 			}
 		}
-		if out = append(out, c.added[i]...); i == base.Len() {
+		out = append(out, c.added[i]...)
+		if i == base.Len() {
 			return doc.NewFragment(out...)
 		}
 		switch was, x, y := base.At(i), u.became[i], c.became[i]; {

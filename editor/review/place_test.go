@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -130,15 +131,17 @@ func TestHandlesThroughARevert(t *testing.T) {
 	wantContent(t, e, mac+"## Linux\n\nFine.\n\n"+windows)
 }
 
-// The owner says yes to a write under Linux, after moving Mac to where that was.
+// The owner says yes to a write under Linux, after moving another section to where that was.
 func TestApprovalOfATwin(t *testing.T) {
-	e := newEditor(t, "a.md", linux+mac)
-	approvals := review.NewApprovals(func(context.Context, review.Ask) (review.Answer, error) {
-		return review.Once, e.Merge([]byte(mac + linux))
-	}, nil)
-	_, err := approvals.Write(t.Context(), "a.md", e, request(replace(nth("Not supported.", 1), "Fine.")))
-	wantErr(t, err, editor.ErrRefused)
-	wantContent(t, e, mac+linux)
+	for _, edited := range []string{mac + linux + windows, windows + mac + linux, mac + windows + linux} {
+		e := newEditor(t, "a.md", linux+mac+windows)
+		approvals := review.NewApprovals(func(context.Context, review.Ask) (review.Answer, error) {
+			return review.Once, e.Merge([]byte(edited))
+		}, nil)
+		_, err := approvals.Write(t.Context(), "a.md", e, request(replace(nth("Not supported.", 1), "Fine.")))
+		wantErr(t, err, editor.ErrRefused)
+		wantContent(t, e, edited)
+	}
 }
 
 func TestThreadOnSeveralBlocks(t *testing.T) {
@@ -204,6 +207,25 @@ func reparsed(t *testing.T, name string) (dir, source string, d *review.Document
 	check(t, os.CopyFS(filepath.Join(dir, ".stet"), os.DirFS("testdata/format1-reparsed/stet")))
 	source = string(must(os.ReadFile("testdata/format1-reparsed/" + name))(t))
 	return dir, source, review.New(review.Folder(dir), review.Options{}).Open(name, newEditor(t, name, source))
+}
+
+func TestFormat1ChangesToBlocksReadAnew(t *testing.T) {
+	const hold = "Hold <kbd>Shift</kbd> for a new line.\n"
+	for i, replacements := range [][]string{
+		{"Enter", "Return"},
+		{hold + "\n", ""},
+		{"!!! warning\n    Keep your key secret.\n\n", ""},
+		{hold + "\n", "", "all.\n", "all.\n\n" + hold},
+		nil, // it would remove the start of an admonition, and leave the rest
+	} {
+		_, source, d := reparsed(t, "keys.md")
+		err := d.Accept(must(d.Proposals())(t)[i].Changes...)
+		if errors.Is(err, review.ErrConflict) != (replacements == nil) {
+			t.Errorf("proposal %d: %v", i+1, err)
+			continue
+		}
+		wantContent(t, d.Editor(), strings.NewReplacer(replacements...).Replace(source))
+	}
 }
 
 func TestFormat1OnPagesReadAnew(t *testing.T) {

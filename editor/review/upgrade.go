@@ -1,10 +1,14 @@
 package review
 
 import (
+	"bytes"
+	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/anchor"
+	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -35,7 +39,7 @@ func (f *proposalsFile) upgrade(d *doc.Node) {
 			for i := range c.Edits {
 				e := &c.Edits[i]
 				if e.At.Outdated() {
-					e.upgradeReplacement(index())
+					e.upgradeReplacement(index(), c)
 				} else if e.Prev.Outdated() || e.Next.Outdated() || e.Inside != nil {
 					e.upgradeInsertion(index())
 				}
@@ -44,15 +48,79 @@ func (f *proposalsFile) upgrade(d *doc.Node) {
 	}
 }
 
-func (e *storedEdit) upgradeReplacement(x *anchor.Index) {
+// upgradeReplacement upgrades e, which is an edit of c.
+func (e *storedEdit) upgradeReplacement(x *anchor.Index, c storedChange) {
 	r, found := x.Upgrade(e.At)
-	p, err := x.Doc().Resolve(r.From)
-	if !found || err != nil {
+	if !found {
 		return
 	}
-	if at := x.Describe(r); at.Quote == e.At.Quote {
-		e.At, e.Parent = at, p.Parent().Type().Name()
+	if x.Describe(r).Quote != e.At.Quote {
+		e.upgradeRemoval(x, r, c)
+		return
 	}
+	current, ok := editAt(x.Doc(), r.From, r.To-r.From, doc.Fragment{})
+	e.At = x.Describe(r)
+	if !ok {
+		return
+	}
+	e.Parent = current.parent.Type().Name()
+	old, now, err := e.decode(x.Doc().Schema(), limit.Limits{})
+	if err != nil || !current.inline() {
+		return
+	}
+	// What lay between two tags, such as those of kbd, has a mark for them.
+	for m := range current.old.First().Marks().All() {
+		if m.Type().HasAttr("close") {
+			old, now = withMark(old, m), withMark(now, m)
+		}
+	}
+	e.Old, e.New = encodeNodes(old), encodeNodes(now)
+}
+
+func withMark(content doc.Fragment, m doc.Mark) doc.Fragment {
+	nodes := content.Nodes()
+	for i, n := range nodes {
+		nodes[i] = n.WithMarks(n.Marks().Add(m))
+	}
+	return doc.NewFragment(nodes...)
+}
+
+// upgradeRemoval is for an edit that removes a block, or moves it away, which is read
+// as another block than it was. r has its words. If that block has no others, it
+// takes the place of the stored one throughout c.
+func (e *storedEdit) upgradeRemoval(x *anchor.Index, r mapping.Range, c storedChange) {
+	if len(e.Old) != 1 || len(e.New) != 0 {
+		return
+	}
+	from, _ := leave(x.Doc(), r.From, e.Parent, (*doc.Pos).Before)
+	to, _ := leave(x.Doc(), r.To, e.Parent, (*doc.Pos).After)
+	current, ok := editAt(x.Doc(), from, to-from, doc.Fragment{})
+	if !ok || current.inline() || current.old.Len() != 1 || hasAttachment(x.Doc(), from, to) {
+		return
+	}
+	bare := func(r mapping.Range) string {
+		return strings.TrimFunc(x.Text(r), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })
+	}
+	if bare(current.extent()) != bare(r) {
+		return
+	}
+	was, is := e.Old[0], encodeNodes(current.old)[0]
+	for _, other := range c.Edits {
+		for i, n := range other.New {
+			if bytes.Equal(n, was) {
+				other.New[i] = is
+			}
+		}
+	}
+	e.Old[0], e.At = is, x.Describe(current.extent())
+}
+
+// hasAttachment reports whether a block beside the range belongs to what is in it.
+func hasAttachment(d *doc.Node, from, to int) bool {
+	start, _ := d.Resolve(from)
+	end, _ := d.Resolve(to)
+	before, after := start.NodeBefore(), end.NodeAfter()
+	return before != nil && before.Attached() == doc.Next || after != nil && after.Attached() == doc.Previous
 }
 
 // upgradeInsertion drops the text of the neighbors, whether or not it finds them.

@@ -101,7 +101,7 @@ type search struct {
 
 func (x *Index) newSearch(a *Anchor) *search {
 	s := &search{x: x, a: a}
-	alike, near := x.byDigest[a.Line.stored()], x.byContext[a.Context.stored()]
+	alike, near := x.byDigest[a.Line.stored()], x.byContext[x.contextKey(a.Top, a.Context)]
 	s.copies = sync.OnceValue(func() []place { return s.copiesIn(alike) })
 	s.peers = sync.OnceValue(func() []place {
 		if len(near) < len(alike) { // each list has all the peers

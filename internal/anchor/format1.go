@@ -204,10 +204,14 @@ func (x *Index) vouchedFor(o *format1, f fit) bool {
 // withoutSyntax looks for the words of o's quote, with anything but words between
 // them, and without the first few if those were syntax, as in "!!! note".
 func (x *Index) withoutSyntax(o *format1) (span, bool) {
-	const mostSyntax = 3 // words
 	quote := words(o.Quote)
-	if !strings.ContainsAny(o.Quote, `!?:=<>{}[]/`) && !strings.Contains(o.Quote, "  ") && !strings.Contains(o.Quote, doc.Placeholder) {
+	hasSyntax := strings.ContainsAny(o.Quote, `!?:=<>{}[]/`+doc.Placeholder) || strings.Contains(o.Quote, "  ")
+	if !hasSyntax || len(quote) == 0 {
 		return span{}, false
+	}
+	mostSyntax := 0 // words
+	if strings.Trim(o.Quote[:quote[0].at], tokens) != "" {
+		mostSyntax = 3
 	}
 	text := words(x.text)
 	for skip := 0; skip <= mostSyntax && 2*skip < len(quote); skip++ {
@@ -219,7 +223,7 @@ func (x *Index) withoutSyntax(o *format1) (span, bool) {
 		}
 		rest := *o
 		from, to := quote[skip].at, quote[len(quote)-1].end()
-		rest.Before, rest.Quote, rest.After = o.Before+o.Quote[:from], o.Quote[from:to], o.Quote[to:]+o.After
+		rest.Before, rest.Quote, rest.After = o.Before+o.Quote[:quote[0].at], o.Quote[from:to], o.Quote[to:]+o.After
 		if s, ok := x.bestFit(&rest, found); ok {
 			// It keeps the punctuation that it ended with.
 			s.to += len(sharedStart(strings.TrimRight(o.Quote[to:], tokens+" "), x.text[s.to:]))

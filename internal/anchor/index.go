@@ -32,7 +32,7 @@ type Index struct {
 
 	lines     []line
 	byDigest  map[digest][]int // indexes of lines, by their stored digest
-	byContext map[digest][]int // and by that of their context
+	byContext map[digest][]int // and by their contextKey
 	texts     map[string]int   // how many lines have each text, whatever their markup
 	labels    map[digest]bool  // the stored digests of all labels
 	titled    bool             // at most one heading has no heading above it
@@ -65,10 +65,21 @@ func NewIndex(d *doc.Node) *Index {
 	}
 	x.text, x.titled = b.flat.String(), b.outermost <= 1
 	x.texts = make(map[string]int, len(x.lines))
-	for _, l := range x.lines {
+	for i, l := range x.lines {
+		text, context := l.digest.stored(), x.contextKey(l.top, l.context)
+		x.byDigest[text] = append(x.byDigest[text], i)
+		x.byContext[context] = append(x.byContext[context], i)
 		x.texts[x.text[l.start:l.end]]++
 	}
 	return x
+}
+
+// contextKey returns the key in byContext for the lines with an identity.
+func (x *Index) contextKey(top, context digest) digest {
+	if x.titled {
+		return context.stored()
+	}
+	return top.stored().and(context.stored())
 }
 
 // Doc returns the document that x indexes.
@@ -231,9 +242,6 @@ func (b *builder) addLine(l line, around surroundings) {
 	if n := len(b.lines); n > 0 {
 		l.sum = b.lines[n-1].sum + b.lines[n-1].digest.and(l.digest)
 	}
-	text, context := l.digest.stored(), l.context.stored()
-	b.byDigest[text] = append(b.byDigest[text], len(b.lines))
-	b.byContext[context] = append(b.byContext[context], len(b.lines))
 	b.lines = append(b.lines, l)
 }
 
