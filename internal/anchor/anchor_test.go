@@ -75,6 +75,8 @@ func TestPlaces(t *testing.T) {
 		"items swapped":        {"- A\n  - «x»\n- B\n  - x", "- B\n  - x\n- A\n  - «x»"},
 		"tabs swapped":         {"=== \"A\" /     «x» / === \"B\" /     x", "=== \"B\" /     x / === \"A\" /     «x»"},
 		"terms swapped":        {"A\n:   «x» / B\n:   x", "B\n:   x / A\n:   «x»"},
+		"item renewed":         {"- Al\n  - paid\n- Bo\n  - «due»", "- Al\n  - paid\n- Cy\n  - due"},
+		"parent item edited":   {"- Bo\n  - «" + long + "»", "- Bob\n  - «" + long + "»"},
 		"links swapped":        {"[«Get»](a) / [Get](b)", "[Get](b) / [«Get»](a)"},
 		"answers follow":       {"Q1 / «Yes» / Q2 / Yes / End", "New / Q1 / «Yes» / Q2 / Yes / Fin"},
 		"questions swapped":    {"Q1 / «Yes» / Q2 / Yes / Q3 / Yes", "Q3 / Yes / Q2 / Yes / Q1 / Yes"},

@@ -66,6 +66,7 @@ func (id identity) inOtherRow(name digest) bool {
 
 // surroundings is the part of an identity that comes from a line's ancestors.
 type surroundings struct {
+	item          *row // the parent list item, as a row whose one cell is its first line
 	context, name digest
 	row           *row
 	owner         *label
@@ -130,7 +131,7 @@ func (b *builder) container(n *doc.Node, start int, around surroundings) {
 	case n.Role() == doc.Table:
 		b.table(content, start, around)
 	case hasLabel(n):
-		b.labelledBlocks(content, start, around)
+		b.labelledBlocks(n, start, around)
 	default:
 		b.blocks(content, start, around)
 	}
@@ -146,14 +147,17 @@ func hasLabel(n *doc.Node) bool {
 	return first.Type().InlineContent() && first.Role() != doc.Heading
 }
 
-// labelledBlocks adds content whose first child names the others. If that is no
+// labelledBlocks adds the content of parent, whose first child names the others. If that is no
 // paragraph but a term, say, each later term names what follows it.
-func (b *builder) labelledBlocks(content doc.Fragment, start int, around surroundings) {
-	first, inner := content.First(), around
-	for pos, n := range content.From(0) {
+func (b *builder) labelledBlocks(parent *doc.Node, start int, around surroundings) {
+	first, inner := parent.Content().First(), around
+	for pos, n := range parent.Content().From(0) {
 		if pos == 0 || n.Type() == first.Type() && n.Role() == "" {
 			b.block(n, start+pos, around)
 			inner = b.labelled(around, digestOf(n))
+			if parent.Role() == doc.ListItem {
+				inner.item = &row{columns: []digest{inner.owner.digest}, worded: []bool{false}}
+			}
 		} else {
 			b.block(n, start+pos, inner)
 		}

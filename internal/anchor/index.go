@@ -239,6 +239,9 @@ func (b *builder) block(n *doc.Node, pos int, around surroundings) {
 
 func (b *builder) addLine(l line, around surroundings) {
 	l.identity = b.identify(around)
+	if around.item != nil && l.row == nil && l.end-l.start < short { // a value under an item is like one in a row
+		l.row, l.name = around.item, around.item.at(0)
+	}
 	if n := len(b.lines); n > 0 {
 		l.sum = b.lines[n-1].sum + b.lines[n-1].digest.and(l.digest)
 	}
