@@ -60,6 +60,25 @@ func TestWaitingWriteHoldsUpNothingAndCanBeCanceled(t *testing.T) {
 	}
 }
 
+func TestWaitingDraftCanBeRead(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "a.md", "one\n\ntwo\n")
+	c := serveStdio(t, dir, "--propose")
+	c.call("edit", replaceAll("one", "uno"), `"staged":1`)
+	locks, _ := filepath.Glob(filepath.Join(dir, ".stet", "*.proposals.json.lock"))
+	c.within(func() {
+		unlock := lockFile(t, locks[0])
+		c.sendCall("edit", replaceAll("two", "dos"))
+		for range 10 {
+			c.call("get_document", `{"id":"a.md"}`, "two")
+		}
+		unlock()
+		if got := c.receive(); !strings.Contains(got, `"staged":2`) {
+			t.Errorf("the write answered %s", got)
+		}
+	})
+}
+
 func TestWaitIsBoundedAndAdvisesRepeating(t *testing.T) {
 	if testing.Short() {
 		t.Skip("waits for 15 seconds")

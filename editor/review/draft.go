@@ -1,6 +1,8 @@
 package review
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/sanitize"
@@ -154,7 +157,22 @@ func (k *Desk) shelveDrafts() {
 // Stage is like [editor.Editor.Write], but writes to the named agent's draft,
 // which the first write starts. Handles that the agent got from the document
 // before that work in it. author is the name that the owner sees.
-func (d *Document) Stage(agent, author string, req editor.Request) (editor.Result, error) {
+func (d *Document) Stage(agent, author string, req editor.Request) (result editor.Result, err error) {
+	err = safefile.Retry(cmp.Or(req.Context, context.Background()), func() error {
+		result, err = d.tryStage(agent, author, req)
+		if errors.Is(err, errStoreLocked) {
+			return refusal(safefile.ErrLocked)
+		}
+		return err
+	})
+	return result, err
+}
+
+// errStoreLocked stands in for ErrBusy within a draft's write. The editor would wait
+// on that with the draft locked, and so hold up its reads.
+var errStoreLocked = errors.New("the store is locked")
+
+func (d *Document) tryStage(agent, author string, req editor.Request) (editor.Result, error) {
 	r := d.hold(agent, true)
 	defer r.mu.Unlock()
 	defer func() {
@@ -180,7 +198,14 @@ func (d *Document) Stage(agent, author string, req editor.Request) (editor.Resul
 					return err
 				}
 			}
-			return r.save(result.After, author, policy)
+			if req.Context != nil && req.Context.Err() != nil {
+				return canceled(req.Context)
+			}
+			err := r.save(result.After, author, policy)
+			if errors.Is(err, editor.ErrBusy) {
+				return errStoreLocked
+			}
+			return err
 		}
 	}
 	return r.editor.Write(req)
