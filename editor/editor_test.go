@@ -133,7 +133,7 @@ func TestChangeEvents(t *testing.T) {
 		}
 	})
 	for _, op := range []editor.Op{replace("a", "x"), replace("b", "y")} {
-		_, err := e.As("bot").Write(editor.Request{Ops: []editor.Op{op}, Tool: "t"})
+		_, err := e.As("bot").Write(editor.Request{Ops: []editor.Op{op}, Tool: "t", Author: "Bo"})
 		must(t, err)
 	}
 	must(t, e.Undo())
@@ -142,7 +142,7 @@ func TestChangeEvents(t *testing.T) {
 	}
 	cancel()
 	must(t, e.Redo())
-	if want := []string{"{bot t } 1 1", "{bot t } 2 1", "{  } 3 2", "{ undo } 4 3"}; !slices.Equal(got, want) {
+	if want := []string{"{bot Bo t } 1 1", "{bot Bo t } 2 1", "{   } 3 2", "{  undo } 4 3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
