@@ -7,6 +7,13 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
+// This file patches the blocks that stay where they are, and the gaps between them.
+// align.go has given each child of a container a slot, which says whether it stays:
+//
+//	source    A  B  C  D          A' and D stay, and are patched in place. The gap
+//	document  A' X  D  B          between them has lost B and C, and gained X. The gap
+//	                              at the end has gained B, which build.go copies.
+
 // children patches the children of b into those of n.
 func (w *writer) children(p *patches, b *block, n *doc.Node) {
 	slots, removed := w.align(b, n)
@@ -125,49 +132,72 @@ type gap struct {
 // next to a neighbour.
 func (w *writer) fill(p *patches, g gap) {
 	runs := w.runs(g.removed)
-	place := -1
-	if len(g.added) > 0 {
-		place = slices.IndexFunc(runs, func(run []*block) bool { return !run[0].whole().empty() && g.suits(run[0]) })
-		if place < 0 && g.prev == nil && g.next == nil && len(runs) > 0 {
-			place = 0
-		}
-		if place < 0 {
-			w.insert(p, g)
-		}
+	replaced := g.runToReplace(runs)
+	inserts := len(g.added) > 0 && replaced < 0
+	if inserts {
+		w.insert(p, g)
 	}
-	blanks := 0
+	lineEnds := 0 // the most that a deletion leaves before g.next
 	for i, run := range runs {
-		first, last := run[0], run[len(run)-1]
-		at := span{first.open.from, last.close.to}
-		switch {
-		case i == place:
-			sep, before := w.separatorFor(g, last, 1), piece{}
-			// The first content of a file goes on lines of its own.
-			if after := trail(w.src, at.to); at.empty() && (newlines(after) > 0 || at.to == len(w.src)) {
-				if sep = w.newline(at.from) + after[lineStart(after):]; !w.atStart(at.from) {
-					before = markup(sep)
-				}
-			} else if g.added[0].blank {
-				before = w.blankLine(newlines(lead(w.src, at.from)), at.from)
-			}
-			with := slices.Insert(w.sequence(g.added, sep, last, at.from), 0, before)
-			p.replace(at, with...)
-		case !at.empty():
-			if s := first.section; s != nil && s.size == len(run) && !s.tagless() && (place >= 0 || len(g.added) == 0) {
-				at = s.whole() // a thead, tbody or tfoot goes with its last row
-			}
-			isFirst := i == 0 && g.prev == nil && (len(g.added) == 0 || place < 0)
-			isLast := i == len(runs)-1 && (g.next == nil || g.next.whole().empty())
-			p.replace(w.withLines(at, isFirst, isLast))
-			if len(g.added) == 0 {
-				blanks = max(blanks, newlines(lead(w.src, at.from)))
-			}
+		at := span{run[0].open.from, run[len(run)-1].close.to}
+		if i == replaced {
+			w.replaceRun(p, g, at, run[len(run)-1])
+			continue
+		}
+		if at.empty() {
+			continue
+		}
+		if !inserts && isWholeSection(run) {
+			at = run[0].section.whole()
+		}
+		isFirst := i == 0 && g.prev == nil && replaced < 0
+		isLast := i == len(runs)-1 && (g.next == nil || g.next.whole().empty())
+		p.replace(w.withLines(at, isFirst, isLast))
+		if len(g.added) == 0 {
+			lineEnds = max(lineEnds, newlines(lead(w.src, at.from)))
 		}
 	}
-	if g.blank && (len(g.added) == 0 || g.prev != nil || place >= 0) {
+	separated := inserts && g.prev == nil // insert has put a blank line before g.next
+	if g.blank && !separated {
 		at := g.next.open.from
-		p.insert(at, w.blankLine(max(blanks, newlines(lead(w.src, at))), at))
+		p.insert(at, w.blankLine(max(lineEnds, newlines(lead(w.src, at))), at))
 	}
+}
+
+// runToReplace returns the index of the run whose place the new blocks take, or -1.
+func (g gap) runToReplace(runs [][]*block) int {
+	if len(g.added) == 0 || len(runs) == 0 {
+		return -1
+	}
+	i := slices.IndexFunc(runs, func(run []*block) bool { return !run[0].whole().empty() && g.suits(run[0]) })
+	if i < 0 && g.prev == nil && g.next == nil { // there is no neighbour to go next to
+		return 0
+	}
+	return i
+}
+
+// isWholeSection reports whether run is all the rows between the tags of a thead, tbody
+// or tfoot, which then go with them.
+func isWholeSection(run []*block) bool {
+	s := run[0].section
+	return s != nil && s.size == len(run) && !s.tagless()
+}
+
+// replaceRun puts the new blocks of a gap at the place of a run that ends in last.
+func (w *writer) replaceRun(p *patches, g gap, at span, last *block) {
+	sep, before := w.separatorFor(g, last, 1), piece{}
+	after := trail(w.src, at.to)
+	endsLine := newlines(after) > 0 || at.to == len(w.src)
+	switch {
+	case at.empty() && endsLine: // the first content of a file goes on lines of its own
+		sep = w.newline(at.from) + after[lineStart(after):]
+		if !w.atStart(at.from) {
+			before = markup(sep)
+		}
+	case g.added[0].blank:
+		before = w.blankLine(newlines(lead(w.src, at.from)), at.from)
+	}
+	p.replace(at, w.appendSequence([]piece{before}, g.added, sep, last, at.from)...)
 }
 
 // blankLine returns what makes a blank line of whitespace that has some line ends.
@@ -229,19 +259,31 @@ func (w *writer) insert(p *patches, g gap) {
 // separatorFor returns the whitespace between the new blocks of a gap and b.
 func (w *writer) separatorFor(g gap, b *block, side int) string {
 	sep := w.separator(b, side)
-	// Blocks that move among their siblings bring along the gap that went with them.
-	if first, last := g.added[0].from, g.added[len(g.added)-1].from; parentOf(first) == g.parent && parentOf(last) == g.parent && newlines(sep) > 0 {
-		n := newlines(trail(w.src, last.close.to))
-		if above := newlines(lead(w.src, first.open.from)); last.sibling(1) == nil || first.sibling(-1) != nil && above < n {
-			n = above
-		}
-		if n > 0 {
-			sep = strings.Repeat(w.newline(b.close.to), n) + sep[lineStart(sep):]
-		}
+	own := w.ownGap(g)
+	if own > 0 && newlines(sep) > 0 {
+		sep = strings.Repeat(w.newline(b.close.to), own) + sep[lineStart(sep):]
 	}
-	bare := func(s slot) bool { return s.tagless }
-	if g.parent == w.root && w.classic && newlines(sep) < 2 && (isBare(b.node) || slices.ContainsFunc(g.added, bare)) {
+	classic := g.parent == w.root && w.classic
+	hasBareText := isBare(b.node) || slices.ContainsFunc(g.added, func(s slot) bool { return s.tagless })
+	if classic && hasBareText && newlines(sep) < 2 {
 		return w.blankLine(0, b.close.to).text
 	}
 	return sep
+}
+
+// ownGap returns the line ends that the new blocks of a gap bring along, if they have only
+// moved among their siblings. That is the narrower of the gaps around them.
+func (w *writer) ownGap(g gap) int {
+	first, last := g.added[0].from, g.added[len(g.added)-1].from
+	if first == nil || last == nil || first.parent != g.parent || last.parent != g.parent {
+		return 0
+	}
+	above, below := newlines(lead(w.src, first.open.from)), newlines(trail(w.src, last.close.to))
+	switch {
+	case last.sibling(1) == nil:
+		return above
+	case first.sibling(-1) == nil:
+		return below
+	}
+	return min(above, below)
 }

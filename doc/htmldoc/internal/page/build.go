@@ -4,44 +4,66 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/htmlx"
 )
 
-// This file writes the blocks that are new, or in a new place.
+// This file writes the blocks that are new, or in a new place. blocks.go patches those
+// that stay where they are.
+//
+// A block that the source has elsewhere is copied from there, with its own edits. A new
+// one is written from its node, and laid out like a model: its neighbour, if that is of
+// the same kind. Given
+//
+//	<ul>
+//	  <li>
+//	    Tea
+//	  </li>
+//	</ul>
+//
+// a new item "Jam" has the old one for its model. So its text too goes on a line of its
+// own, and has no p around it (implied.go decides that).
+//
+// Each function takes the offset at which its output will stand, to match the line ends there.
 
-// sequence returns siblings for the place at, with sep between them. Those that
-// were neighbours in the source keep the whitespace that they had. New ones are
-// laid out like model, which may be nil.
+// sequence returns siblings, with sep between them. Those that were neighbours in the
+// source keep the whitespace that they had. model may be nil.
 func (w *writer) sequence(slots []slot, sep string, model *block, at int) []piece {
 	return w.appendSequence(nil, slots, sep, model, at)
 }
 
 func (w *writer) appendSequence(out []piece, slots []slot, sep string, model *block, at int) []piece {
 	for i, s := range slots {
-		if i > 0 {
-			between, prev := markup(sep), slots[i-1].from
-			if prev != nil && s.from != nil && prev.sibling(1) == s.from && !s.blank && s.tagless == s.from.tagless() &&
-				slots[i-1].tagless == prev.tagless() && skipSpace(w.src, prev.close.to) == s.from.open.from {
-				between = copied(span{prev.close.to, s.from.open.from})
-			}
-			out = append(out, between)
+		switch {
+		case i == 0:
+		case w.wereNeighbours(slots[i-1], s):
+			out = append(out, copied(span{slots[i-1].from.close.to, s.from.open.from}))
+		default:
+			out = append(out, markup(sep))
 		}
-		out = w.build(out, s, model, at)
+		out = w.appendBlock(out, s, model, at)
 	}
 	return out
 }
 
-// build appends the block for a slot.
-func (w *writer) build(out []piece, s slot, model *block, at int) []piece {
+// wereNeighbours reports whether only whitespace parted a from b in the source, and
+// that will still do.
+func (w *writer) wereNeighbours(a, b slot) bool {
+	if a.from == nil || b.from == nil || a.from.sibling(1) != b.from {
+		return false
+	}
+	sameTags := a.tagless == a.from.tagless() && b.tagless == b.from.tagless()
+	return sameTags && !b.blank && skipSpace(w.src, a.from.close.to) == b.from.open.from
+}
+
+// appendBlock appends the block for a slot.
+func (w *writer) appendBlock(out []piece, s slot, model *block, at int) []piece {
 	n := s.node
-	if b := s.from; b != nil {
-		// A container that gave up most of its children is cheaper to write anew.
-		if b.node == n || len(b.kids) == 0 || len(b.kids) <= 2*n.Content().Len()+maxCopies {
+	if s.from != nil {
+		if isWorthCopying(s.from, n) {
 			var p patches
 			w.update(&p, s)
-			return append(out, p.apply(b.whole())...)
+			return append(out, p.apply(s.from.whole())...)
 		}
-		model = b
+		model = s.from
 	}
 	if n.Type().IsLeaf() {
 		return append(out, w.leaf(n, at)...)
@@ -49,184 +71,98 @@ func (w *writer) build(out []piece, s slot, model *block, at int) []piece {
 	if model != nil && !compatible(model.node, n) {
 		model = nil
 	}
-	var open, end, content []piece
-	switch t := nodeTag(n); {
-	case s.tagless:
-	case s.from != nil && !s.from.tagless():
-		open, end = w.restarted(s.from.open, nodeTag(s.from.node), t), []piece{endTag(w.inCaseOf(s.from.open, t.name))}
+	start, end := w.tagsFor(s, at)
+	out = append(out, start...)
+	switch {
+	case n.Role() == doc.CodeBlock:
+		out = w.appendCode(out, n, at)
+	case n.Type().InlineContent():
+		out = append(out, w.freshInline(n, at)...)
 	default:
-		open, end = w.startTag(t, at), []piece{endTag(t.name)}
+		out = w.appendChildren(out, n, model, at)
 	}
-	if !n.Type().InlineContent() {
-		return append(w.buildChildren(append(out, open...), n, model, at), end...)
-	}
-	content = w.freshInline(n, at)
-	if n.Role() == doc.CodeBlock {
-		if _, code := codeTags(n); code.name != "" {
-			content = slices.Concat(w.startTag(code, at), content, []piece{endTag(code.name)})
-		} else if startsWithNewline(n) {
-			open = append(open, markup(w.newline(at)))
-		}
-	}
-	return append(append(append(out, open...), content...), end...)
+	return append(out, end...)
 }
 
-func (w *writer) buildChildren(out []piece, n *doc.Node, model *block, at int) []piece {
+// isWorthCopying reports whether n is made by patching a copy of b. A container that
+// has given up most of its children is cheaper to write anew.
+func isWorthCopying(b *block, n *doc.Node) bool {
+	return b.node == n || len(b.kids) <= 2*n.Content().Len()+maxCopies
+}
+
+// tagsFor returns the tags of a slot that is written anew. If its source has a start
+// tag, that keeps its spelling.
+func (w *writer) tagsFor(s slot, at int) (start, end []piece) {
+	t := nodeTag(s.node)
+	switch {
+	case s.tagless:
+		return nil, nil
+	case s.from == nil || s.from.tagless():
+		return w.startTag(t, at), []piece{endTag(t.name)}
+	}
+	start = w.restarted(s.from.open, nodeTag(s.from.node), t)
+	return start, []piece{endTag(w.inCaseOf(s.from.open, t.name))}
+}
+
+// appendCode appends what goes between the pre tags of the code block n.
+func (w *writer) appendCode(out []piece, n *doc.Node, at int) []piece {
+	content := w.freshInline(n, at)
+	_, code := codeTags(n)
+	switch {
+	case code.name != "":
+		content = slices.Concat(w.startTag(code, at), content, []piece{endTag(code.name)})
+	case startsWithNewline(n): // a parser drops the first
+		out = append(out, markup(w.newline(at)))
+	}
+	return append(out, content...)
+}
+
+// appendChildren appends what goes between the tags of the container n.
+func (w *writer) appendChildren(out []piece, n *doc.Node, model *block, at int) []piece {
 	slots := make([]slot, n.Content().Len())
 	for i, c := range n.Content().All() {
 		slots[i] = slot{node: c, from: w.origin(c)}
 	}
 	w.decideTags(slots, n, nil, model)
-	var inner *block
-	if model != nil && len(slots) > 0 {
-		if i := slices.IndexFunc(model.kids[:min(len(model.kids), maxCopies)], func(b *block) bool { return !isKept(b.node) }); i >= 0 {
-			inner = model.kids[i]
+	if n.Role() == doc.Table {
+		return w.appendSections(out, slots, sectionNames(n), at)
+	}
+	l := w.layoutOf(model)
+	out = append(out, markup(l.first))
+	out = w.appendSequence(out, slots, l.between, modelWithin(model), at)
+	return append(out, markup(l.last))
+}
+
+// modelWithin returns the model for the children of a container that follows model: its
+// first child that is not preserved markup. Either may be nil.
+func modelWithin(model *block) *block {
+	if model == nil {
+		return nil
+	}
+	for _, kid := range model.kids[:min(len(model.kids), maxCopies)] {
+		if !isKept(kid.node) {
+			return kid
 		}
 	}
-	if n.Role() != doc.Table {
-		l := w.layoutOf(model)
-		return append(w.appendSequence(append(out, markup(l.first)), slots, l.between, inner, at), markup(l.last))
-	}
-	names := sectionNames(n)
-	for from := 0; from < len(slots); {
-		to := from + 1
-		for to < len(slots) && names[to] == names[from] {
-			to++
+	return nil
+}
+
+// appendSections appends the children of a table, each in the thead, tbody or tfoot that
+// names has for it, or in none for "".
+func (w *writer) appendSections(out []piece, slots []slot, names []string, at int) []piece {
+	for len(slots) > 0 {
+		name, size := names[0], 1
+		for size < len(names) && names[size] == name {
+			size++
 		}
-		name := names[from]
 		if name != "" {
 			out = append(out, markup("<"+name+">"))
 		}
-		if out = w.appendSequence(out, slots[from:to], "", nil, at); name != "" {
+		out = w.appendSequence(out, slots[:size], "", nil, at)
+		if name != "" {
 			out = append(out, endTag(name))
 		}
-		from = to
+		slots, names = slots[size:], names[size:]
 	}
 	return out
-}
-
-var (
-	// optionalEnd has the elements that their parent's end, or a sibling, closes.
-	optionalEnd = setOf(`caption dd dt li optgroup option p td th tr`)
-	// holdsParagraphs has the elements in which text usually has a p around it.
-	holdsParagraphs = setOf(`article aside blockquote center details div doc fieldset figure footer form header main nav section`)
-)
-
-// decideTags decides which children of parent are written with no tags, and
-// which need an end tag. old is the source of parent, or else nil, and model is
-// then a block whose habits it follows, or nil.
-func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
-	wide, classic := w.wide[parent], old == w.root && w.classic
-	lastBare, together := -1, false // together: nothing has changed since lastBare
-	for i := range slots {
-		s := &slots[i]
-		together = together && s.follows
-		if isKept(s.node) {
-			continue
-		}
-		s.tagless = w.goesTagless(slots, i, parent, old, model)
-		if (wide && !(s.follows && s.from.node == s.node) || w.wide[s.node] || s.from != nil && w.explicit[s.from] && s.from.line == nil) && s.node.Content().Len() > 0 {
-			s.tagless = false
-		}
-		if s.tagless && s.node.Role() == doc.Paragraph {
-			if s.node.Content().Len() == 0 {
-				continue
-			}
-			switch {
-			case lastBare < 0 || together:
-			case classic:
-				s.blank = true
-			case s.from != nil && slots[lastBare].from == nil, s.stays && !slots[lastBare].stays:
-				w.giveTags(&slots[lastBare], s)
-			default:
-				w.giveTags(s, &slots[lastBare])
-			}
-		}
-		if lastBare, together = -1, true; s.tagless && s.node.Role() == doc.Paragraph {
-			lastBare = i
-		}
-	}
-	for i := range slots {
-		s := &slots[i]
-		if s.from == nil || !s.from.unclosed() {
-			continue
-		}
-		var next *slot
-		if i+1 < len(slots) {
-			next = &slots[i+1]
-		}
-		asBefore := s.stays && (next == nil || next.follows && next.from.tagless() == next.tagless)
-		calm := asBefore && s.from.node == s.node && (next == nil && old == w.root || next != nil && next.from.node == next.node)
-		s.close = wide && !calm || !asBefore && !closesItself(s.node, next)
-		w.tagged = w.tagged || s.close
-	}
-}
-
-// giveTags puts a p around bare text that would run into other bare text. That
-// is part of the edit only if the text is new, or was split from the other.
-func (w *writer) giveTags(s, other *slot) {
-	s.tagless, w.tagged = false, w.tagged || s.from != nil && s.from != other.from
-}
-
-// goesTagless reports whether slot i would be written with no tags, if its
-// neighbours let it.
-func (w *writer) goesTagless(slots []slot, i int, parent *doc.Node, old, model *block) bool {
-	s := slots[i]
-	switch {
-	case s.from != nil && !s.from.tagless():
-		return false
-	case s.node.Role() != doc.Paragraph:
-		return s.stays && sameMarkup(s.from.node, s.node)
-	case !isPlain(s.node):
-		return false
-	case s.stays && s.from.node.Equal(s.node):
-		return true
-	case old == w.root && w.classic:
-		return s.stays || isBare(s.node)
-	}
-	tight := parent.Role() != "" && !holdsParagraphs[nodeName(parent)]
-	if isBare(s.node) {
-		return s.stays || tight || old == nil || s.from != nil && (s.from.parent == old || !isLifted(s))
-	}
-	// A paragraph that was written with tags drops them where that is the habit.
-	for _, j := range [...]int{i - 1, i + 1} {
-		if j >= 0 && j < len(slots) && slots[j].node.Role() == doc.Paragraph {
-			return false
-		}
-	}
-	switch {
-	case !tight:
-		return false
-	case s.stays:
-		return true
-	case old != nil || i > 0:
-		return false
-	case model == nil:
-		return s.node.Content().Len() == 0
-	}
-	return slices.ContainsFunc(model.kids[:min(len(model.kids), 2)], func(b *block) bool { return isBare(b.node) })
-}
-
-// isLifted reports whether s was the text of an item or a quote, whose tags made
-// it a paragraph, or else a part of some text that was split.
-func isLifted(s slot) bool {
-	role := s.from.parent.node.Role()
-	return role == doc.ListItem || role == doc.Blockquote || s.from.node != s.node
-}
-
-// closesItself reports whether n needs no end tag before next, which is nil at
-// the end of the parent.
-func closesItself(n *doc.Node, next *slot) bool {
-	name := nodeName(n)
-	switch {
-	case !optionalEnd[name]:
-		return false
-	case next == nil:
-		return true
-	case isKept(next.node) || next.tagless:
-		return false
-	case name == "p":
-		return htmlx.IsBlock(nodeName(next.node))
-	}
-	return optionalEnd[nodeName(next.node)] && next.node.Role() != doc.Paragraph
 }

@@ -49,31 +49,20 @@ func (s *Source) newline(i int) string {
 }
 
 // separator returns the whitespace to put between b and a new block after it
-// (side 1) or before it (side -1): what b has towards its siblings, or else
-// towards the edges of its parent.
+// (side 1) or before it (side -1): what b has towards its siblings, or else a line
+// end if b is on lines of its own.
 func (s *Source) separator(b *block, side int) string {
 	before, after := lead(s.src, b.open.from), trail(s.src, b.close.to)
 	startsLine := newlines(before) > 0 || s.atStart(b.open.from)
-	gap, found := "", false
 	if startsLine && b.sibling(side) == nil && isBlockMarker(b.node, side) {
 		return strings.Repeat(s.newline(b.close.to), 2) + before[lineStart(before):]
 	}
-	for _, side := range [...]int{side, -side} {
-		space := before
-		if side > 0 {
-			space = after
-		}
-		if n := b.sibling(side); !found && n != nil && !isHead(n.node) && !(n.tagless() && n.whole().empty()) &&
-			(newlines(space) > 0 || !isKept(n.node) && !isBare(n.node)) {
-			gap, found = space, true
-		}
+	gap, found := s.gapToSibling(b, side)
+	if !found {
+		gap, found = s.gapToSibling(b, -side)
 	}
-	switch {
-	case found:
-	case startsLine && newlines(before)+newlines(after)+newlines(b.whole().in(s.src)) > 0:
+	if !found && startsLine && newlines(before)+newlines(after)+newlines(b.whole().in(s.src)) > 0 {
 		gap = s.newline(b.close.to)
-	default:
-		return ""
 	}
 	if newlines(gap) == 0 {
 		return gap
@@ -86,6 +75,23 @@ func (s *Source) separator(b *block, side int) string {
 	return strings.Repeat(lineEnd, min(newlines(gap), 2)) + indent
 }
 
+// gapToSibling returns the whitespace on one side of b, if a sibling there shows how the
+// file parts its blocks. A comment or bare text on the same line does not.
+func (s *Source) gapToSibling(b *block, side int) (gap string, found bool) {
+	n := b.sibling(side)
+	if n == nil || isHead(n.node) || n.whole().empty() {
+		return "", false
+	}
+	gap = lead(s.src, b.open.from)
+	if side > 0 {
+		gap = trail(s.src, b.close.to)
+	}
+	if newlines(gap) == 0 && (isKept(n.node) || isBare(n.node)) {
+		return "", false
+	}
+	return gap, true
+}
+
 // isBlockMarker reports whether n ends a pair of comments around a block (side 1)
 // or starts one (side -1). Such blocks have a blank line between them.
 func isBlockMarker(n *doc.Node, side int) bool {
@@ -95,27 +101,30 @@ func isBlockMarker(n *doc.Node, side int) bool {
 	return n.Attached() == doc.PairStart
 }
 
-// withLines returns the span to delete so that the blocks from first to last
-// go, with the lines that they have to themselves. Of the gaps before and after
-// them, the wider one stays.
+// withLines widens at, the span of some blocks that are deleted, over the lines that they
+// have to themselves. Of the gaps before and after them, one stays: that towards the edge
+// of their parent if they are first or last in it, and otherwise the wider.
 func (s *Source) withLines(at span, isFirst, isLast bool) span {
 	before, after := lead(s.src, at.from), trail(s.src, at.to)
 	start, end := at.from-len(before), at.to+len(after)
-	opens, closes := newlines(before) > 0, newlines(after) > 0
+	startsLine, endsLine := newlines(before) > 0, newlines(after) > 0
+	keepsBefore := isFirst || !isLast && newlines(before) >= newlines(after)
 	switch {
-	case (opens || s.atStart(at.from)) && closes && (!opens || isFirst || !isLast && newlines(before) >= newlines(after)):
+	case endsLine && startsLine && keepsBefore, endsLine && !startsLine && s.atStart(at.from):
 		return span{start + lineStart(before), at.to + lineStart(after)}
-	case opens && (closes || end == len(s.src)):
-		// The line goes with its own line end, and the blank lines before it.
-		if closes {
-			return span{start + strings.IndexByte(before, '\n') + 1, at.to + strings.IndexByte(after, '\n') + 1}
-		}
+	case endsLine && startsLine: // the lines go with their own line end, and the blank lines before them
+		return span{start + strings.IndexByte(before, '\n') + 1, at.to + strings.IndexByte(after, '\n') + 1}
+	case startsLine && end == len(s.src):
 		return span{start + firstBreak(before), end}
-	case opens && isLast:
+	case startsLine && isLast:
 		return span{start + firstBreak(before), at.to}
-	case closes && isFirst && !isLast, !closes && !isLast && (opens || isFirst || before != ""):
+	}
+
+	// They share a line with other markup.
+	switch {
+	case !isLast && isFirst, !isLast && !endsLine && before != "":
 		return span{at.from, end}
-	case !opens && !isFirst:
+	case !isFirst:
 		return span{start, at.to}
 	}
 	return at
@@ -130,7 +139,8 @@ func (s *Source) layoutOf(model *block) layout {
 		return layout{}
 	}
 	var l layout
-	if first := trail(s.src, model.open.to); newlines(first) > 0 && !model.kids[0].whole().empty() {
+	first := trail(s.src, model.open.to)
+	if newlines(first) > 0 && !model.kids[0].whole().empty() {
 		l = layout{first, first, lead(s.src, model.close.from)}
 		if model.unclosed() {
 			l.last = ""

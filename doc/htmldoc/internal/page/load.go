@@ -10,6 +10,14 @@ import (
 	"github.com/stet-engine/stet/limit"
 )
 
+// This file turns the HTML tree into blocks, and load_inline.go the content of each
+// textblock. The schema is stricter than HTML, so the loader adds nodes that have no tags:
+//
+//	<div>a<li>b</li></div>      wrapper(paragraph("a"), bullet_list(list_item(paragraph("b"))))
+//
+// Here both paragraphs and the list are such. Each has an empty span for its tags, so a
+// save knows to write none. Markup that is not text becomes a preserved leaf.
+
 // A loader turns the tree of a source into a document.
 type loader struct {
 	tree

@@ -7,9 +7,20 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
-// A tagger turns the steps of a line into patches. An element of the source
-// keeps its tags as far as its content keeps its mark. A new mark never cuts
-// such an element in two, but ends and starts again around its tags.
+// This file is the second stage of patching a textblock. inline.go has said what becomes
+// of each character. What is left is to give each the marks that the document has for it.
+//
+// An element of the source keeps its tags as far as its content keeps its mark. A new
+// mark never cuts such an element in two, but ends and starts again around its tags. If
+// "a b" is made italic in
+//
+//	a <a href=x>b c</a>        the result is        <em>a </em><a href=x><em>b</em> c</a>
+//
+// The tagger goes through the steps once, with a stack of the elements that are open in
+// the output. Before a piece of content it opens the marks that this has and the stack
+// lacks. After it, it closes those that the next piece does not have.
+
+// A tagger turns the steps of a line into patches.
 type tagger struct {
 	*writer
 	p        *patches
@@ -35,7 +46,8 @@ func (t *tagger) run() {
 	t.ahead, t.ends = make([]int, len(t.steps)+1), make([]int, len(t.elements))
 	t.ahead[len(t.steps)] = len(t.steps)
 	for i := len(t.steps) - 1; i >= 0; i-- {
-		if t.ahead[i] = t.ahead[i+1]; t.steps[i].live() {
+		t.ahead[i] = t.ahead[i+1]
+		if t.steps[i].live() {
 			t.ahead[i] = i
 		} else if t.steps[i].kind == closeStep {
 			t.ends[t.steps[i].element] = i
@@ -129,10 +141,10 @@ func (t *tagger) shownBy(s *step) string {
 
 // marksAt returns the marks of the first live step from i on.
 func (t *tagger) marksAt(i int) doc.MarkSet {
-	if i = t.ahead[i]; i < len(t.steps) {
-		return t.steps[i].node.Marks()
+	if t.ahead[i] == len(t.steps) {
+		return doc.MarkSet{}
 	}
-	return doc.MarkSet{}
+	return t.steps[t.ahead[i]].node.Marks()
 }
 
 // spans reports whether all the content between two steps has the mark m.
@@ -175,9 +187,12 @@ func (t *tagger) open(i int) int {
 		return end
 	}
 	marks, old := t.marksAt(i), e.mark
-	if m := successor(marks, old); m.Type() != nil && !alike(m, old) && !t.isOpen(m) && !s.empty() && t.spans(m, i, end) {
-		e.mark = m
+	heir := successor(marks, old)
+	changed := heir.Type() != nil && !alike(heir, old) && !t.isOpen(heir)
+	if changed && !s.empty() && t.spans(heir, i, end) { // as when all of a link gets a new address
+		e.mark = heir
 	}
+	// A new mark that is open takes in an element like it.
 	merges := slices.ContainsFunc(t.stack, func(o opened) bool {
 		return o.element < 0 && alike(o.mark, e.mark) && len(markTag(o.mark).attrs) == len(markTag(e.mark).attrs)
 	})
@@ -185,10 +200,13 @@ func (t *tagger) open(i int) int {
 		t.p.replace(s.span)
 		return i
 	}
-	if k := slices.IndexFunc(t.stack, func(o opened) bool { return o.element < 0 && !t.spans(o.mark, i, end) }); k >= 0 {
-		t.closeFrom(k, s.from)
+	// New marks that would end inside the element end before it.
+	cut := slices.IndexFunc(t.stack, func(o opened) bool { return o.element < 0 && !t.spans(o.mark, i, end) })
+	if cut >= 0 {
+		t.closeFrom(cut, s.from)
 	}
 	t.reopen(t.parents[s.element], marks, s.from)
+	// New marks that outlast it start before it.
 	t.openNew(first, s.from, func(m doc.Mark) bool {
 		return !t.around(t.steps[first].element, m) && t.spans(m, i, end) && hasAlike(t.marksAt(end), m)
 	})
@@ -210,7 +228,8 @@ func (t *tagger) close(i int) {
 		t.p.replace(s.span)
 		return
 	}
-	if t.closeFrom(k+1, s.from); s.empty() && (t.explicit || t.stack[k].written) {
+	t.closeFrom(k+1, s.from)
+	if s.empty() && (t.explicit || t.stack[k].written) { // the source has no end tag for it
 		t.closeFrom(k, s.from)
 	}
 	t.stack = t.stack[:k]
@@ -247,11 +266,18 @@ func (t *tagger) closeFrom(k, at int) {
 // reopen opens again those of element e and the ones around it that were cut
 // short but are among marks.
 func (t *tagger) reopen(e int, marks doc.MarkSet, at int) {
-	if e < 0 || len(t.stack) > 0 && t.stack[len(t.stack)-1].element == e && !t.stack[len(t.stack)-1].written && len(t.stack) >= marks.Len() {
+	if e < 0 {
 		return
 	}
+	if len(t.stack) >= max(marks.Len(), 1) {
+		top := t.stack[len(t.stack)-1]
+		if top.element == e && !top.written { // the usual case: nothing was cut
+			return
+		}
+	}
 	t.reopen(t.parents[e], marks, at)
-	if m := t.elements[e].mark; hasAlike(marks, m) && !t.isOpen(m) {
+	m := t.elements[e].mark
+	if hasAlike(marks, m) && !t.isOpen(m) {
 		t.p.insert(at, t.spell(e, m)...)
 		t.stack = append(t.stack, opened{m, e, true})
 	}
@@ -274,7 +300,8 @@ func (t *tagger) openNew(i, at int, test func(doc.Mark) bool) {
 	longestFirst(marks, func(m doc.Mark, ahead int) bool { return hasAlike(t.marksAt(min(i+ahead, len(t.steps))), m) })
 	for _, m := range marks {
 		near := t.elements[:min(len(t.elements), reach)]
-		if e := slices.IndexFunc(near, func(e element) bool { return e.mark.Equal(m) }); e >= 0 {
+		e := slices.IndexFunc(near, func(e element) bool { return e.mark.Equal(m) })
+		if e >= 0 { // the line has such a tag, whose spelling the new one takes
 			t.p.insert(at, t.spell(e, m)...)
 		} else {
 			t.p.insert(at, t.startTag(markTag(m), at)...)

@@ -2,14 +2,17 @@
 // the text that a document was read from.
 //
 // Reading has three stages. The scanner cuts the source into tokens, template
-// tags among them (scan.go). x/net/html builds a tree from a skeleton in which
-// numbers stand for the tokens, and the numbers give each node its place in the
-// source (tree.go). The loader turns that tree into a document (load.go), and
-// for a file into a parallel tree of spans as well (span.go).
+// tags among them (scan.go). x/net/html builds the tree that a browser would, and each
+// node is tied to its tokens (tree.go). The loader turns that tree into a document
+// (load.go), and for a file into a parallel tree of blocks that know their bytes (span.go).
 //
-// Saving compares the current document with the one that was read, patches the
-// source where they differ (align.go, blocks.go, inline.go), and reads the result again
-// to check it (source.go).
+// Saving (source.go) finds the old block that each current one comes from (align.go), and
+// makes patches where they differ: between blocks (blocks.go, build.go) and within their
+// text (inline.go, marks.go). It sees to it that written text stays text (defuse.go). Then
+// it reads the result, and checks that this means the document (compare.go).
+//
+// Last, the result is made right for what else reads the file: WordPress (wordpress.go),
+// an XML parser (xml.go), Vue or AngularJS (client.go).
 package page
 
 import (

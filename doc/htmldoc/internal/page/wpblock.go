@@ -13,6 +13,9 @@ import (
 // This file knows the blocks of WordPress: which one an element is, and which of
 // its attributes a marker repeats.
 
+// blockClass starts the class that names the kind of a block.
+const blockClass = "wp-block-"
+
 // takesMarkers reports whether b, among blocks with markers, has its own. The text of
 // an item and the citation of a quote are parts of that block.
 func takesMarkers(b *block) bool {
@@ -53,20 +56,29 @@ func (m *marking) markerFor(b *block, old *pair) wordpress.Marker {
 	if old != nil {
 		was = old.inner()[0].node
 	}
-	t := nodeTag(n)
+	var t tag
+	if !isKept(n) {
+		t = nodeTag(n)
+	}
 	var marker wordpress.Marker
 	switch {
 	case was != nil && isSameKind(was, n):
 		marker = old.marker
 		marker.Attrs = withAddresses(marker.Attrs, was, n)
+		if !isKept(n) && t.classAfter(blockClass) == "" {
+			t.setClass(blockClass, nodeTag(was).classAfter(blockClass))
+		}
 	case was != nil && isParagraphOrHeading(was) && isParagraphOrHeading(n):
 		marker = wordpress.Marker{Kind: wordpress.Opener, Name: string(n.Role()), Attrs: old.marker.Attrs}
 		for _, name := range [...]string{"level", "align", "textAlign", "dropCap"} {
 			marker.Attrs = marker.Attrs.With(nil, name)
 		}
-		t.setClass("wp-block-", "")
+		t.setClass(blockClass, "")
 		was = nil
 	default:
+		if was != nil && !isKept(was) && t.classAfter(blockClass) == nodeTag(was).classAfter(blockClass) {
+			t.setClass(blockClass, "")
+		}
 		marker, was = newMarker(b, &t), nil
 	}
 	if isKept(n) || b.tagless() || holdsAnyHTML(marker) {
@@ -128,7 +140,7 @@ func newMarker(b *block, t *tag) wordpress.Marker {
 	case n.Role() == doc.CodeBlock && b.code.open.to-b.code.open.from == len("<code>"):
 		name, class = "code", "wp-block-code"
 	}
-	if class != "" && t.classAfter("wp-block-") == "" {
+	if class != "" && t.classAfter(blockClass) == "" {
 		t.set("class", strings.TrimSpace(class+" "+t.get("class")))
 	}
 	return wordpress.Marker{Kind: wordpress.Opener, Name: name}
