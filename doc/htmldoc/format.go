@@ -7,7 +7,6 @@ import (
 	file "github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
 	"github.com/stet-engine/stet/doc/schemas"
-	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -50,7 +49,7 @@ func (s fileSource) Text() string {
 }
 
 func (s fileSource) Save(cur *doc.Node, steps []mapping.Map) (file.Source, bool, error) {
-	saved, respelled, err := s.Source.Save(cur, diff.Compose(steps...).Edges())
+	saved, respelled, err := s.Source.Save(cur, steps)
 	if err != nil {
 		return nil, false, err
 	}

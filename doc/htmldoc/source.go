@@ -5,6 +5,7 @@ import (
 	"github.com/stet-engine/stet/doc/htmldoc/internal/page"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 )
 
 // A Source is an HTML file and the document that was read from it. It never
@@ -34,20 +35,16 @@ func (s *Source) Doc() *doc.Node { return s.file.Doc() }
 // Bytes returns the file, in a new slice.
 func (s *Source) Bytes() []byte { return s.file.Bytes() }
 
-// Means reports whether d differs from [Source.Doc] only in what HTML does not tell
-// apart, such as whitespace that collapses. It is the check that Save makes.
-func (s *Source) Means(d *doc.Node) bool { return s.file.Means(d) }
-
 // Save returns the file with the edits that lead from [Source.Doc] to cur. The
 // bytes outside the edits stay as they are, so an equal document gives the
-// identical file. hints, which may be nil, are the sorted positions in Doc at
-// which edits began; they settle which of two equal words was changed.
+// identical file. steps are the maps of the steps from Doc to cur, or nil if
+// those are not known; they settle which of two equal words or blocks was changed.
 //
 // Save reads its result again to check it. respelled reports that more than the
 // edits had to change for it to read as cur. If no spelling does, the error
 // matches [doc.ErrUnsavable].
-func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
-	file, respelled, err := s.file.Save(cur, hints)
+func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respelled bool, err error) {
+	file, respelled, err := s.file.Save(cur, steps)
 	if err != nil {
 		return nil, false, err
 	}

@@ -198,7 +198,7 @@ func (w *writer) title(c child, tail string) string {
 	if c.base != nil && len(c.base.lines) == 1 && c.base.node.Type() == c.Type() {
 		sources = []*block{c.base}
 	}
-	w.fail(c.Node, s.spell(c.Content(), sources, w.matching.rewritten[c.Node]))
+	w.fail(c.Node, s.spell(c.Content(), sources, w.matching.Rewritten(c.Node)))
 	return s.text
 }
 
@@ -311,7 +311,7 @@ func (w *writer) term(c child) {
 	if b != nil {
 		sources = []*block{b}
 	}
-	w.fail(c.Node, s.spell(c.Content(), sources, w.matching.rewritten[c.Node]))
+	w.fail(c.Node, s.spell(c.Content(), sources, w.matching.Rewritten(c.Node)))
 	if b == nil {
 		w.newLine(s.text)
 		return

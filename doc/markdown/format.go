@@ -8,7 +8,6 @@ import (
 	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/schemas"
-	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -70,7 +69,7 @@ func (s fileSource) Text() string {
 }
 
 func (s fileSource) Save(cur *doc.Node, steps []mapping.Map) (format.Source, bool, error) {
-	saved, respelled, err := s.Source.Save(cur, diff.Compose(steps...).Edges())
+	saved, respelled, err := s.Source.Save(cur, steps)
 	if err != nil {
 		return nil, false, err
 	}

@@ -38,11 +38,11 @@ func (w *writer) prose(c child, first bool) {
 	if c.Role() == doc.Heading && !underlined {
 		s.place = inLine
 	}
-	sources := w.matching.joined[c.Node]
+	sources := w.matching.joined(c.Node)
 	if sources == nil && b != nil {
 		sources = []*block{b}
 	}
-	w.fail(c.Node, s.spell(c.Content(), sources, len(sources) == 1 && w.matching.rewritten[c.Node]))
+	w.fail(c.Node, s.spell(c.Content(), sources, len(sources) == 1 && w.matching.Rewritten(c.Node)))
 	if s.place == inLine {
 		w.atxHeading(c, b, s.text)
 		return

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 )
 
 // Parse returns the document that src spells. Any text is valid Markdown, so it
@@ -86,28 +87,20 @@ func (s *Source) SourceOf(block *doc.Node) (source string, ok bool) {
 // Doc returns the document that the file held.
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
-// Means reports whether d differs from [Source.Doc] only in what Markdown does not
-// tell apart: runs of spaces, emphasis on spaces, empty paragraphs, and whether a
-// bare URL is a link.
-func (s *Source) Means(d *doc.Node) bool {
-	_, same := sameBlocks(written(d), written(s.Doc()))
-	return same
-}
-
 // Save returns the file with the edits that led from [Source.Doc] to cur. Bytes
 // outside the edits stay as they were; if some could not, respelled is true.
-// hints are the sorted positions in Doc at which edits began, and may be nil.
+// steps are the maps of the steps from Doc to cur, or nil if those are not known.
 //
 // The result has been parsed again and found to mean cur. If there is no such
 // result, the error matches [doc.ErrUnsavable].
-func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
+func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respelled bool, err error) {
 	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
 		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)
 	}
 	if cur.Equal(s.Doc()) {
 		return s, false, nil
 	}
-	t, respelled, err := s.rewrite(cur, hints)
+	t, respelled, err := s.rewrite(cur, steps)
 	if err == nil {
 		saved = newSource(t, s.utf16, s.limits)
 		err = checkSize(len(saved.Bytes()), s.limits)
@@ -123,14 +116,14 @@ func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool
 const localRetries = 6
 
 // rewrite writes cur, and widens the change until the result reads back as cur.
-func (s *Source) rewrite(cur *doc.Node, hints []int) (_ *tree, respelled bool, err error) {
-	m, blocks, cares := match(s, cur), written(cur), map[*doc.Node]care{}
+func (s *Source) rewrite(cur *doc.Node, steps []mapping.Map) (_ *tree, respelled bool, err error) {
+	m, blocks, cares := match(s, cur, steps), written(cur), map[*doc.Node]care{}
 	for try := 0; ; try++ {
 		// Each changed block may be read several times over.
 		b := newBudget("", s.limits)
 		b.allowed += 4 * maxRounds * stepsPerByte * int64(len(s.text)+cur.Size())
 		w := newWriter(s.tree, s.habits(), m, b)
-		w.hints, w.cares = hints, cares
+		w.cares = cares
 		text, err := w.document(cur)
 		if err != nil {
 			return nil, false, err

@@ -131,13 +131,13 @@ func (s *speller) readOld(from []*block) (chars []char, content doc.Fragment) {
 // diff returns where content differs from old, the content of s.from.
 func (s *speller) diff(old, content doc.Fragment) []diff.Hunk {
 	start := 0
-	if len(s.hints) > 0 {
+	if len(s.from) > 0 {
 		start = s.from[0].contentPos()
 		if s.place == inCell {
 			start++ // into the cell's paragraph
 		}
 	}
-	return diff.Inline(old, content, start, s.hints)
+	return s.matching.Inline(old, content, start)
 }
 
 // suffixChars returns the char for the suffix that ends the block, such as

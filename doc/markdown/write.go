@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -19,7 +18,6 @@ type writer struct {
 	*tree
 	habits     habits
 	matching   *matching
-	hints      []int
 	cares      map[*doc.Node]care // by top-level block
 	reader     *inlineReader
 	lossy      bool // formatting that has no spelling is dropped
@@ -94,60 +92,24 @@ func (c child) unchanged() bool { return c.base != nil && c.Equal(c.base.node) }
 // children returns the children of f that are to be written.
 func (w *writer) children(f *frame) []child {
 	nodes := frontMatterFirst(slices.DeleteFunc(f.node.Content().Nodes(), func(n *doc.Node) bool {
-		return isEmptyParagraph(n) && w.matching.untouched[n] == nil
+		return isEmptyParagraph(n) && w.matching.blocks[n] == nil
 	}))
 	kids := make([]child, len(nodes))
-	var own, order []int // which kids come from f.base, and from where in it
+	var places []int
+	if f.base != nil {
+		places = w.matching.Staying(f.base.node, nodes)
+	}
 	for i, n := range nodes {
 		if src := n.Source(); w.lossy && is(n, sourceBlock) && strings.ContainsAny(src[:min(len(src), 1)], "$:{") && !w.grammar.opensBlock(src+"\n", true, true, w.reader.budget) {
 			// Its end lay outside its container, so on its own it is text.
 			n = newNode("paragraph", doc.NewFragment(newText(strings.Join(strings.Fields(src), " "), doc.MarkSet{})))
 		}
-		b := w.matching.source(n)
-		// A new container around old content is not the old container around it.
-		if b != nil && b.node != n && !isLeaf(n) && slices.ContainsFunc(w.frames, func(f frame) bool { return f.base == b }) {
-			b = nil
-		}
-		if kids[i] = (child{Node: n, base: b, last: i == len(nodes)-1}); b != nil && b.parent == f.base {
-			kids[i].stays, own, order = true, append(own, i), append(order, b.index)
-		}
-	}
-	if !slices.IsSorted(order) {
-		for _, i := range copiesIn(nodes, f.base.node.Content().Nodes()) {
-			kids[i].stays = false
-		}
-		own, order = slices.DeleteFunc(own, func(i int) bool { return !kids[i].stays }), order[:0]
-		for _, i := range own {
-			order = append(order, kids[i].base.index)
-		}
-		for _, h := range diff.Keys(slices.Sorted(slices.Values(order)), order) {
-			for _, i := range own[h.B0:h.B1] {
-				kids[i].stays = false
-			}
+		kids[i] = child{Node: n, base: w.matching.source(n), last: i == len(nodes)-1}
+		if places != nil && 0 <= places[i] && places[i] < len(f.base.kids) {
+			kids[i].base, kids[i].stays = f.base.kids[places[i]], true
 		}
 	}
 	return kids
-}
-
-// copiesIn returns the indexes of the nodes that repeat one which is still in its place among old.
-func copiesIn(nodes, old []*doc.Node) (copies []int) {
-	hunks, placed := diff.Keys(old, nodes), map[*doc.Node]int{}
-	for _, n := range nodes {
-		placed[n]++
-	}
-	for _, h := range hunks {
-		for _, n := range nodes[h.B0:h.B1] {
-			placed[n]--
-		}
-	}
-	for _, h := range hunks {
-		for i := h.B0; i < h.B1; i++ {
-			if placed[nodes[i]] > 0 {
-				copies = append(copies, i)
-			}
-		}
-	}
-	return copies
 }
 
 // push enters f, and returns its children.
@@ -263,7 +225,7 @@ func (w *writer) copies(c child, first bool) bool {
 
 // block writes c, which follows the siblings before.
 func (w *writer) block(c child, before []child, next child) {
-	if b := c.base; b != nil && b.parent.node.Attrs().String("callout") != "" && !w.matching.used[b.parent] && w.top().base != b.parent {
+	if b := c.base; b != nil && b.parent.node.Attrs().String("callout") != "" && w.matching.Gone(b.parent.node) && w.top().base != b.parent {
 		w.respelled = true // the callout's marker goes with its quote
 	}
 	if w.inPlace(c.base) && c.base.index > 0 && w.dedents(c) && w.indent(c.base) > 0 {
@@ -468,4 +430,9 @@ func (w *writer) runTogether(x, y child) bool {
 		return indent >= 4 && x.base != nil && w.indents(x, nil)
 	}
 	return indent >= 4 && hasIndentedBody(x.Node)
+}
+
+// isLeaf reports whether n is written as a whole, and not child by child.
+func isLeaf(n *doc.Node) bool {
+	return n.Type().IsLeaf() || n.Type().InlineContent() || n.Role() == doc.TableRow || is(n, rawHTML)
 }

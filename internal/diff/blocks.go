@@ -3,7 +3,6 @@ package diff
 import (
 	"hash/fnv"
 	"slices"
-	"strings"
 
 	"github.com/stet-engine/stet/doc"
 )
@@ -77,11 +76,14 @@ func digests(nodes []*doc.Node) []uint64 {
 // window bounds the children on each side that similar weighs against each other at once.
 const window = 24
 
+// sketchSize is how many positions of a node its sketch goes by.
+const sketchSize = 400
+
 // A sketch is what likeness needs of a node.
 type sketch struct {
 	*doc.Node
 	moved bool
-	words []uint64 // hashes of its first words, sorted
+	words bag
 }
 
 // similar pairs the children in h so that the pairs are as alike as can be. A
@@ -132,35 +134,21 @@ func (p *pairer) similar(h Hunk) {
 // fill extends list, which sketches the first of nodes, to a window.
 func (p *pairer) fill(list []sketch, nodes []*doc.Node) []sketch {
 	for _, n := range nodes[len(list):min(window, len(nodes))] {
-		list = append(list, sketch{n, p.sides[n] == 3, someWords(n)})
+		list = append(list, sketch{n, p.sides[n] == 3, bagOf(n, sketchSize)})
 	}
 	return list
 }
 
 // likeness scores how well b passes for an edited a. It is negative if not at all.
 func likeness(a, b sketch) float64 {
-	ta, tb := a.Type(), b.Type()
-	if a.moved || b.moved || ta.InlineContent() != tb.InlineContent() ||
-		ta != tb && (ta.IsLeaf() || tb.IsLeaf() || !ta.CompatibleContent(tb)) || ta.Keep() != "" && !a.Equal(b.Node) {
+	if a.moved || b.moved || !couldBecome(a.Node, b.Node) {
 		return -1
 	}
-	x, y, shared := a.words, b.words, 0
-	total := len(x) + len(y)
-	for len(x) > 0 && len(y) > 0 {
-		switch {
-		case x[0] < y[0]:
-			x = x[1:]
-		case x[0] > y[0]:
-			y = y[1:]
-		default:
-			x, y, shared = x[1:], y[1:], shared+2
-		}
-	}
-	score := float64(shared+1) / float64(total+1)
+	score := float64(2*a.words.shared(b.words)+1) / float64(len(a.words)+len(b.words)+1)
 	switch {
 	case a.SameMarkup(b.Node):
 		return score*score + 0.02
-	case ta == tb:
+	case a.Type() == b.Type():
 		return score*score + 0.01
 	case score < 0.4:
 		return -1
@@ -168,21 +156,16 @@ func likeness(a, b sketch) float64 {
 	return score * score
 }
 
-// someWords returns hashes of the first words of n, sorted.
-func someWords(n *doc.Node) []uint64 {
-	const enough = 48
-	words, hash := make([]uint64, 0, min(n.Size()/4, enough)), fnv.New64a()
-	n.Walk(0, min(n.Content().Size(), 16*enough), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		for w := range strings.FieldsSeq(n.Text()) {
-			if len(words) == enough {
-				break
-			}
-			hash.Reset()
-			hash.Write([]byte(w))
-			words = append(words, hash.Sum64())
-		}
+// couldBecome reports whether steps within a could turn it into b.
+func couldBecome(a, b *doc.Node) bool {
+	ta, tb := a.Type(), b.Type()
+	switch {
+	case ta.Keep() != "":
+		return a.Equal(b)
+	case ta == tb:
 		return true
-	})
-	slices.Sort(words)
-	return words
+	case ta.IsLeaf() || tb.IsLeaf():
+		return false
+	}
+	return ta.InlineContent() == tb.InlineContent() && ta.CompatibleContent(tb)
 }

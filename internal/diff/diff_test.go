@@ -48,7 +48,7 @@ func TestInline(t *testing.T) {
 		{"a c", "a b c", []int{12}, []Hunk{{2, 2, 2, 4}}},
 		{"ha ha ha", "ha ha", []int{10}, []Hunk{{0, 3, 0, 0}}},
 	} {
-		if got := Inline(text(c.a), text(c.b), 10, c.hints); !slices.Equal(got, c.want) {
+		if got := inline(text(c.a), text(c.b), 10, c.hints); !slices.Equal(got, c.want) {
 			t.Errorf("%q to %q with hints %v: got %v, want %v", c.a, c.b, c.hints, got, c.want)
 		}
 	}

@@ -35,15 +35,6 @@ func flatten(f doc.Fragment, atoms map[string]rune) line {
 	return l
 }
 
-// inWord reports whether r joins its like into words. Scripts written without
-// spaces go by the character.
-func inWord(r rune) bool {
-	if r < 0x80 {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
-	}
-	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-}
-
 type word struct {
 	text string
 	char rune
@@ -55,7 +46,7 @@ func (l line) words() (words []word, starts []int) {
 	words, starts = make([]word, 0, len(l.chars)/2+1), make([]int, 0, len(l.chars)/2+2)
 	for i := 0; i < len(l.chars); {
 		end := i + 1
-		for inWord(l.chars[i]) && end < len(l.chars) && inWord(l.chars[end]) {
+		for InWord(l.chars[i]) && end < len(l.chars) && InWord(l.chars[end]) {
 			end++
 		}
 		w := word{char: l.chars[i]}
@@ -93,10 +84,12 @@ func Words(a, b doc.Fragment) []Hunk {
 // Inline is like [Words], but trims each hunk to the characters that differ.
 //
 // An insertion or deletion can often be placed in several ways: " b" after "a",
-// or "b " before "c". It goes where the text around it keeps its marks, and of
-// those places to one in hints: sorted positions at which edits are known to have
-// been made, where a begins at start.
-func Inline(a, b doc.Fragment, start int, hints []int) []Hunk {
+// or "b " before "c". It goes where the text around it keeps its marks.
+func Inline(a, b doc.Fragment) []Hunk { return inline(a, b, 0, nil) }
+
+// inline is [Inline], but of the best places it prefers one in hints: sorted positions
+// at which edits are known to have been made, where a begins at start.
+func inline(a, b doc.Fragment, start int, hints []int) []Hunk {
 	x, y, hunks := byWords(a, b)
 	for i, h := range hunks {
 		hunks[i] = trim(x.chars, y.chars, h)

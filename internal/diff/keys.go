@@ -1,5 +1,11 @@
-// Package diff finds what differs between two lists, two runs of blocks, or two
-// runs of inline content.
+// Package diff finds what differs between two versions of something. Each question has
+// one answer here, which all of stet uses:
+//
+//   - Which items of a list changed? [Keys]. All the rest builds on it.
+//   - What is a word? [Split]. Which words changed? [Words], [Inline] and [Phrases].
+//   - Which blocks changed? [Script], which [Patch] turns into steps.
+//   - Which old block does a new one come from? [Match].
+//   - What do two people's changes to a file add up to? [Merge].
 package diff
 
 import (

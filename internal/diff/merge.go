@@ -30,7 +30,7 @@ func lineEnd(s string) int {
 // wordEnd counts every byte beyond ASCII as a letter, so it suits any encoding.
 func wordEnd(s string) int {
 	n := 0
-	for n < len(s) && (s[n] >= 0x80 || inWord(rune(s[n]))) {
+	for n < len(s) && (s[n] >= 0x80 || InWord(rune(s[n]))) {
 		n++
 	}
 	return max(n, 1)

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
@@ -31,32 +32,38 @@ func splice(tr *transform.Transform, from, to int, f doc.Fragment) error {
 
 // patchContent turns the content of a, which starts at start, into that of b.
 func patchContent(tr *transform.Transform, start int, a, b *doc.Node) error {
-	x, y := a.Content(), b.Content()
 	if a.Type().InlineContent() {
-		return patchInline(tr, start, x, y)
+		return patchInline(tr, start, a.Content(), b.Content())
 	}
-	i, j := x.Len(), y.Len() // the children from these on are done
-	between := func(fromA, fromB int) error {
-		if fromA == i && fromB == j {
-			return nil
+	done := math.MaxInt // edits from here on are done
+	for _, e := range slices.Backward(script(a, b, start, certain)) {
+		if e.Pos >= done || patchEdit(tr, e) == nil {
+			continue
 		}
-		return splice(tr, start+x.Offset(fromA), start+x.Offset(i), y.Range(fromB, j))
-	}
-	for _, p := range slices.Backward(certain(Blocks(x, y), x, y)) {
-		if err := between(p.A+1, p.B+1); err != nil {
+		// Its parent cannot be valid midway, and so gets all of its content at once.
+		inside, err := tr.Doc().Resolve(e.Start)
+		if err == nil {
+			err = splice(tr, e.Start, inside.End(inside.Depth()), e.NewParent.Content())
+		}
+		if err != nil {
 			return err
 		}
-		if err := patchNode(tr, start+x.Offset(p.A), x.At(p.A), y.At(p.B)); err != nil {
-			return err
-		}
-		i, j = p.A, p.B
+		done = e.Start
 	}
-	return between(0, 0)
+	return nil
 }
 
-// certain returns the pairs that have both sides, less those in a run of equal
-// blocks that gained or lost one: nothing tells which of those is which.
-func certain(pairs []Pair, x, y doc.Fragment) []Pair {
+func patchEdit(tr *transform.Transform, e Edit) error {
+	if e.Paired {
+		return patchNode(tr, e.Pos, e.Old.First(), e.New.First())
+	}
+	return splice(tr, e.Pos, e.Pos+e.Old.Size(), e.New)
+}
+
+// certain is like [Blocks], but leaves unpaired a run of equal blocks that gained or
+// lost one: nothing tells which of those is which.
+func certain(x, y doc.Fragment) []Pair {
+	pairs := Blocks(x, y)
 	doubted := make([]bool, len(pairs))
 	node := func(p Pair) *doc.Node {
 		if p.A < 0 {
@@ -86,9 +93,6 @@ func certain(pairs []Pair, x, y doc.Fragment) []Pair {
 
 // patchNode turns a, which is at pos, into b; if need be by replacing it whole.
 func patchNode(tr *transform.Transform, pos int, a, b *doc.Node) error {
-	if a.Equal(b) {
-		return nil
-	}
 	if a.Type() != b.Type() && !a.Type().IsLeaf() && tr.SetNodeMarkup(pos, b.Type(), b.Attrs(), b.Marks()) == nil {
 		a = tr.Doc().NodeAt(pos) // what it holds keeps its handles
 	}
@@ -143,10 +147,6 @@ func SetMarks(tr *transform.Transform, from, to int, want doc.MarkSet) error {
 		}
 		return n.Type().IsBlock()
 	})
-	return applyAll(tr, steps)
-}
-
-func applyAll(tr *transform.Transform, steps []transform.Step) error {
 	for _, step := range steps {
 		if err := tr.Step(step); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"iter"
 	"math"
 	"sort"
 
@@ -94,9 +95,22 @@ func (s Survivors) Intact(r mapping.Range) (mapping.Range, bool) {
 	return mapping.Range{From: r.From + shift, To: r.To + shift}, true
 }
 
-// Edges returns, in order, the positions before the steps at which new content may
+// into yields the parts of s that lie from from up to to after the steps.
+func (s Survivors) into(from, to int) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		i := sort.Search(len(s), func(i int) bool { return s[i].B+s[i].Len > from })
+		for _, r := range s[i:] {
+			start, end := max(r.B, from), min(r.B+r.Len, to)
+			if start >= end || !yield(Run{r.A + start - r.B, start, end - start}) {
+				return
+			}
+		}
+	}
+}
+
+// edges returns, in order, the positions before the steps at which new content may
 // start. A replacement may turn out to add only at its end, so it has two.
-func (s Survivors) Edges() []int {
+func (s Survivors) edges() []int {
 	var edges []int
 	for _, span := range s.Map().Spans() {
 		edges = append(edges, span.Start)

@@ -51,7 +51,7 @@ func (b unsavedBlock) pieces() []piece {
 	}
 	end := diff.Hunk{A0: live.Size(), A1: live.Size(), B0: saved.Size(), B1: saved.Size()}
 	i, j := 0, 0
-	for _, h := range append(diff.Inline(live, saved, 0, nil), end) {
+	for _, h := range append(diff.Inline(live, saved), end) {
 		for i < h.A0 { // the same text, up to the next change of marks on either side
 			x, xStart := live.Find(i)
 			y, yStart := saved.Find(j)

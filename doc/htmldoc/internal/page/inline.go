@@ -48,7 +48,7 @@ func (w *writer) inline(p *patches, b *block, n *doc.Node) {
 	if wasPre {
 		m.mode = preText
 	}
-	hunks := diff.Inline(m.old, n.Content(), b.pos, w.hints)
+	hunks := w.matching.Inline(m.old, n.Content(), b.pos)
 	steps := m.merge(n.Content(), hunks)
 	if wasPre && b.code == nil && startsWithNewline(b.node) && (len(hunks) == 0 || hunks[0].A0 > 0) {
 		needsNewline = false // it starts as it did

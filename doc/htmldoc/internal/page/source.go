@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 )
 
 // A Source is an HTML file with the document read from it. It never changes.
@@ -67,9 +69,6 @@ func (s *Source) Bytes() []byte {
 	return []byte(s.src)
 }
 
-// Means reports whether the file reads as d, as far as a reader can tell.
-func (s *Source) Means(d *doc.Node) bool { return len(compare(d, s.Doc()).nodes) == 0 }
-
 // maxAttempts bounds the ways of writing a document that Save tries.
 const maxAttempts = 5
 
@@ -78,14 +77,14 @@ const maxAttempts = 5
 // The first attempt changes only the bytes of the edits. If that does not read
 // back as cur, the next spells out the tags that the source leaves implied near
 // the edits, and the later ones write afresh the blocks that still differ.
-func (s *Source) Save(cur *doc.Node, hints []int) (saved *Source, respelled bool, err error) {
+func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respelled bool, err error) {
 	if cur.Type() != s.Doc().Type() {
 		return nil, false, fmt.Errorf("%w: it is not a document in the page schema", doc.ErrUnsavable)
 	}
 	if cur.Equal(s.Doc()) {
 		return s, false, nil
 	}
-	w := &writer{Source: s, cur: cur, hints: hints, explicit: map[*block]bool{}, wide: map[*doc.Node]bool{}}
+	w := &writer{Source: s, cur: cur, matching: diff.Match(s.Doc(), cur, steps), explicit: map[*block]bool{}, wide: map[*doc.Node]bool{}}
 	var wrong mismatches
 	for attempt := range maxAttempts {
 		var p patches

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/internal/template"
 )
@@ -13,18 +14,19 @@ import (
 // A writer makes the patches for one call of Save.
 type writer struct {
 	*Source
-	cur   *doc.Node
-	hints []int
+	cur      *doc.Node
+	matching *diff.Matching
 
 	// What later attempts do beyond the edits. False marks a block or node that
 	// is only around such a one.
 	explicit map[*block]bool    // write the tags that the source implies
 	wide     map[*doc.Node]bool // write a textblock afresh, or give tags to a container's children
 
-	uses    map[*block]int // how often a block has been copied
-	tagged  bool           // old blocks were given tags only to keep them apart
-	origins *origins
-	live    map[attr]span // attributes that hold template tags
+	uses   map[*block]int       // how often a block has been copied
+	tagged bool                 // old blocks were given tags only to keep them apart
+	blocks map[*doc.Node]*block // every node of the source; nil until needed
+	leaves map[string]span      // the preserved leaves of the source, by their markup; likewise
+	live   map[attr]span        // attributes that hold template tags
 }
 
 // untouched reports whether the source of b can stand for n as it is.
@@ -240,7 +242,7 @@ func (w *writer) leaf(n *doc.Node, at int) []piece {
 	if !isKept(n) {
 		return w.startTag(nodeTag(n), at)
 	}
-	if s, ok := w.index().kept(w.Source, n.Source()); ok {
+	if s, ok := w.keptLeaf(n.Source()); ok {
 		return []piece{copied(s)}
 	}
 	return []piece{markup(w.withLineEnds(n.Source(), at))}
