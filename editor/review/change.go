@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
 )
 
 // widenInsertions returns the edits of one change, with each insertion of words widened
@@ -33,7 +34,7 @@ func widenInsertions(edits []edit) []edit {
 // wordsAround returns the range of inline content from the word before the position
 // at to the word after it, with any spaces between.
 func wordsAround(content doc.Fragment, at int) (from, to int) {
-	keys, starts := words(content)
+	keys, starts := diff.Tokens(content)
 	isSpace := func(i int) bool { return keys[i][0] == ' ' }
 	next, _ := slices.BinarySearch(starts, at)
 	first, last := max(next-1, 0), next

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/formats"
 )
 
@@ -32,20 +33,19 @@ type Piece struct {
 
 // Pieces returns h word by word. The pieces add up to its Old and its New.
 func (h Hunk) Pieces() []Piece {
-	a, b := split(h.Old), split(h.New)
 	var pieces []Piece
-	add := func(old, now []string) {
-		if len(old)+len(now) > 0 {
-			pieces = append(pieces, Piece{strings.Join(old, ""), strings.Join(now, "")})
+	add := func(old, now string) {
+		if old != "" || now != "" {
+			pieces = append(pieces, Piece{old, now})
 		}
 	}
 	done := 0
-	for _, p := range phrases(a, b) {
-		add(a[done:p.A0], a[done:p.A0])
-		add(a[p.A0:p.A1], b[p.B0:p.B1])
+	for _, p := range diff.TextPhrases(h.Old, h.New) {
+		add(h.Old[done:p.A0], h.Old[done:p.A0])
+		add(h.Old[p.A0:p.A1], h.New[p.B0:p.B1])
 		done = p.A1
 	}
-	add(a[done:], a[done:])
+	add(h.Old[done:], h.Old[done:])
 	return pieces
 }
 

@@ -81,7 +81,7 @@ func (m *merger) node(base, undone, current *doc.Node) *doc.Node {
 func (m *merger) words(base, undone, current doc.Fragment) doc.Fragment {
 	var edits []edit
 	for _, side := range [...]doc.Fragment{undone, current} {
-		for _, h := range wordHunks(base, side) {
+		for _, h := range diff.Phrases(base, side) {
 			edits = append(edits, edit{from: h.A0, old: base.Cut(h.A0, h.A1), new: side.Cut(h.B0, h.B1)})
 		}
 	}

@@ -277,3 +277,12 @@ func TestFormat1OnPagesReadAnew(t *testing.T) {
 		}
 	}
 }
+
+// An insertion stays on its side of a container's opening and closing lines.
+func TestFormat1InsertionsBesideAFence(t *testing.T) {
+	for i, before := range []string{"::: tip", "Save", ":::\n", "That"} {
+		_, source, d := reparsed(t, "tips.md")
+		check(t, d.Accept(must(d.Proposals())(t)[i].Changes...))
+		wantContent(t, d.Editor(), strings.Replace(source, before, "New.\n\n"+before, 1))
+	}
+}

@@ -137,14 +137,36 @@ func (e *storedEdit) upgradeInsertion(x *anchor.Index) {
 		}
 	}
 	add(e.Inside, func(r mapping.Range) (int, bool) { return r.From + 1, true })
-	add(e.Prev, func(r mapping.Range) (int, bool) { return leave(x.Doc(), r.To, e.Parent, (*doc.Pos).After) })
-	add(e.Next, func(r mapping.Range) (int, bool) { return leave(x.Doc(), r.From, e.Parent, (*doc.Pos).Before) })
+	add(e.Prev, func(r mapping.Range) (int, bool) { return e.beside(x.Doc(), r.To, e.Next, (*doc.Pos).After) })
+	add(e.Next, func(r mapping.Range) (int, bool) { return e.beside(x.Doc(), r.From, e.Prev, (*doc.Pos).Before) })
 
 	e.Prev, e.Next, e.Inside = &anchor.Anchor{}, nil, nil // which finds nothing
 	if len(places) > 0 && places[0] == places[len(places)-1] {
 		e.Prev = nil
 		e.anchorPoint(x, places[0])
+		if p, err := x.Doc().Resolve(places[0]); err == nil {
+			e.Parent = p.Parent().Type().Name()
+		}
 	}
+}
+
+// beside returns where e inserts, given pos, the edge of one neighbor. If the other
+// was a leaf, that may have been the ":::" of the container that pos is in. Then e
+// belongs on this side of it.
+func (e *storedEdit) beside(d *doc.Node, pos int, other *anchor.Anchor, side func(*doc.Pos, int) int) (int, bool) {
+	p, err := d.Resolve(pos)
+	wasLeaf := other != nil && other.Quote == doc.Placeholder
+	if err == nil && wasLeaf && isFenced(p.Parent()) {
+		return pos, true
+	}
+	return leave(d, pos, e.Parent, side)
+}
+
+// isFenced reports whether n is a container that ends with a line or a tag of its own.
+func isFenced(n *doc.Node) bool {
+	last := n.Content().Last()
+	endsWithTag := last != nil && last.Type().IsBlock() && last.Type().Keep() == doc.Pinned
+	return endsWithTag || strings.TrimSpace(n.Attrs().String("close")) != ""
 }
 
 // leave returns pos if that is in a node of the type called parent. Else it goes

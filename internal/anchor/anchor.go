@@ -23,7 +23,10 @@
 // the description in a form that can be stored.
 package anchor
 
-import "github.com/stet-engine/stet/mapping"
+import (
+	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/mapping"
+)
 
 // Lengths in bytes.
 const (
@@ -171,10 +174,10 @@ const (
 
 func (x *Index) joined(s span) edges {
 	var e edges
-	if joined(x.text[:s.from], x.text[s.from:]) {
+	if diff.Joined(x.text[:s.from], x.text[s.from:]) {
 		e |= leftEdge
 	}
-	if joined(x.text[:s.to], x.text[s.to:]) {
+	if diff.Joined(x.text[:s.to], x.text[s.to:]) {
 		e |= rightEdge
 	}
 	return e

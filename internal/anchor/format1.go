@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -161,8 +162,8 @@ func commonPrefix(a, b []word) int {
 func (x *Index) bestFit(o *format1, spans []span) (span, bool) {
 	var twins, others []fit
 	for _, s := range spans {
-		if joined(x.text[:s.from], x.text[s.from:]) != joined(o.Before, o.Quote) ||
-			joined(x.text[:s.to], x.text[s.to:]) != joined(o.Quote, o.After) {
+		if diff.Joined(x.text[:s.from], x.text[s.from:]) != diff.Joined(o.Before, o.Quote) ||
+			diff.Joined(x.text[:s.to], x.text[s.to:]) != diff.Joined(o.Quote, o.After) {
 			continue
 		}
 		f := x.fitOf(o, s)

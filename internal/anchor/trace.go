@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
 
@@ -117,7 +118,7 @@ func (s *search) passagesIn(l span, quote []word) []passage {
 	a, text := s.a, s.x.slice(l)
 	var starts, ends []int
 	for at := range text + " " {
-		if a.Joined == 0 && joined(text[:at], text[at:]) {
+		if a.Joined == 0 && diff.Joined(text[:at], text[at:]) {
 			continue
 		}
 		if a.Left == digestText(text[max(at-wide, 0):at]).stored() {

@@ -2,32 +2,18 @@ package anchor
 
 import (
 	"iter"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/stet-engine/stet/internal/diff"
 )
 
-// inWord reports whether r joins its like into words. Scripts written without
-// spaces go by the character.
-func inWord(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+func hasWord(text string) bool {
+	for _, part := range diff.Split(text) {
+		if diff.IsWord(part) {
+			return true
+		}
 	}
-	return unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	return false
 }
-
-// joined reports whether a word runs from the end of a into b.
-func joined(a, b string) bool {
-	x, _ := utf8.DecodeLastRuneInString(a)
-	y, _ := utf8.DecodeRuneInString(b)
-	return inWord(x) && inWord(y)
-}
-
-func startsWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N) }
-
-func hasWord(text string) bool { return strings.ContainsFunc(text, startsWord) }
 
 // A word is one of a text, with its offset there.
 type word struct {
@@ -40,13 +26,9 @@ func (w word) end() int { return w.at + len(w.text) }
 // words returns the words of text, without the spaces and punctuation between them.
 func words(text string) []word {
 	var list []word
-	for at, r := range text {
-		end := at + utf8.RuneLen(r)
-		switch last := len(list) - 1; {
-		case last >= 0 && list[last].end() == at && joined(list[last].text, text[at:]):
-			list[last].text = text[list[last].at:end]
-		case startsWord(r):
-			list = append(list, word{text[at:end], at})
+	for at, part := range diff.Split(text) {
+		if diff.IsWord(part) {
+			list = append(list, word{part, at})
 		}
 	}
 	return list
