@@ -13,6 +13,7 @@ import (
 	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -95,7 +96,7 @@ func checkHTML(t testing.TB, s *doc.Schema, src string) {
 func checkOpens[S interface {
 	Doc() *doc.Node
 	Bytes() []byte
-	Save(*doc.Node, []int) (S, bool, error)
+	Save(*doc.Node, []mapping.Map) (S, bool, error)
 }](t testing.TB, src string, open func([]byte, limit.Limits) (S, error)) {
 	t.Helper()
 	s, err := open([]byte(src), limit.Limits{})
