@@ -58,7 +58,8 @@ func (b *budget) context() parser.Context {
 
 // spend charges for doing something that takes some steps n times.
 func (b *budget) spend(n, steps int) {
-	if b.spent += int64(n) * int64(steps); b.spent > b.allowed {
+	b.spent += int64(n) * int64(steps)
+	if b.spent > b.allowed {
 		panic(&limit.Error{Name: "Markdown parsing work", Max: int(b.allowed)})
 	}
 }

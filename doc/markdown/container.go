@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/diff"
 )
 
 // This file writes the blocks that extensions add.
@@ -217,7 +216,7 @@ func (w *writer) fenceLine(b *block, line int, dedent bool) {
 var errLanguage = errors.New("the syntax around this code has no place for that language")
 
 // taggedCode writes code that stands between the opening and the closing line of an extension.
-func (w *writer) taggedCode(c child, old, lines []string, hunks []diff.Hunk) {
+func (w *writer) taggedCode(c child, e codeEdit) {
 	b, dedent := c.base, w.dedents(c)
 	was, language := b.node.Attrs().String("language"), c.Attrs().String("language")
 	first := w.text[b.start:w.end(b.first)]
@@ -237,8 +236,20 @@ func (w *writer) taggedCode(c child, old, lines []string, hunks []diff.Hunk) {
 	if !dedent {
 		indent = spaces(b.fences.indent)
 	}
-	w.codeLines(b, old, lines, hunks, indent, !dedent)
+	w.codeLines(e, indent, !dedent)
 	w.fenceLine(b, b.last, dedent)
+}
+
+// paragraphOrHeading writes prose, with the lines of an extension around it if it had such.
+func (w *writer) paragraphOrHeading(c child, first bool) {
+	switch {
+	case c.base == nil || c.base.form != tagged:
+		w.prose(c, first)
+	case c.Type() == c.base.node.Type():
+		w.taggedParagraph(c)
+	default:
+		w.prose(child{Node: c.Node}, first)
+	}
 }
 
 // taggedParagraph writes a paragraph that stands between the lines of an extension.

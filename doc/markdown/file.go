@@ -60,7 +60,8 @@ func newFile(src string) *file {
 		f.eol = f.raw[i:lineEnd(f.raw, i)]
 	}
 	f.eol = cmp.Or(f.eol, "\n")
-	if f.unended = f.raw != "" && !strings.HasSuffix(f.raw, "\n") && !strings.HasSuffix(f.raw, "\r"); f.unended {
+	f.unended = f.raw != "" && !strings.HasSuffix(f.raw, "\n") && !strings.HasSuffix(f.raw, "\r")
+	if f.unended {
 		f.raw += f.eol
 	}
 	f.text = unixLines(f.raw)

@@ -35,7 +35,8 @@ func (t *tally[T]) vote(v T) {
 	if t.votes == nil {
 		t.votes = map[T]int{}
 	}
-	if t.votes[v]++; t.votes[v] > t.votes[t.winner] {
+	t.votes[v]++
+	if t.votes[v] > t.votes[t.winner] {
 		t.winner = v
 	}
 }
@@ -68,7 +69,8 @@ func (t *tree) survey() habits {
 				fence.vote(t.text[b.start : b.start+3])
 			}
 		case doc.Heading:
-			if underlined[b.node.Attrs().Int("level")].vote(b.form == setext); b.form != setext && len(b.lines) > 0 {
+			underlined[b.node.Attrs().Int("level")].vote(b.form == setext)
+			if b.form != setext && len(b.lines) > 0 {
 				closed.vote(strings.Contains(t.text[b.lines[0].Stop:t.end(b.first)], "#"))
 			}
 		case doc.Table:
@@ -89,7 +91,8 @@ func (t *tree) survey() habits {
 			if len(b.kids) > 1 {
 				blankLines.vote(b.kids[1].first > b.kids[0].last+1)
 			}
-			switch m.indent = 0; {
+			m.indent = 0
+			switch {
 			case b.node.Role() == doc.OrderedList:
 				if len(b.kids) > 1 {
 					same.vote(t.markerOf(b.kids[1]).digits == m.digits)
@@ -115,7 +118,16 @@ func (t *tree) survey() habits {
 	h.underlined[1], h.underlined[2] = underlined[1].or(underlined[2].or(false)), underlined[2].or(underlined[1].or(false))
 	h.closedATX, h.sameNumbers, h.loose, h.tabs = closed.or(false), same.or(false), blankLines.or(false), tabs.or(false)
 	h.bullet = bullet.or(nested.or(marker{sign: '-', gap: 1}))
-	h.nestedBullet, h.number, h.nestBy = nested.or(h.bullet), number.or(marker{sign: '.', gap: 1}), nestBy.or(0)
+	h.nestedBullet, h.number, h.nestBy = nested.or(h.bullet), number.or(marker{sign: '.', gap: 1}), nestBy.or(t.usualNesting())
 	h.spelling = t.fileSpelling()
 	return h
+}
+
+// usualNesting returns the columns from an item's marker to those of a list in it, for a file
+// that has no example. Four is nested in every renderer, and 0 stands for the item's content.
+func (t *tree) usualNesting() int {
+	if t.grammar.guessing && t.original != "" {
+		return 4
+	}
+	return 0
 }

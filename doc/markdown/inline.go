@@ -139,7 +139,7 @@ func (r *inlineReader) mayHaveBareLinks() bool {
 			if looksLikeAddress(t.text) {
 				return true
 			}
-		case t.kind == opener && (inside > 0 || t.link != nil || t.mark.Type().Role() == doc.Code):
+		case t.kind == opener && (inside > 0 || t.link != nil || t.mark.Type().Role() == doc.Code || isAlias(t.mark)):
 			inside++
 		case t.kind == closer && inside > 0:
 			inside--
@@ -150,7 +150,8 @@ func (r *inlineReader) mayHaveBareLinks() bool {
 
 func looksLikeAddress(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; c == '@' || c == ':' && strings.HasPrefix(s[i:], "://") || c == '.' && strings.HasSuffix(s[:i], "www") {
+		switch c := s[i]; {
+		case c == '@', c == ':' && strings.HasPrefix(s[i:], "://"), c == '.' && strings.HasSuffix(s[:i], "www"):
 			return true
 		}
 	}

@@ -2,12 +2,10 @@ package markdown
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/internal/diff"
 )
 
 // underlines reports whether the heading c is written with a line under it.
@@ -47,7 +45,6 @@ func (w *writer) prose(c child, first bool) {
 		w.atxHeading(c, b, s.text)
 		return
 	}
-	wasATX := b != nil && b.node.Role() == doc.Heading && b.form != setext
 	origins, width := s.origins(), 0
 	for i, line := range strings.Split(s.text, "\n") {
 		switch from := origins[i]; {
@@ -68,13 +65,17 @@ func (w *writer) prose(c child, first bool) {
 		}
 		width = max(width, utf8.RuneCountInString(line))
 	}
-	if b != nil && !wasATX && len(b.lines) > 0 {
+	if b != nil && !b.isATX() && len(b.lines) > 0 {
 		last := b.first + len(b.lines) - 1
 		w.endLike(last, w.text[min(b.lines[len(b.lines)-1].Stop, w.end(last)):w.end(last)])
 	}
-	if !underlined {
-		return
+	if underlined {
+		w.underline(c, b, width)
 	}
+}
+
+// underline writes the line under the heading c, which comes from b and is width characters wide.
+func (w *writer) underline(c child, b *block, width int) {
 	sign, other := "=", "-"
 	if c.Attrs().Int("level") == 2 {
 		sign, other = other, sign
@@ -87,12 +88,13 @@ func (w *writer) prose(c child, first bool) {
 	w.oldLine(b.parent, b.last, at.pos, strings.ReplaceAll(w.text[at.pos:w.end(b.last)], other, sign), false)
 }
 
+// isATX reports whether b, which may be nil, is a heading that starts with "#".
+func (b *block) isATX() bool { return b != nil && b.node.Role() == doc.Heading && b.form != setext }
+
 // endLike ends the last line written with trailing spaces and the line end of an old line.
 func (w *writer) endLike(line int, trailing string) {
 	for _, end := range []byte("\n\r") {
-		if n := len(w.out) - 1; n >= 0 && w.out[n] == end {
-			w.out = w.out[:n]
-		}
+		w.out = bytes.TrimSuffix(w.out, []byte{end})
 	}
 	w.out = append(append(w.out, trailing...), w.ending(line)...)
 }
@@ -103,7 +105,7 @@ func (w *writer) atxHeading(c child, b *block, text string) {
 	if w.habits.closedATX && w.grammar.suffixStart(text) == len(text) {
 		tail = " " + hashes
 	}
-	if b != nil && b.node.Role() == doc.Heading && b.form != setext && len(b.lines) > 0 {
+	if b.isATX() && len(b.lines) > 0 {
 		old := strings.Repeat("#", b.node.Attrs().Int("level"))
 		gap, tail = w.text[b.start+len(old):b.lines[0].Start], w.text[b.lines[0].Stop:w.end(b.first)]
 		if strings.TrimSpace(tail) == old {
@@ -125,24 +127,43 @@ func (w *writer) rule(c child) {
 	if b != nil {
 		rule = w.text[b.start:w.end(b.first)]
 	}
-	if !c.stays && len(w.root.kids) > 0 && w.root.kids[0].node.Role() == doc.HorizontalRule && trimEnd(w.line(0)) == "---" && trimEnd(rule) == "---" &&
-		bytes.HasPrefix(w.out, []byte("---")) {
-		rule, w.respelled = "***", w.respelled || b != nil // the same dashes again could close front matter
-	}
-	// At the top, dashes could open front matter. After a bullet of its own
-	// kind, the rule would take that in.
-	opensFile := len(w.out) == 0 && len(w.frames) == 1 && trimEnd(rule) == "---" && !c.last && (b == nil || b.first > 0 || w.care > exact)
-	if opensFile || w.afterMarker() && strings.Contains(w.holder().first, rule[:1]) {
-		if rule = "___"; opensFile {
-			rule = "***"
-		}
-		w.respelled = w.respelled || b != nil
+	if other := w.saferRule(c, rule); other != "" {
+		rule, w.respelled = other, w.respelled || b != nil
 	}
 	if b == nil {
 		w.newLine(rule)
 		return
 	}
 	w.oldLine(b.parent, b.first, b.start, rule, w.dedents(c))
+}
+
+// saferRule returns another spelling for the rule c, if rule would be misread, or else "".
+func (w *writer) saferRule(c child, rule string) string {
+	if trimEnd(rule) == "---" {
+		wasAtTop := c.base != nil && c.base.first == 0 && w.care == exact
+		atTop := len(w.out) == 0 && len(w.frames) == 1
+		if atTop && !c.last && !wasAtTop {
+			return "***" // dashes could open front matter
+		}
+		if !c.stays && w.startsWithDashes() {
+			rule = "***" // the same dashes again could close front matter
+			if !w.afterMarker() || !strings.Contains(w.holder().first, "*") {
+				return rule
+			}
+		}
+	}
+	if w.afterMarker() && strings.Contains(w.holder().first, rule[:1]) {
+		return "___" // the rule would take in a bullet of its own kind
+	}
+	return ""
+}
+
+// startsWithDashes reports whether the file started with the rule "---", and still does.
+func (w *writer) startsWithDashes() bool {
+	if len(w.root.kids) == 0 || w.root.kids[0].node.Role() != doc.HorizontalRule {
+		return false
+	}
+	return trimEnd(w.line(0)) == "---" && bytes.HasPrefix(w.out, []byte("---"))
 }
 
 // kept writes a preserved leaf that cannot simply be copied.
@@ -153,192 +174,11 @@ func (w *writer) kept(c child) {
 		return
 	}
 	for i, line := range strings.Split(c.Source(), "\n") {
-		if text := trimIndent(line); i > 0 && is(c.Node, linkDefinition) && (underline.MatchString(text) || blockMarker.MatchString(text) || isDelimiterRow(text)) {
+		text := trimIndent(line)
+		startsBlock := underline.MatchString(text) || blockMarker.MatchString(text) || isDelimiterRow(text)
+		if i > 0 && is(c.Node, linkDefinition) && startsBlock {
 			line = spaces(4) + text // only being lazy or indented has kept it from starting a block
 		}
 		w.newLine(line)
 	}
-}
-
-// indents reports whether the code block c is written without fences.
-func (w *writer) indents(c child, before []child) bool {
-	if c.Role() != doc.CodeBlock {
-		return false
-	}
-	switch lines := codeLines(c.Node); {
-	case c.Attrs().String("language") != "" || len(lines) == 0 || isBlank(lines[0]) || isBlank(lines[len(lines)-1]):
-		return false
-	case c.base != nil && c.base.node.Role() == doc.CodeBlock:
-		return c.base.form == indented && (w.care == exact || w.inPlace(c.base) && w.care < afresh)
-	}
-	return w.habits.indentCode && w.care == exact && !w.mdx && len(w.frames) == 1 && len(before) > 0 && isProse(before[len(before)-1].Node)
-}
-
-func (w *writer) code(c child, before []child) {
-	b := c.base
-	if b != nil && b.node.Role() != doc.CodeBlock {
-		b = nil
-	}
-	lines := codeLines(c.Node)
-	if b != nil && isOtherCode(b.node, c.Node) {
-		b, c.base = nil, nil
-	}
-	if w.lossy && len(lines) == 1 && isBlank(lines[0]) && slices.ContainsFunc(w.frames, inFootnote) {
-		lines = nil // it would be written empty, and so read as no line
-	}
-	var old []string
-	if b != nil {
-		for i := range b.lines {
-			old = append(old, readable(w.join(b.lines[i:i+1])))
-		}
-	}
-	hunks := diff.Keys(old, lines)
-	asIndented := w.indents(c, before)
-	if b != nil && b.form == tagged {
-		w.taggedCode(c, old, lines, hunks)
-		return
-	}
-	if asIndented {
-		w.codeLines(b, old, lines, hunks, spaces(4), b != nil)
-		return
-	}
-	info := quote(c.Attrs().String("language"), "")
-	fenced := b != nil && b.form != indented
-	fence, indent := w.habits.fence, ""
-	if fenced {
-		rest := w.text[b.start:w.end(b.first)]
-		fence = rest[:run(rest, rest[0])]
-		if info = rest[len(fence):]; c.Attrs().String("language") != b.node.Attrs().String("language") {
-			info = withLanguage(info, c.Attrs().String("language"))
-		}
-	}
-	oldFence, dedent := fence, fenced && w.dedents(c)
-	if fence[0] == '`' && strings.Contains(info, "`") {
-		fence = strings.Repeat("~", len(fence))
-	}
-	for _, line := range lines {
-		if n := run(trimIndent(line), fence[0]); n >= len(fence) && isBlank(trimIndent(line)[n:]) && (len(hunks) > 0 || !w.inPlace(b)) {
-			fence = strings.Repeat(fence[:1], n+1)
-		}
-	}
-	if w.closesContainer(fence) {
-		fence = otherFence(fence)
-	}
-	if !fenced {
-		w.newLine(fence + info)
-		w.codeLines(b, old, lines, hunks, "", false)
-		w.newLine(fence)
-		return
-	}
-	if !dedent && w.holder().rest != "\t" {
-		indent = spaces(w.indent(b))
-	}
-	w.respelled = w.respelled || fence != oldFence
-	w.oldLine(b.parent, b.first, b.start, fence+info, dedent)
-	w.codeLines(b, old, lines, hunks, indent, !dedent && w.care == exact)
-	switch rest := strings.TrimLeft(w.line(b.last), " \t>"); {
-	case b.form != unclosed && fence == oldFence:
-		w.oldLine(b.parent, b.last, w.end(b.last)-len(rest), rest, dedent)
-	case b.form != unclosed || !c.last || w.care > exact:
-		w.newLine(indent + fence)
-	}
-}
-
-// closesContainer reports whether fence would end a directive around it.
-func (w *writer) closesContainer(fence string) bool {
-	return slices.ContainsFunc(w.frames, func(f frame) bool {
-		closing := f.node.Attrs().String("close")
-		return closing != "" && isFenceFor(fence, closing)
-	})
-}
-
-// otherFence returns tildes for backticks, and the reverse.
-func otherFence(fence string) string {
-	if fence[0] == '`' {
-		return strings.Repeat("~", len(fence))
-	}
-	return strings.Repeat("`", len(fence))
-}
-
-// isOtherCode reports whether the code block n has neither the language of old nor any of
-// its lines, so that the options on old's fence do not suit it.
-func isOtherCode(old, n *doc.Node) bool {
-	language := n.Attrs().String("language")
-	if language == "" || language == old.Attrs().String("language") {
-		return false
-	}
-	had := map[string]bool{}
-	for _, line := range codeLines(old) {
-		had[line] = true
-	}
-	return !slices.ContainsFunc(codeLines(n), func(line string) bool { return had[line] && !isBlank(line) })
-}
-
-// withLanguage returns a fence's info string with another first word.
-func withLanguage(info, language string) string {
-	if language == "" {
-		return ""
-	}
-	_, rest, _ := strings.Cut(trimIndent(info), " ")
-	return trimEnd(indentOf(info) + quote(language, "") + " " + rest)
-}
-
-// codeLines writes lines, which hunks tell from the old ones of b. New lines get
-// indent, and so do old ones unless they keep their own.
-func (w *writer) codeLines(b *block, old, lines []string, hunks []diff.Hunk, indent string, keep bool) {
-	i, j := 0, 0
-	write := func(paired bool) {
-		text := lines[j]
-		if paired {
-			text = respellLine(w.join(b.lines[i:i+1]), text)
-		}
-		switch {
-		case paired && keep && (old[i] == lines[j] || !isBlank(old[i]) && text != ""):
-			l := b.lines[i]
-			if line := w.lineAt(l.Start); strings.HasPrefix(text, spaces(l.Padding)) {
-				w.oldLine(b.parent, line, l.Start, text[l.Padding:], false)
-				return
-			}
-			fallthrough
-		case text != "" && !(isBlank(text) && slices.ContainsFunc(w.frames, inFootnote)):
-			w.newLine(indent + text)
-		default:
-			w.newLine("")
-		}
-	}
-	for _, h := range append(hunks, diff.Hunk{A0: len(old), A1: len(old), B0: len(lines), B1: len(lines)}) {
-		for ; j < h.B1; i, j = i+1, j+1 {
-			write(i < h.A1)
-		}
-		i = h.A1
-	}
-}
-
-// inFootnote reports whether f is a footnote, whose indentation a blank line keeps.
-func inFootnote(f frame) bool { return is(f.node, footnote) }
-
-// respellLine returns text, with the bytes of raw where the two start and end the
-// same. They differ in bytes that are not UTF-8.
-func respellLine(raw, text string) string {
-	if readable(raw) == raw {
-		return text
-	}
-	head, tail := 0, len(raw)
-	for head < tail {
-		_, n := utf8.DecodeRuneInString(raw[head:])
-		rest, ok := strings.CutPrefix(text, readable(raw[head:head+n]))
-		if !ok {
-			break
-		}
-		head, text = head+n, rest
-	}
-	for head < tail {
-		_, n := utf8.DecodeLastRuneInString(raw[head:tail])
-		rest, ok := strings.CutSuffix(text, readable(raw[tail-n:tail]))
-		if !ok {
-			break
-		}
-		tail, text = tail-n, rest
-	}
-	return raw[:head] + text + raw[tail:]
 }

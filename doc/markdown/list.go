@@ -17,8 +17,7 @@ func (w *writer) ownSign(c child) byte {
 	return w.markerOf(c.base.kids[0]).sign
 }
 
-// newMarker returns the marker for a new list. A list next to one with the same
-// sign would be part of it.
+// newMarker returns the marker for a new list, which comes between before and next.
 func (w *writer) newMarker(c child, before []child, next child) marker {
 	m, signs := w.habits.bullet, "-*+"
 	outer := w.top()
@@ -28,77 +27,122 @@ func (w *writer) newMarker(c child, before []child, next child) marker {
 	} else if nested {
 		m = w.habits.nestedBullet
 	}
-	if indent := w.habits.nestBy - len(trimIndent(outer.first)); nested && !w.grammar.departs(fourSpaceItems) && outer.started && outer.rest != "\t" && indent > 0 && indent < 4 {
-		m.indent = indent
+	if nested {
+		m.indent = w.sublistIndent()
 	}
+
+	// A list next to one with the same sign would be part of it.
 	taken := []byte{w.ownSign(next)}
 	if len(before) > 0 && isList(before[len(before)-1].Node) {
 		taken, m.indent = []byte{w.lastItem.sign, taken[0]}, 0
 	}
 	// A third bullet of one kind on a line could make it a rule.
-	if n := len(w.frames); nested && n > 3 && !w.frames[n-3].started && c.Role() == doc.BulletList {
+	depth := len(w.frames)
+	isThird := nested && depth > 3 && !w.frames[depth-3].started
+	if isThird && c.Role() == doc.BulletList {
 		taken = append(taken, trimIndent(outer.first)[0])
 	}
-	for ; len(taken) > 0; taken = taken[:len(taken)-1] {
-		for _, sign := range append([]byte{m.sign}, signs...) {
-			if !slices.Contains(taken, sign) {
-				m.sign = sign
-				return m
-			}
-		}
-	}
+	m.sign = freeSign(append([]byte{m.sign}, signs...), taken)
 	return m
 }
 
-func (w *writer) list(c child, before []child, next child) {
-	b, own := c.base, w.ownSign(c) != 0
-	var m marker
-	shift := 0 // columns of indentation that old markers lose
-	sameNumbers, tight := w.habits.sameNumbers, !w.habits.loose && !(w.lossy && hasParagraphs(c.Node))
-	if own {
-		if m = w.markerOf(b.kids[0]); w.dedents(c) || w.holder().rest == "\t" {
-			shift, m.indent = m.indent, 0
-		}
-	} else {
-		m = w.newMarker(c, before, next)
+// sublistIndent returns the columns by which a new list in the current item is indented,
+// beyond the item's content.
+func (w *writer) sublistIndent() int {
+	item := w.top()
+	if !item.started || item.rest == "\t" || w.grammar.departs(fourSpaceItems) {
+		return 0
 	}
-	dedented := own && shift > 0 && w.holder().rest != "\t"
+	indent := w.habits.nestBy - len(trimIndent(item.first))
+	if indent < 0 || indent >= 4 {
+		return 0
+	}
+	return indent
+}
+
+// freeSign returns the first of signs that is not taken. If all are, the last ones of
+// taken count least.
+func freeSign(signs, taken []byte) byte {
+	for ; len(taken) > 0; taken = taken[:len(taken)-1] {
+		for _, sign := range signs {
+			if !slices.Contains(taken, sign) {
+				return sign
+			}
+		}
+	}
+	return signs[0]
+}
+
+// A listStyle is how the items of one list are written.
+type listStyle struct {
+	marker      marker // of the latest item, or before the first, the one for that
+	own         bool   // the list was of this kind before, so that old items keep their markers
+	shift       int    // the columns of indentation that old markers lose
+	sameNumbers bool   // "1." for every item
+	tight       bool   // no blank line parts the blocks in an item
+}
+
+func (w *writer) listStyle(c child, before []child, next child) listStyle {
+	b := c.base
+	s := listStyle{own: w.ownSign(c) != 0, sameNumbers: w.habits.sameNumbers}
 	if b != nil {
-		if tight = b.form != loose; own && len(b.kids) > 1 {
-			sameNumbers = w.markerOf(b.kids[1]).digits == m.digits
-		}
+		s.tight = b.form != loose
+	} else {
+		s.tight = !w.habits.loose && !(w.lossy && hasParagraphs(c.Node))
 	}
+	if !s.own {
+		s.marker = w.newMarker(c, before, next)
+		return s
+	}
+	s.marker = w.markerOf(b.kids[0])
+	if w.dedents(c) || w.holder().rest == "\t" {
+		s.shift, s.marker.indent = s.marker.indent, 0
+	}
+	if len(b.kids) > 1 {
+		s.sameNumbers = w.markerOf(b.kids[1]).digits == s.marker.digits
+	}
+	return s
+}
+
+// list writes c, which comes between before and next.
+func (w *writer) list(c child, before []child, next child) {
+	b, s := c.base, w.listStyle(c, before, next)
+	aligned := s.own && (s.shift == 0 || w.holder().rest == "\t")
 	// New items are spaced like the first two, and their content like the whole list.
-	items := w.push(frame{node: c.Node, base: b, tight: tight || b != nil && len(b.kids) > 1 && b.kids[1].first == b.kids[0].last+1})
+	firstTwoTouch := b != nil && len(b.kids) > 1 && touched(b.kids[0], 1)
+	items := w.push(frame{node: c.Node, base: b, tight: s.tight || firstTwoTouch})
 	defer w.pop()
-	seen := map[*block]bool{}
-	renumber := own && w.renumbers(c, items)
+	renumber := s.own && w.renumbers(c, items)
 	w.respelled = w.respelled || renumber
+
+	m, seen := s.marker, map[*block]bool{}
 	for i, item := range items {
+		number := c.Attrs().Int("start")
 		if i > 0 {
 			w.seam(items[i-1], item)
+			number = m.number()
+			if !s.sameNumbers {
+				number++
+			}
 		}
-		number, _ := strconv.Atoi(m.digits)
-		if !sameNumbers {
-			number++
-		}
-		if i == 0 {
-			number = c.Attrs().Int("start")
-		}
-		// An item keeps its number when it moves within its list.
-		stays := own && item.base != nil && item.base.parent == b && (item.stays || !seen[item.base])
+		// An item keeps its marker when it moves within its list. A copy of it does not.
+		wasHere := s.own && item.base != nil && item.base.parent == b
+		keepsMarker := wasHere && (item.stays || !seen[item.base])
 		seen[item.base] = true
-		if stays {
+		if keepsMarker {
 			m = w.markerOf(item.base)
-			m.indent = max(0, m.indent-shift)
+			m.indent = max(0, m.indent-s.shift)
 		}
-		if old, _ := strconv.Atoi(m.digits); c.Role() == doc.OrderedList && (!stays || (i == 0 || renumber) && old != number) {
-			// The first item has to carry the list's number.
-			w.respelled = w.respelled || stays && w.top().intact && number == b.node.Attrs().Int("start")
+		// The first item has to carry the list's number.
+		mustChange := (i == 0 || renumber) && m.number() != number
+		if c.Role() == doc.OrderedList && (!keepsMarker || mustChange) {
+			if keepsMarker && w.top().intact && number == b.node.Attrs().Int("start") {
+				w.respelled = true
+			}
 			m = m.numbered(number)
 		}
 		w.top().itemAt = len(w.out)
-		w.item(item, m, own && !dedented, tight)
+		w.item(item, m, aligned, s.tight)
 	}
 	w.lastItem = m
 }
@@ -108,13 +152,20 @@ func (w *writer) list(c child, before []child, next child) {
 // up one by one, they then still do.
 func (w *writer) renumbers(c child, items []child) bool {
 	b, start := c.base, c.Attrs().Int("start")
-	if first := items[0].base; c.Role() != doc.OrderedList || start != b.node.Attrs().Int("start") || first == nil || first.parent != b || first.index == 0 {
+	if c.Role() != doc.OrderedList || start != b.node.Attrs().Int("start") {
 		return false
 	}
-	return !slices.ContainsFunc(b.kids, func(item *block) bool {
-		number, _ := strconv.Atoi(w.markerOf(item).digits)
-		return number != start+item.index
-	})
+	first := items[0].base
+	if first == nil || first.parent != b || first.index == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(b.kids, func(item *block) bool { return w.markerOf(item).number() != start+item.index })
+}
+
+// number returns the number of m, or 0 for a bullet.
+func (m marker) number() int {
+	n, _ := strconv.Atoi(m.digits)
+	return n
 }
 
 // numbered returns m with another number, padded as its own is.
@@ -154,7 +205,7 @@ func hasParagraphs(list *doc.Node) bool {
 func (w *writer) item(c child, m marker, aligned, tight bool) {
 	b := c.base
 	f := frame{node: c.Node, base: b, first: m.String(), rest: spaces(w.contentWidth(m)), tight: tight}
-	tabbed := w.habits.tabs && w.care == exact && w.holder().rest != "> " && (len(w.frames) == 2 || w.holder().rest == "\t")
+	tabbed := w.prefersTab()
 	if b != nil {
 		old := w.markerOf(b)
 		if aligned && w.holder().rest == "\t" {
@@ -164,7 +215,8 @@ func (w *writer) item(c child, m marker, aligned, tight bool) {
 		if own, known := w.tabbed(b); known {
 			tabbed = own && f.intact && w.inPlace(b)
 		}
-		if f.sameMarker && c.unchanged() && w.inPlace(b) && w.keepsPrefix(b.parent, b.first) {
+		asBefore := f.sameMarker && c.unchanged() && w.inPlace(b)
+		if asBefore && w.keepsPrefix(b.parent, b.first) {
 			w.copyLines(b.parent, b.first, b.last+1)
 			return
 		}
@@ -172,14 +224,27 @@ func (w *writer) item(c child, m marker, aligned, tight bool) {
 	if tabbed && w.contentWidth(m) <= 4 {
 		f.rest = "\t"
 	}
-	box := ""
-	if checked, ok := c.Attrs().Get("checked").(bool); ok {
-		if box = "[ ]"; checked {
-			box = "[x]"
-		}
-		if b != nil && b.lead != "" && isChecked(b.lead) == checked {
-			box = trimEnd(b.lead)
-		}
+	w.container(f, boxOf(c))
+}
+
+// prefersTab reports whether a new item's content is indented with a tab. That is safe only
+// at a tab stop: in a list at the top, or behind another tab.
+func (w *writer) prefersTab() bool {
+	atTabStop := len(w.frames) == 2 || w.holder().rest == "\t"
+	return w.habits.tabs && w.care == exact && atTabStop
+}
+
+// boxOf returns the task box of an item, or "". It is the old one if that still fits.
+func boxOf(item child) string {
+	checked, isTask := item.Attrs().Get("checked").(bool)
+	b := item.base
+	switch {
+	case !isTask:
+		return ""
+	case b != nil && b.lead != "" && isChecked(b.lead) == checked:
+		return trimEnd(b.lead)
+	case checked:
+		return "[x]"
 	}
-	w.container(f, box)
+	return "[ ]"
 }

@@ -1,10 +1,21 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
 )
+
+// Each line of a block starts with the prefixes of the containers around it. In
+//
+//	> 1. Dig
+//	>    deep.
+//
+// those are the quote's "> ", and the item's "1. " on its first line and three spaces on
+// the others. This file finds where the prefixes of an old line end, and writes lines
+// behind the prefixes of the containers that are open now, which are called frames. An
+// old line whose containers are all as they were keeps its own prefixes, byte for byte.
 
 // A cursor is a place in a line. It may be inside a tab, which counts as spaces
 // where it makes structure.
@@ -37,20 +48,23 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 	if b.parent == nil {
 		return cursor{pos: f.starts[line]}, true
 	}
-	if c, whole = f.inside(b.parent, line); !whole {
+	c, whole = f.inside(b.parent, line)
+	if !whole {
 		return c, false
 	}
 	past := func(n int) cursor {
 		d := f.skip(c, 3)
 		return cursor{pos: d.pos + n, column: d.column + n}
 	}
-	switch width := int(b.width); {
+	width := int(b.width)
+	switch {
 	case b.node.Role() == doc.Blockquote:
-		if d := f.skip(c, 3); d.spare > 0 || f.text[d.pos] != '>' {
+		d := f.skip(c, 3)
+		if d.spare > 0 || f.text[d.pos] != '>' {
 			return c, false
 		}
 		return f.skip(past(1), 1), true
-	case width == 0 || b.fences != nil && (line <= b.fences.headLast || line >= b.bodyEnd()):
+	case width == 0, b.fences != nil && (line <= b.fences.headLast || line >= b.bodyEnd()):
 		return c, true
 	case b.form == hanging && (line != b.first || is(b.node, container)):
 		return f.skip(c, width), true
@@ -60,7 +74,8 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 		d := past(strings.IndexAny(f.text[b.start:], "-+*.)") + 1)
 		return f.skip(d, f.markerGap(d)), true
 	case line != b.first:
-		if d := f.skip(c, width); d.column-c.column == width || f.text[d.pos] == '\n' {
+		d := f.skip(c, width)
+		if d.column-c.column == width || f.text[d.pos] == '\n' {
 			return d, true
 		}
 		return c, false
@@ -148,7 +163,10 @@ func (w *writer) keepsPrefix(parent *block, line int) bool {
 		return false
 	}
 	for i := range w.frames {
-		if f := &w.frames[i]; f.base.width > 0 && (f.started == (f.base.first == line) || !f.started && !f.sameMarker) {
+		f := &w.frames[i]
+		hadMarker, needsMarker := f.base.first == line, !f.started
+		fits := hadMarker == needsMarker && (!needsMarker || f.sameMarker)
+		if f.base.width > 0 && !fits {
 			return false
 		}
 	}
@@ -165,7 +183,10 @@ func (w *writer) holder() *frame {
 }
 
 // afterMarker reports whether the next line starts with the marker of an item or footnote.
-func (w *writer) afterMarker() bool { f := w.holder(); return !f.started && f.first != f.rest }
+func (w *writer) afterMarker() bool {
+	f := w.holder()
+	return !f.started && f.first != f.rest
+}
 
 // newLine writes a line of text with the prefixes of the open containers.
 func (w *writer) newLine(text string) { w.prefixed(text, -1) }
@@ -179,9 +200,7 @@ func (w *writer) prefixed(text string, line int) {
 		}
 	}
 	if text == "" && w.lead == "" {
-		for n := len(w.out); n > 0 && (w.out[n-1] == ' ' || w.out[n-1] == '\t'); n-- {
-			w.out = w.out[:n-1]
-		}
+		w.out = bytes.TrimRight(w.out, " \t")
 	}
 	w.finishLine(text, line)
 }
@@ -228,3 +247,25 @@ func (w *writer) copyLines(parent *block, from, to int) {
 		w.out = append(w.out, w.raw[w.rawStart[from]:w.rawStart[to]]...)
 	}
 }
+
+// push enters f, and returns its children.
+func (w *writer) push(f frame) []child {
+	w.enter(f)
+	return w.children(w.top())
+}
+
+// enter opens f. If its base has a width, f.intact says whether that is the same still.
+func (w *writer) enter(f frame) {
+	switch {
+	case len(w.frames) == 0:
+		f.intact = true
+	case !w.inPlace(f.base):
+		f.intact = false
+	case f.base.width == 0:
+		f.intact = true
+	}
+	f.itemAt = len(w.out)
+	w.frames = append(w.frames, f)
+}
+
+func (w *writer) pop() { w.frames = w.frames[:len(w.frames)-1] }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -136,47 +137,60 @@ type layout struct {
 	widths []int // of each column's slots if the table lines them up, or else nil
 }
 
+// table writes c. Its rows and cells keep their old spelling, and new ones follow its last
+// row or, in a new table, that of the file's first.
 func (w *writer) table(c child) {
 	b, dedent := c.base, c.base != nil && w.dedents(c)
 	rows := w.push(frame{node: c.Node, base: b})
 	defer w.pop()
 	l := layout{model: row{lead: "|", trail: "|"}, aligns: columnAligns(c.Node)}
-	dashes, start := l.model, 0
-	var header *block
-	if like := b; like != nil || w.habits.table != nil {
-		if like == nil {
-			like = w.habits.table
-		} else {
-			header = b.kids[0]
-		}
-		dashes, start = w.delimiterRow(like)
-		if l.model = w.rowOf(like.kids[len(like.kids)-1]); !isBlank(l.model.trail) {
-			l.model.trail = "|"
-		} else {
-			l.model.trail = ""
-		}
+	dashes, dashesAt := l.model, 0
+	if like := cmp.Or(b, w.habits.table); like != nil {
+		dashes, dashesAt = w.delimiterRow(like)
+		l.model = w.rowOf(like.kids[len(like.kids)-1])
+		l.model.trail = outerPipe(l.model.trail)
 	}
-	if rows[0].base != nil && rows[0].base.parent == b {
-		header = rows[0].base
+	var header *block
+	if first := rows[0].base; first != nil && first.parent == b {
+		header = first
+	} else if b != nil {
+		header = b.kids[0]
 	}
 	from := columnSources(header, rows[0].Node, len(l.aligns))
 	if b != nil && w.linesUp(b, dashes) {
-		for _, i := range from {
-			if l.widths = append(l.widths, len("---")+2*len(dashes.padding())); i >= 0 {
-				l.widths[len(l.widths)-1] = len(dashes.slots[i])
-			}
-		}
+		l.widths = columnWidths(dashes, from)
 	}
-	for i, r := range rows {
-		if w.row(r, i == 0, l, dedent); i > 0 {
-			continue
-		}
-		if line := delimiterLine(dashes, from, l.aligns); b != nil {
-			w.oldLine(b, b.first+1, start, line, dedent)
-		} else {
-			w.newLine(line)
-		}
+
+	w.row(rows[0], true, l, dedent)
+	line := delimiterLine(dashes, from, l.aligns)
+	if b != nil {
+		w.oldLine(b, b.first+1, dashesAt, line, dedent)
+	} else {
+		w.newLine(line)
 	}
+	for _, r := range rows[1:] {
+		w.row(r, false, l, dedent)
+	}
+}
+
+// outerPipe returns the pipe that trail has, or "".
+func outerPipe(trail string) string {
+	if isBlank(trail) {
+		return ""
+	}
+	return "|"
+}
+
+// columnWidths returns the width of each column that comes from those under dashes.
+func columnWidths(dashes row, from []int) (widths []int) {
+	for _, i := range from {
+		width := len("---") + 2*len(dashes.padding())
+		if i >= 0 {
+			width = len(dashes.slots[i])
+		}
+		widths = append(widths, width)
+	}
+	return widths
 }
 
 // linesUp reports whether the pipes in the first and last rows of table stand
@@ -220,9 +234,12 @@ func delimiterLine(old row, from []int, aligns []string) string {
 	return r.join()
 }
 
+// row writes c, which may be the header.
 func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	b, columns := c.base, len(l.aligns)
-	if c.unchanged() && !dedent && c.Content().Len() == columns && (!header || b.index == 0) {
+	// Only a row that becomes the header must have all its cells and pipes.
+	mayBeShort := b != nil && (!header || b.index == 0)
+	if mayBeShort && c.unchanged() && !dedent && c.Content().Len() == columns {
 		w.copyLines(b.parent, b.first, b.first+1)
 		return
 	}
@@ -230,52 +247,91 @@ func (w *writer) row(c child, header bool, l layout, dedent bool) {
 	if b != nil {
 		old = w.rowOf(b)
 	}
-	r, pad := row{lead: old.lead, trail: old.trail}, old.padding()
-	r.tight = b != nil && w.care == exact && len(old.slots) > 0 && strings.HasSuffix(old.slots[len(old.slots)-1], `\`)
+	r := row{lead: old.lead, trail: old.trail}
+	if b != nil && w.care == exact && len(old.slots) > 0 {
+		r.tight = strings.HasSuffix(old.slots[len(old.slots)-1], `\`)
+	}
 	if header && len(strings.TrimSpace(r.trail)) > 1 { // a header cannot have cells to spare
 		r.trail, w.respelled = "|", true
 	}
 	from := columnSources(b, c.Node, columns)
-	// Cells that a short row only implied need not be written now either.
-	for b != nil && (!header || b.index == 0) && len(b.kids) < b.node.Content().Len() && len(from) > 1 &&
-		cellContent(c.Node, len(from)-1).Len() == 0 && (from[len(from)-1] < 0 || from[len(from)-1] >= len(b.kids)) {
-		from = from[:len(from)-1]
+	if mayBeShort {
+		from = withoutImplied(c, from)
 	}
-	for column, i := range from {
-		content := cellContent(c.Node, column)
-		if i < 0 || i >= len(b.kids) {
-			r.slots = append(r.slots, l.slot(w.cell(c.Node, content), column, pad))
-			continue
-		}
-		slot, cell := old.padded(i, column, len(from)), b.kids[i]
-		if !content.Equal(cellContent(b.node, i)) {
-			text := w.cell(c.Node, content, cell)
-			if was := w.join(cell.lines); was != "" {
-				slot = strings.Replace(slot, was, text, 1)
-			} else {
-				slot = pad + text + spaces(max(len(pad), len(slot)-len(pad)-utf8.RuneCountInString(text)))
-			}
-		}
-		r.slots = append(r.slots, slot)
+	for column := range from {
+		r.slots = append(r.slots, w.slot(c, old, from, column, l))
 	}
+
 	var line string
-	if b != nil && (!header || b.index == 0) && len(b.kids) == 1 && len(r.slots) == 1 && !isBlank(r.slots[0]) && (isBlank(old.trail) || old.lead == "" && !strings.HasSuffix(r.slots[0], `\`)) {
-		line = r.lead + r.slots[0] + r.trail // a lone cell needs no pipe that it lacked
+	if mayBeShort && len(b.kids) == 1 && r.standsWithoutPipes() {
+		line = r.lead + r.slots[0] + r.trail
 	} else {
 		line = r.join()
 	}
-	// What could not start a block in this place before cannot now.
-	s := speller{writer: w}
-	at := s.blockStart(line, header)
-	asBefore := b != nil && w.care == exact && header == (b.index == 0) && at == s.blockStart(w.text[b.start:w.end(b.first)], header)
-	if r.lead == "" && at >= 0 && !asBefore {
-		line = "|" + pad + line
+	if r.lead == "" && w.startsNewBlock(b, line, header) {
+		line = "|" + old.padding() + line
 	}
 	if b == nil {
 		w.newLine(line)
 		return
 	}
 	w.oldLine(b.parent, b.first, b.start, line, dedent)
+}
+
+// withoutImplied returns from, the sources of the columns of c, less those at the end that
+// a short row only implied and that are still empty.
+func withoutImplied(c child, from []int) []int {
+	spelled := len(c.base.kids)
+	if spelled == c.base.node.Content().Len() {
+		return from
+	}
+	for len(from) > 1 {
+		last := len(from) - 1
+		wasSpelled := 0 <= from[last] && from[last] < spelled
+		if wasSpelled || cellContent(c.Node, last).Len() > 0 {
+			break
+		}
+		from = from[:last]
+	}
+	return from
+}
+
+// slot returns a cell of the row c with its padding. old is the row as it was.
+func (w *writer) slot(c child, old row, from []int, column int, l layout) string {
+	b, i := c.base, from[column]
+	content, pad := cellContent(c.Node, column), old.padding()
+	if i < 0 || i >= len(b.kids) {
+		return l.slot(w.cell(c.Node, content), column, pad)
+	}
+	slot := old.padded(i, column, len(from))
+	if content.Equal(cellContent(b.node, i)) {
+		return slot
+	}
+	text, was := w.cell(c.Node, content, b.kids[i]), w.join(b.kids[i].lines)
+	if was != "" {
+		return strings.Replace(slot, was, text, 1)
+	}
+	return pad + text + spaces(max(len(pad), len(slot)-len(pad)-utf8.RuneCountInString(text)))
+}
+
+// standsWithoutPipes reports whether r is a lone cell that needs no pipe which it lacks.
+func (r row) standsWithoutPipes() bool {
+	if len(r.slots) != 1 || isBlank(r.slots[0]) {
+		return false
+	}
+	return isBlank(r.trail) || r.lead == "" && !strings.HasSuffix(r.slots[0], `\`)
+}
+
+// startsNewBlock reports whether line, a row that was b, could be read as the start of a
+// block. What could not start one in this place before cannot now.
+func (w *writer) startsNewBlock(b *block, line string, header bool) bool {
+	s := speller{writer: w}
+	at := s.blockStart(line, header)
+	if at < 0 {
+		return false
+	}
+	samePlace := b != nil && w.care == exact && header == (b.index == 0)
+	return !samePlace || at != s.blockStart(w.text[b.start:w.end(b.first)], header)
 }
 
 // cell returns the source for content in a cell of row, which may come from an old one.

@@ -83,16 +83,18 @@ func (r *inlineReader) characters(end int, mode textMode) {
 		case c > '&' && c < utf8.RuneSelf && c != '\\':
 		case c == 0 || c >= utf8.RuneSelf:
 			var char rune
-			if char, size = utf8.DecodeRuneInString(s[i:]); char == 0 || size == 1 {
+			char, size = utf8.DecodeRuneInString(s[i:])
+			if char == 0 || size == 1 {
 				means = "\uFFFD"
 			} else if mode == asProse && i+size < end && wrapsAfter(char, r.src[i+size:]) {
 				size, means = size+1, string(char)
 			}
-		case c == '\\' && i+1 < end && (mode == asProse && util.IsPunct(s[i+1]) || r.place == inCell && s[i+1] == '|'):
+		case c == '\\' && i+1 < end && r.isEscapable(s[i+1], mode):
 			size, means = 2, s[i+1:i+2]
 		case mode == asCode:
 		case c == '\t' || c == ' ' && i+1 < end && s[i+1] <= ' ':
-			if size = len(indentOf(s[i:])); size > 1 || c == '\t' {
+			size = len(indentOf(s[i:]))
+			if size > 1 || c == '\t' {
 				means = " "
 			}
 		case c == '&':
@@ -105,6 +107,12 @@ func (r *inlineReader) characters(end int, mode textMode) {
 		i += size
 	}
 	r.add(end, token{kind: literal})
+}
+
+// isEscapable reports whether a backslash before c is an escape. In a cell, that for a pipe
+// is one even in code.
+func (r *inlineReader) isEscapable(c byte, mode textMode) bool {
+	return mode == asProse && util.IsPunct(c) || r.place == inCell && c == '|'
 }
 
 // wrapsAfter reports whether rest, which follows char, starts with a line end that
@@ -124,7 +132,8 @@ func reference(s string) (size int, means string) {
 	if end < 2 || strings.ContainsAny(s[1:end], `&\`) {
 		return 1, ""
 	}
-	if means = string(text.NewDecoder().Decode([]byte(s[:end+1]))); means == s[:end+1] {
+	means = string(text.NewDecoder().Decode([]byte(s[:end+1])))
+	if means == s[:end+1] {
 		return 1, ""
 	}
 	return end + 1, strings.Map(plainSpace, means)
@@ -213,7 +222,8 @@ func (r *inlineReader) codeSpan() {
 	fence := run(r.src[r.at:], '`')
 	end := r.at + fence
 	for n := 0; end < len(r.src); end += max(n, 1) {
-		if n = run(r.src[end:], '`'); n == fence {
+		n = run(r.src[end:], '`')
+		if n == fence {
 			break
 		}
 	}
