@@ -29,6 +29,9 @@ type Query struct {
 	// indentation in code. It helps to find code, but writing over such a match
 	// would lose its layout.
 	AnyLayout bool
+	// WholeGraphemes keeps a literal match from splitting a cluster. Without it "cafe" is found
+	// in a "café" whose accent is a combining mark, and a flag across two others.
+	WholeGraphemes bool
 }
 
 // A Hit is one place where a query matched.
@@ -263,13 +266,18 @@ func (s *searcher) inline(f Fragment, start int) []Hit {
 // matches returns the hits in text, without their positions.
 func (s *searcher) matches(text string) []Hit {
 	var hits []Hit
+	clusters := graphemes{text: text}
 	for at := 0; ; {
 		i := strings.Index(text[at:], s.Text)
 		if i < 0 {
 			break
 		}
-		at += i + len(s.Text)
-		hits = append(hits, Hit{block: text, start: at - len(s.Text), end: at})
+		start, end := at+i, at+i+len(s.Text)
+		if s.WholeGraphemes && (clusters.splits(start) || clusters.splits(end)) {
+			at = start + 1
+			continue
+		}
+		hits, at = append(hits, Hit{block: text, start: start, end: end}), end
 	}
 	switch {
 	case !s.Similar && !s.IgnoreCase, len(s.folded) == 0:

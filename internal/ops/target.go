@@ -20,7 +20,7 @@ type place struct {
 func (p place) context() string { return p.hit.Context(ContextUnits) }
 
 func (t Target) query() doc.Query {
-	return doc.Query{Text: t.Text, IgnoreCase: t.IgnoreCase, Similar: true}
+	return doc.Query{Text: t.Text, IgnoreCase: t.IgnoreCase, Similar: true, WholeGraphemes: true}
 }
 
 // places returns the ranges that t names now, in order and apart.

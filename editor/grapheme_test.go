@@ -1,0 +1,38 @@
+package editor_test
+
+import (
+	"testing"
+
+	"github.com/stet-engine/stet/editor"
+)
+
+func TestTextMatchesWholeGraphemes(t *testing.T) {
+	for name, c := range map[string]struct{ in, text, want string }{ // want is "" for no match
+		"before an accent":        {"cafe\u0301 noir", "cafe", ""},
+		"accent in another mark":  {"cafe<b>\u0301</b>", "cafe", ""},
+		"from an accent":          {"cafe\u0301 noir", "\u0301 noir", ""},
+		"the whole one is alone":  {"cafe\u0301, cafe", "cafe", "cafe\u0301, X"},
+		"composed for decomposed": {"cafe\u0301 noir", "caf\u00e9", "X noir"},
+		"across two flags":        {"🇦🇺🇸🇪", "🇺🇸", ""},
+		"overlapping a false one": {"🇦🇪🇪🇪", "🇪🇪", "🇦🇪X"},
+		"one of a family":         {"👩\u200d👩\u200d👧", "👧", ""},
+		"without its skin tone":   {"👍🏽", "👍", ""},
+		"a keycap's digit":        {"1\ufe0f\u20e3", "1", ""},
+		"before a vowel sign":     {"किताब", "क", ""},
+		"between ideographs":      {"東京都", "京", "東X都"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, ignoreCase := range []bool{false, true} {
+				e, op := newEditor(t, "<p>"+c.in+"</p>", editor.Options{}), replace(c.text, "X")
+				op.Target.IgnoreCase = ignoreCase
+				err := edit(e, op)
+				if c.want == "" {
+					wantError(t, err, editor.ErrNoMatch)
+					continue
+				}
+				must(t, err)
+				wantHTML(t, e, "<p>"+c.want+"</p>")
+			}
+		})
+	}
+}
