@@ -30,6 +30,10 @@ var (
 	ErrRejected = ops.ErrRejected
 	// ErrPosition reports content that has no clean place at its target.
 	ErrPosition = ops.ErrPosition
+	// ErrUnavailable reports a fault that may pass, such as a database that cannot be
+	// reached. Wrap the cause with it: package tools then tells an agent to try again,
+	// and keeps the cause's text to itself.
+	ErrUnavailable = ops.ErrUnavailable
 	// ErrRefused reports a call that is well formed but not allowed, or a command
 	// that does not apply. The errors below match it too.
 	ErrRefused = ops.ErrRefused
@@ -39,6 +43,7 @@ var (
 	ErrSourceView    = ops.Errorf(ErrRefused, "the author is editing the source")
 	ErrFiltered      = ops.Errorf(ErrRefused, "the host does not allow this change")
 	ErrConflict      = ops.Errorf(ErrRefused, "the file on disk was changed in the same place as unsaved edits")
+	ErrMergeMarkers  = ops.Errorf(ErrRefused, "the file has git conflict markers")
 	ErrTargetChanged = ops.Errorf(ErrRefused, "the target has changed since the write was planned")
 )
 

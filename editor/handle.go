@@ -26,30 +26,13 @@ type memory struct {
 
 type entry = mapping.Entry[memory]
 
-// handles keeps two tables, so that the handles which an agent did not ask for
-// never push out those that it did.
-type handles struct {
-	found, extra *mapping.Table[memory]
-}
-
-func newHandles(size int) handles {
-	return handles{mapping.NewTable[memory](size), mapping.NewTable[memory](size)}
-}
-
-func (h handles) get(handle Handle) *entry {
-	if e := h.found.Get(handle); e != nil {
-		return e
-	}
-	return h.extra.Get(handle)
-}
-
-func (e *Editor) issue(table *mapping.Table[memory], r mapping.Range) Handle {
-	return table.Add(r, memory{agent: e.agent, revision: e.revision})
+func (e *Editor) issue(kind handleKind, r mapping.Range) Handle {
+	return e.handles.add(kind, r, memory{agent: e.agent, revision: e.revision})
 }
 
 // follow moves the handles through tx. If its steps came of a diff, they may take
 // one passage for another like it, so each handle goes by its place's identity.
-func (h handles) follow(tx *transaction) {
+func (h *handles) follow(tx *transaction) {
 	for _, spent := range tx.spent {
 		if e := h.get(spent); e != nil {
 			e.Stale = true
@@ -57,7 +40,7 @@ func (h handles) follow(tx *transaction) {
 	}
 	before, effects := tx.Before(), tx.Trace()
 	finder := sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(before, tx.Doc()) })
-	for _, table := range [...]*mapping.Table[memory]{h.found, h.extra} {
+	for table := range h.tables {
 		for e := range table.Live() {
 			r, alive, touched := effects.Follow(e.Range)
 			if tx.guessed && len(effects) > 0 {
@@ -132,7 +115,7 @@ func (e *Editor) Handle(r mapping.Range, revision int) (Handle, error) {
 	if checkRange(e.doc, r) != nil || r.From >= r.To {
 		return "", ops.Errorf(ErrArgument, "%d to %d is not a range of the document", r.From, r.To)
 	}
-	return e.issue(e.handles.extra, r), nil
+	return e.issue(extraHandle, r), nil
 }
 
 func (s *state) staleRevision(revision int) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
@@ -33,6 +34,16 @@ func (in internals) Parse(data []byte) (format.Source, error) {
 	return in.e.format.Open(data, in.e.reading)
 }
 
+// Lines is like [Editor.Snapshot], and also returns a function that tells on which line
+// of the file a position of d lies. That is from 1, or 0 if there is no file.
+func (in internals) Lines() (d *doc.Node, revision int, line func(pos int) int) {
+	e := in.e
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	lines := sync.OnceValue(e.file.Lines)
+	return e.doc, e.revision, func(pos int) int { return lines()(pos) }
+}
+
 // Fork returns an editor that starts as a copy and then goes its own way. Handles and
 // cursors work in both. It has no undo history, listeners or filter, and never touches
 // the disk, though it still refuses what the file could not hold.
@@ -44,7 +55,7 @@ func (in internals) Fork() *Editor {
 		opts: e.opts, engine: e.engine, format: e.format, reading: e.reading,
 		doc: e.doc, file: e.file, revision: e.revision, readOnly: e.readOnly, selection: e.selection,
 		disk:    disk{saved: e.file.Bytes()},
-		handles: handles{e.handles.found.Clone(), e.handles.extra.Clone()},
+		handles: e.handles.clone(),
 		history: history{depth: e.history.depth},
 		journal: journal{slices.Clone(e.journal.entries), e.journal.steps},
 	}
@@ -110,12 +121,17 @@ func (in internals) MirrorDoc(origin Origin, next func(*doc.Node) (*doc.Node, er
 // With [Options.AutoSave] it gets what is on disk, and is called again if that changes.
 //
 // Like [Editor.Apply], it is for the host: the content bypasses the sanitizer, and
-// read-only does not stop it. Source view does.
+// read-only does not stop it. Source view does, and for an agent's change so do conflict markers.
 func (in internals) Rewrite(origin Origin, next func(filestate.Version) (filestate.Version, error)) error {
 	e := in.e
 	return e.changeLatest(context.Background(), e.opts.AutoSave, func() error {
 		if e.view != nil {
 			return ErrSourceView
+		}
+		if origin.Agent != "" {
+			if err := e.checkMerged(); err != nil {
+				return err
+			}
 		}
 		want, err := next(filestate.Version{Doc: e.doc, Bytes: e.file.Bytes()})
 		if err != nil {

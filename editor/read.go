@@ -1,12 +1,6 @@
 package editor
 
 import (
-	"iter"
-	"strings"
-
-	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/doc/htmldoc"
-	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/internal/ops"
 )
@@ -58,21 +52,4 @@ func (e *Editor) Read(h Handle, scope Scope, format Format) (text string, revisi
 		return slice.Content.PlainText(), revision, err
 	}
 	return notation.Render(slice.Content), revision, err
-}
-
-// Diff yields the blocks that changed, as HTML: each as it was after "- ", and as
-// it is after "+ ". The unchanged start and end of a long block are cut.
-func (r Result) Diff() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		line := func(sign, html string) bool {
-			return html == "" || yield(sign+strings.ReplaceAll(html, "\n", "\n"+sign))
-		}
-		for old, now := range diff.Changed(r.Before, r.After) {
-			x, y := htmldoc.RenderFragment(doc.NewFragment(old)), htmldoc.RenderFragment(doc.NewFragment(now))
-			x, y = diff.Elide(x, y, ops.ContextUnits)
-			if !line("- ", x) || !line("+ ", y) {
-				return
-			}
-		}
-	}
 }

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/ops"
@@ -50,7 +51,7 @@ func (s *state) start(p Page) (int, error) {
 // page has n entries.
 func (s *state) full(p Page, n int, text string) bool {
 	fits := p.Fits == nil || p.Fits(text)
-	return n > 0 && (!fits || n == p.Max || n == s.handles.found.Size())
+	return n > 0 && (!fits || n == p.Max || n == s.handles.size)
 }
 
 // A Match is an occurrence of searched text.
@@ -58,6 +59,7 @@ type Match struct {
 	Handle  Handle
 	Text    string // as the document spells it
 	Context string // the text with up to 40 UTF-16 units on each side
+	Line    int    // of the file, from 1, on which it starts; 0 if there is no file
 }
 
 // Found is one page of a search.
@@ -85,17 +87,18 @@ func (e *Editor) Search(q doc.Query, p Page) (Found, error) {
 		return Found{}, err
 	}
 	found := Found{Revision: e.revision}
+	lines := sync.OnceValue(e.file.Lines)
 	for hit := range e.doc.Search(q, from) {
-		list, table := &found.Matches, e.handles.found
+		list, kind := &found.Matches, foundHandle
 		if hit.Similar {
-			list, table = &found.Similar, e.handles.extra
+			list, kind = &found.Similar, extraHandle
 		}
 		context := hit.Context(ops.ContextUnits)
 		if e.full(p, max(len(*list), min(len(found.Matches)+len(found.Similar), 1)), context) {
 			found.Next = &Cursor{hit.From, e.revision}
 			break
 		}
-		*list = append(*list, Match{e.issue(table, mapping.Range{From: hit.From, To: hit.To}), hit.Text(), context})
+		*list = append(*list, Match{e.issue(kind, mapping.Range{From: hit.From, To: hit.To}), hit.Text(), context, lines()(hit.From)})
 	}
 	return found, nil
 }
@@ -183,7 +186,7 @@ func (e *Editor) page(blocks iter.Seq2[int, *doc.Node], start, end int, p Page) 
 		if n.Role() == doc.Heading {
 			b.Level = n.Attrs().Int("level")
 		}
-		b.Handle = e.issue(e.handles.found, mapping.Range{From: pos, To: pos + n.Size()})
+		b.Handle = e.issue(foundHandle, mapping.Range{From: pos, To: pos + n.Size()})
 		out.Blocks = append(out.Blocks, b)
 	}
 	return out

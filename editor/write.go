@@ -3,8 +3,10 @@ package editor
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/ops"
 )
 
@@ -36,6 +38,8 @@ type Result struct {
 	Removed       []string // names of the elements and attributes dropped from the content
 	Respelled     bool     // more of the file than the edits had to be written anew
 	Before, After *doc.Node
+
+	oldFile, newFile *filestate.State // nil if there is no file
 }
 
 // An OpResult says what one op did.
@@ -47,8 +51,8 @@ type OpResult struct {
 // Write runs an agent's request. The failure of an op is an [*OpError].
 //
 // It checks in this order: the request's form, the base revision, handles,
-// commands, read-only, source view, and then for each op its text, preserved
-// markup, its content, its position and locks; last come saving and the filter.
+// commands, read-only, source view, conflict markers, and then for each op its text,
+// preserved markup, its content, its position and locks; last come saving and the filter.
 //
 // With [Options.AutoSave] it first takes in what was saved to the file elsewhere, and
 // starts again if more is saved meanwhile. See [ErrBusy].
@@ -76,7 +80,7 @@ func (e *Editor) write(req Request) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Revision: e.revision, Before: e.doc, After: tx.Doc(),
-		Skipped: outcome.Skipped, Removed: outcome.Removed, Respelled: tx.respelled}
+		Skipped: outcome.Skipped, Removed: outcome.Removed, Respelled: tx.respelled, oldFile: e.file, newFile: tx.file}
 	for _, count := range outcome.Counts {
 		result.Ops = append(result.Ops, OpResult{Count: count})
 	}
@@ -95,7 +99,7 @@ func (e *Editor) write(req Request) (Result, error) {
 	for i, written := range outcome.Written {
 		r, alive, _ := tx.Trace()[opSteps:].Follow(written) // prepare may have added steps
 		if alive && r.From < r.To {
-			result.Ops[i].Handle = e.issue(e.handles.extra, r)
+			result.Ops[i].Handle = e.issue(extraHandle, r)
 		}
 	}
 	return result, nil
@@ -117,6 +121,14 @@ func (s *state) admit(req Request) error {
 	}
 	if s.view != nil {
 		return ErrSourceView
+	}
+	return s.checkMerged()
+}
+
+// checkMerged fails if the file is in the middle of a merge, which only a person may end.
+func (s *state) checkMerged() error {
+	if line := s.file.Conflict(); line > 0 {
+		return fmt.Errorf("%w, from line %d; its owner must resolve the conflict first", ErrMergeMarkers, line)
 	}
 	return nil
 }

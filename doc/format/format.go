@@ -68,6 +68,9 @@ type Source interface {
 	Bytes() []byte
 	// Text returns the file in UTF-8, with plain line ends and no byte order mark.
 	Text() string
+	// Lines returns a function that tells on which line of the file, from 1, the token
+	// at a position of Doc lies. The function is not safe for concurrent use.
+	Lines() func(pos int) int
 
 	// Save returns the file with the edits that lead from Doc to cur, and all other
 	// bytes as they are. If some of those had to change too, respelled is true.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 )
@@ -183,9 +184,12 @@ func (a *Approvals) Ask(call context.Context, ask Ask, about ...*editor.Editor) 
 	}
 	replies := make(chan reply, 1)
 	go func() {
-		r := reply{err: errors.New("the approver panicked")}
-		defer func() { _ = recover(); replies <- r }()
-		r.answer, r.err = a.approver(ctx, w.Ask)
+		var r reply
+		r.err = ops.Guard(func() (err error) {
+			r.answer, err = a.approver(ctx, w.Ask)
+			return err
+		})
+		replies <- r
 	}()
 	var r reply
 	select {
@@ -211,7 +215,7 @@ func (a *Approvals) Ask(call context.Context, ask Ask, about ...*editor.Editor) 
 	case ctx.Err() != nil:
 		return canceled(ctx)
 	case r.err != nil:
-		return refusal(r.err)
+		return &ops.HostError{Err: r.err}
 	case r.answer == Once, w.mustAnswer && granted:
 		return nil
 	case r.answer != Always:

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -65,9 +66,15 @@ func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
 		return slices.Contains(kinds, n.Type().Keep()) || n.Type().IsOpaque() && slices.Contains(kinds, doc.Embedded)
 	})
 	if n != nil {
-		return Errorf(ErrPreserved, "the target holds a node of type %s, which stays as it is", n.Type().Name())
+		return Own(&KeptError{n.Type().Name(), markupOf(n)})
 	}
 	return nil
+}
+
+// markupOf returns the start of what a file has for a preserved node, or else its label.
+func markupOf(n *doc.Node) string {
+	markup := cmp.Or(n.Attrs().String("source"), n.Attrs().String("html"), n.Label())
+	return doc.Abbreviate(strings.Join(strings.Fields(markup), " "), 120)
 }
 
 var errAddress = Errorf(ErrRefused, "the text is part of a link that shows its own address")
