@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/ops"
 )
 
 // A Reply is a tool's answer.
@@ -30,6 +32,8 @@ type Call struct {
 	Editor *editor.Editor // that editor, as the calling agent sees it, or nil; with a draft, that
 	Args   doc.Attrs
 
+	ctx      context.Context
+	faults   []error // that it has gone on without, for Options.After
 	tool     *entry
 	id       string           // ID, out of a host's reach
 	live     *editor.Editor   // Editor, never a draft
@@ -38,19 +42,30 @@ type Call struct {
 	conflict string           // why an editor that it read is behind its file
 }
 
-// Call runs the named tool. args may be any JSON; what is not an object counts
-// as no arguments.
-func (s *Set) Call(ctx context.Context, name string, args json.RawMessage) (reply Reply) {
-	c := &Call{Set: s, Tool: name}
-	defer func() {
-		if p := recover(); p != nil {
-			reply = c.failure(Errorf(Refused, "the call failed inside the host: %v", p))
+// Call runs the named tool. args may be any JSON; what is not an object, or a string
+// that spells one, counts as no arguments.
+func (s *Set) Call(ctx context.Context, name string, args json.RawMessage) Reply {
+	start := time.Now()
+	c := &Call{Set: s, Tool: name, ctx: context.WithValue(ctx, agentKey{}, s.agent)}
+	var reply Reply
+	err := ops.Guard(func() error {
+		result, err := c.run(c.ctx, args)
+		if err == nil {
+			reply = c.success(result)
 		}
-	}()
-	result, err := c.run(ctx, args)
+		return err
+	})
 	if err != nil {
-		return c.failure(err)
+		reply = c.failure(err)
 	}
+	if s.opts.After != nil {
+		report := Report{c.request(c.tool, c.ID), reply, time.Since(start), errors.Join(append(c.faults, err)...)}
+		_ = ops.Guard(func() error { s.opts.After(report); return nil })
+	}
+	return reply
+}
+
+func (c *Call) success(result any) Reply {
 	return Reply{JSON: joinObjects(struct {
 		OK       bool   `json:"ok"`
 		ID       string `json:"id,omitempty"`
@@ -70,10 +85,10 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 	if len(bytes.TrimSpace(raw)) > 0 {
 		var value any
 		value, malformed = doc.ParseValue(raw)
-		c.Args, _ = value.(doc.Attrs)
+		c.Args, _ = tool.input.meant(value).(doc.Attrs)
 	}
 	if tool.input.properties["id"] != nil {
-		c.ID = c.Args.String("id")
+		c.ID = s.canonical(c.Args.String("id"))
 	}
 	if err := c.permit(c.ID); err != nil {
 		return nil, err
@@ -107,6 +122,9 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 		}
 	}
 	result, err := tool.Run(ctx, c)
+	if err != nil && !tool.own {
+		err = &ops.HostError{Err: err}
+	}
 	if errors.Is(err, editor.ErrStale) && c.Editor != nil && c.namesForeignHandle(c.Args) {
 		return nil, Errorf(InvalidArgument, "the handle belongs to another editor than %s", quote(c.ID))
 	}
@@ -124,26 +142,40 @@ func (c *Call) bind(id string) (release func(), err error) {
 	return release, nil
 }
 
+// request describes c as a call of tool, which is nil if c names none that exists.
+func (c *Call) request(tool *entry, id string) Request {
+	r := Request{Tool: c.Tool, Editor: id, Agent: c.Set.agent, Context: c.ctx}
+	if tool != nil {
+		r.Tool, r.ReadOnly = tool.name, tool.Annotations.ReadOnly
+	}
+	return r
+}
+
 // allows is the permission gate.
-func (s *Set) allows(tool *entry, id string) (ok bool) {
-	defer func() { ok = recover() == nil && ok }()
-	return s.opts.Allow == nil || s.opts.Allow(Request{tool.name, id, tool.Annotations.ReadOnly})
+func (c *Call) allows(tool *entry, id string) bool {
+	allow := c.Set.opts.Allow
+	allowed := allow == nil
+	if !allowed {
+		c.note(ops.Guard(func() error { allowed = allow(c.request(tool, id)); return nil }))
+	}
+	return allowed
 }
 
 // Open returns another editor than the one that c names, if the gate permits c's
 // tool there. Call release when done with it.
 func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
+	id = c.Set.canonical(id)
 	if err := c.permit(id); err != nil {
 		return nil, nil, err
 	}
 	if e, release, err = c.open(id); err != nil {
-		return nil, nil, err
+		return nil, nil, own(err)
 	}
 	return c.view(e, c.Set.document(id, e)), release, nil
 }
 
 func (c *Call) permit(id string) error {
-	if !c.Set.allows(c.tool, id) {
+	if !c.allows(c.tool, id) {
 		return Errorf(Refused, "the host does not permit %s here", c.tool.name)
 	}
 	return nil

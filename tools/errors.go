@@ -12,6 +12,8 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/tokens"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -32,6 +34,7 @@ const (
 	PreservedRegion    Token = "preserved-region"
 	RejectedContent    Token = "rejected-content"
 	InvalidPosition    Token = "invalid-position"
+	Unavailable        Token = "unavailable"
 	Refused            Token = "refused"
 )
 
@@ -50,34 +53,59 @@ func failureKinds() []failureKind {
 		{UnknownEditor, nil, "No editor has that id.", "Call openleaf_list_editors for the ids."},
 		{StaleHandle, editor.ErrStale, "The handle is spent or forgotten, or its content was deleted or changed by someone else.", "Find the text again for a new handle, and check that the edit still makes sense."},
 		{StaleRevision, editor.ErrStaleRevision, "The document has changed since that revision or cursor.", "Read the document again."},
-		{UnknownCommand, editor.ErrUnknownCommand, "The editor does not offer that command.", "Call openleaf_get_capabilities for its commands."},
-		{UnsupportedCommand, editor.ErrUnsupportedCommand, "The command needs a value, or does not act on a range.", "Call openleaf_get_capabilities to see which commands run and which take a value."},
+		{UnknownCommand, editor.ErrUnknownCommand, "The editor does not offer that command.", "Use one of the commands that the message lists."},
+		{UnsupportedCommand, editor.ErrUnsupportedCommand, "The command needs a value, or does not act on a range.", "Use one of the commands that the message lists, with a value if it takes one."},
 		{NoMatch, editor.ErrNoMatch, "The text is not there; `nearest` is the most like it.", "Use the text as a reader sees it, with no markup, from within one block."},
 		{AmbiguousMatch, editor.ErrAmbiguous, "The text is there `count` times; `contexts` shows the first ones.", "Give longer text, or occurrence, or all."},
-		{PreservedRegion, editor.ErrPreserved, "The target holds the owner's own markup, such as an embed or a template tag.", "Aim at the text beside it."},
+		{PreservedRegion, editor.ErrPreserved, "The target holds the owner's own markup, such as an embed or a template tag.", "Aim at the text beside it, one op for each side."},
 		{RejectedContent, editor.ErrRejected, "Nothing is left once the content is sanitized, or it is past a limit.", "Send text or ordinary HTML. To remove something, use the delete op."},
 		{InvalidPosition, editor.ErrPosition, "The content has no clean place there.", "Change the target, its scope or the content: text goes beside text, blocks beside a block, `<li>` beside an item and `<tr>` beside a row."},
-		{Refused, editor.ErrRefused, "The host, a lock, read-only or source view stops the call, the command does not apply, or the file cannot hold the result.", "Do not repeat the call as it is."},
+		{Unavailable, editor.ErrUnavailable, "A fault that may pass, such as a busy file or a database that cannot be reached.", "Wait a little, then repeat the call."},
+		{Refused, editor.ErrRefused, "The host, a lock, read-only, source view or a git conflict stops the call, the command does not apply, or the file cannot hold the result.", "Do not repeat the call as it is."},
 	}
 }
 
-// specialAdvice returns what to do about err, where that is not what its token suggests.
-func specialAdvice(err error) string {
+// advice returns what to do about err, which is of the given kind.
+func (c *Call) advice(kind failureKind, err error) string {
 	is := func(targets ...error) bool {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
+	match, _ := errors.AsType[*editor.MatchError](err)
 	switch {
+	case kind.token == Unavailable:
+	case is(limit.ErrExceeded) && kind.token == Refused: // it is the document that is too large
+		return "Only the owner can raise the limit."
 	case is(limit.ErrExceeded):
 		return "Send less, or ask the owner to raise the limit."
-	case is(editor.ErrBusy, editor.ErrSourceView, review.ErrCanceled, context.Canceled, context.DeadlineExceeded):
+	case is(editor.ErrSourceView, review.ErrCanceled, context.Canceled, context.DeadlineExceeded):
 		return "Nothing was changed, and the same call may work later."
 	case is(editor.ErrTargetChanged, review.ErrDraftEnded):
 		return "Check that the edit still makes sense, then call again."
+	case is(editor.ErrMergeMarkers):
+		return "Tell the owner; no edit of this file can work until then."
+	case match != nil && len(match.Skipped) > 0:
+		return "No other spelling of the text reaches those places; `skipped` lists them."
+	case is(editor.ErrUnknownCommand, editor.ErrUnsupportedCommand) && c.Editor != nil:
+		return "The commands that run are: " + commandList(c.Editor) + "."
 	}
-	return ""
+	return kind.advice
 }
 
-// An Error is a failure with its token.
+func commandList(e *editor.Editor) string {
+	var ids []string
+	for _, cmd := range e.Commands() {
+		switch {
+		case cmd.Run == nil:
+		case cmd.TakesValue:
+			ids = append(ids, cmd.ID+" (with value)")
+		default:
+			ids = append(ids, cmd.ID)
+		}
+	}
+	return cmp.Or(strings.Join(ids, ", "), "none")
+}
+
+// An Error is a failure with its token. Its message is for the model to read.
 type Error struct {
 	Token   Token
 	Message string
@@ -106,22 +134,12 @@ type failure struct {
 
 // failure returns the envelope for err.
 func (c *Call) failure(err error) Reply {
-	var kind failureKind
-	own, _ := errors.AsType[*Error](err)
-	for _, kind = range failureKinds() {
-		if own != nil && own.Token == kind.token || own == nil && kind.err != nil && errors.Is(err, kind.err) {
-			break
-		}
+	kind, reason := explain(err)
+	if kept, ok := errors.AsType[*ops.KeptError](err); ok && !c.tool.Annotations.UntrustedContent {
+		reason = strings.Replace(reason, kept.Quote(), "", 1) // its hint says that it quotes no document
 	}
-	reason := err.Error()
-	if kind.err != nil { // the token says that much
-		reason = strings.Replace(reason, kind.err.Error()+": ", "", 1)
-	}
-	kind.advice = cmp.Or(specialAdvice(err), kind.advice)
-	f := failure{Error: kind.token, Message: strings.TrimSuffix(doc.Abbreviate(reason, 500), ".") + ". " + c.Set.named(kind.advice)}
-	if own != nil {
-		f.Error = own.Token
-	}
+	reason = strings.TrimSuffix(tokens.Abbreviate(reason, 500), ".")
+	f := failure{Error: kind.token, Message: reason + ". " + c.Set.named(c.advice(kind, err))}
 	if op, ok := errors.AsType[*editor.OpError](err); ok {
 		f.Op = &op.Index
 	} else if item, ok := errors.AsType[*itemError](err); ok {

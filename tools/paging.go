@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/tokens"
 )
 
 // Page sizes of the contract.
@@ -73,7 +73,7 @@ type budget struct {
 
 // take spends what text takes in JSON, and overhead, and reports whether that fitted.
 func (b *budget) take(text string, overhead int) bool {
-	b.left -= doc.Units(string(doc.AppendValue(nil, text))) + overhead
+	b.left -= tokens.Weight(string(doc.AppendValue(nil, text))) + overhead
 	return b.left >= 0
 }
 
@@ -99,14 +99,13 @@ func (c *Call) part(text string, revision int, html bool) (string, paged, error)
 			return "", paged{}, Errorf(StaleRevision, "the document has changed since the cursor was given")
 		}
 	}
-	rest, units := text[start:], 0
-	for i, r := range rest {
-		if units += utf16.RuneLen(r); units > c.MaxChars() {
-			end := boundary(rest[:i], html)
-			return rest[:end], c.next(cursor{Cursor: editor.Cursor{Pos: start + end, Revision: revision}}), nil
-		}
+	rest := text[start:]
+	fits := tokens.Prefix(rest, c.MaxChars())
+	if len(fits) == len(rest) {
+		return rest, paged{}, nil
 	}
-	return rest, paged{}, nil
+	end := boundary(fits, html)
+	return rest[:end], c.next(cursor{Cursor: editor.Cursor{Pos: start + end, Revision: revision}}), nil
 }
 
 // boundary returns where to cut s: after a block, or else a line, a sentence or

@@ -12,7 +12,7 @@ import (
 // What an entry of a list takes in JSON, at most, besides its text.
 const (
 	editorOverhead = 22
-	matchOverhead  = 50
+	matchOverhead  = 64
 	blockOverhead  = 75
 )
 
@@ -22,7 +22,7 @@ type editorList struct {
 }
 
 func listEditors(_ context.Context, c *Call) (any, error) {
-	all, err := c.Set.list()
+	all, err := c.list()
 	if err != nil {
 		return nil, err
 	}
@@ -133,12 +133,13 @@ func getStructure(_ context.Context, c *Call) (any, error) {
 type match struct {
 	Handle  editor.Handle `json:"handle"`
 	Context string        `json:"context"`
+	Line    int           `json:"line,omitempty"`
 }
 
 func matches(found []editor.Match) []match {
 	list := make([]match, len(found))
 	for i, m := range found {
-		list[i] = match{m.Handle, m.Context}
+		list[i] = match{m.Handle, m.Context, m.Line}
 	}
 	return list
 }

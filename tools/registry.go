@@ -16,15 +16,20 @@ import (
 )
 
 // A Library has editors that are opened on demand, such as a folder's files.
+//
+// Each ctx is that of a call, and [AgentOf] tells whose. An error is shown to the model
+// if it is an [*Error] or an error of package editor. Any other is answered as
+// [Unavailable], or as [Refused] if it matches [fs.ErrPermission], and its text goes only
+// to [Options.After].
 type Library interface {
 	// IDs returns the ids of its editors, sorted.
-	IDs() ([]string, error)
+	IDs(ctx context.Context) ([]string, error)
 	// Open returns an editor, which stays the one for id until release is called.
 	// For an id that it does not have, the error matches [fs.ErrNotExist].
 	//
 	// An editor whose unsaved edits no longer fit its file comes together with an
 	// error that matches [editor.ErrConflict]. It can be read, and must be released.
-	Open(id string) (e *editor.Editor, release func(), err error)
+	Open(ctx context.Context, id string) (e *editor.Editor, release func(), err error)
 	// Opened returns the editors that are open now.
 	Opened() []*editor.Editor
 }
@@ -136,6 +141,15 @@ func (s *Set) Editor(id string) *editor.Editor {
 	return nil
 }
 
+// canonical returns id as it is listed: a model may write "./a.md" for "a.md". The gate
+// and the library see only the result, so the longer spelling gets past neither.
+func (s *Set) canonical(id string) string {
+	for len(id) > len("./") && strings.HasPrefix(id, "./") && s.Editor(id) == nil {
+		id = id[len("./"):]
+	}
+	return id
+}
+
 // open returns the editor called id, up to date with its file. If unsaved edits
 // prevent that, a tool that only reads still gets it, and the reply says why.
 func (c *Call) open(id string) (*editor.Editor, func(), error) {
@@ -144,14 +158,15 @@ func (c *Call) open(id string) (*editor.Editor, func(), error) {
 	if e == nil {
 		err = fs.ErrNotExist
 		if s.opts.Library != nil {
-			e, release, err = s.opts.Library.Open(id)
+			e, release, err = s.opts.Library.Open(c.ctx, id)
+			err = fromLibrary(err)
 		}
 	}
 	if err == nil {
 		err = e.Reload()
 	}
 	if e != nil && errors.Is(err, editor.ErrConflict) && c.tool.Annotations.ReadOnly {
-		c.conflict, err = fmt.Sprintf("This is %s with your unsaved edits, not as it is on disk: %v.", quote(id), err), nil
+		c.conflict, err = fmt.Sprintf("This is %s with your unsaved edits, not as it is on disk: %s.", quote(id), c.Explain(err)), nil
 	} else if e != nil && err != nil {
 		release()
 	}
@@ -170,7 +185,8 @@ type editorInfo struct {
 }
 
 // list returns the editors that were added, in order, and then the library's.
-func (s *Set) list() ([]editorInfo, error) {
+func (c *Call) list() ([]editorInfo, error) {
+	s := c.Set
 	list := []editorInfo{}
 	for _, m := range s.editors.all() {
 		info := editorInfo{ID: m.id}
@@ -182,11 +198,11 @@ func (s *Set) list() ([]editorInfo, error) {
 	if s.opts.Library == nil {
 		return list, nil
 	}
-	ids, err := s.opts.Library.IDs()
+	ids, err := s.opts.Library.IDs(c.ctx)
 	for _, id := range ids {
 		list = append(list, editorInfo{ID: id})
 	}
-	return list, err
+	return list, fromLibrary(err)
 }
 
 // heldElsewhere reports whether h is a live handle of another editor than e.

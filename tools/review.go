@@ -24,12 +24,13 @@ func withReview(entries []entry, opts Options) []entry {
 		view.Description += " Also its comment threads, open ones first, 20 a page."
 		view.Input = Object(Field{Name: "id", Schema: view.Input.Properties["id"]},
 			Choice("state", "Which threads to list. Default: all.", "open", "resolved", "all"),
-			Text("cursor", "The cursor of a truncated result, to get the next page of threads. Keep the other arguments the same."))
+			Cursor())
 		*view = compile(view.Definition)
+		view.own = true
 	}
 	if opts.Proposals {
 		more = append(more, proposalTools()...)
-		view.Description += " Also the proposals that wait for its owner."
+		view.Description += " Also its proposals and drafts."
 	}
 	for _, d := range more {
 		e := d.compile()
@@ -105,13 +106,13 @@ func (c *Call) askFirst(ctx context.Context) error {
 func proposalTools() []declaration {
 	return []declaration{
 		{"submit_proposal", "Submit a proposal",
-			"Hand your draft of a document to its owner, who accepts or rejects each change. Your writes only build that draft, and the document stays as it is until the owner accepts.",
-			Annotations{Consequential: true}, Object(EditorID(), Text("summary", "What the changes are for, as plain text for the owner.")), submitProposal},
+			"Hand the draft that your writes have built to the owner, who accepts or rejects each change.",
+			Annotations{Consequential: true, Additive: true}, Object(EditorID(), Text("summary", "What the changes are for, in plain text.")), submitProposal},
 		{"resume_draft", "Resume a draft",
-			"Go on with a draft that was never submitted, as after a restart. openleaf_get_view lists such drafts among the proposals. You then read and write that draft.",
-			Annotations{}, Object(EditorID(), Count("proposal", "The draft's number, from openleaf_get_view.", 1).Needed()), resumeDraft},
+			"Go on with a draft that was never submitted, as after a restart.",
+			Annotations{Additive: true}, Object(EditorID(), Count("proposal", "The draft's number, from openleaf_get_view.", 1).Needed()), resumeDraft},
 		{"discard_draft", "Discard a draft",
-			"Drop all that you have staged for a document and not yet submitted. You then read the document itself again.",
+			"Drop what you have staged and not yet submitted.",
 			Annotations{}, Object(EditorID()), discardDraft},
 	}
 }
@@ -194,7 +195,7 @@ func (c *Call) proposalList() proposalList {
 	}
 	all, err := c.document.Proposals()
 	if err != nil {
-		return proposalList{Unread: doc.Abbreviate(err.Error(), maxStoreError)}
+		return proposalList{Unread: doc.Abbreviate(c.Explain(err), maxStoreError)}
 	}
 	list, b := proposalList{Proposals: []proposal{}}, &budget{c.MaxChars() / 8}
 	for i, p := range all {

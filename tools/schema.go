@@ -1,6 +1,10 @@
 package tools
 
-import "github.com/google/jsonschema-go/jsonschema"
+import (
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
 
 // A Field is a property of an [Object].
 type Field struct {
@@ -51,7 +55,12 @@ func (f Field) Needed() Field {
 }
 
 // EditorID returns the required field that names an editor.
-func EditorID() Field { return Text("id", "The editor's id, from openleaf_list_editors.").Needed() }
+func EditorID() Field { return Text("id", "The document's id; for a file, its path.").Needed() }
+
+// Cursor returns the optional field that asks for a later page of a result.
+func Cursor() Field {
+	return Text("cursor", "From a truncated result, to repeat the call for its next page.")
+}
 
 func typed(name, description, kind string) Field {
 	return Field{Name: name, Schema: &jsonschema.Schema{Type: kind, Description: description}}
@@ -71,4 +80,30 @@ func (f Field) clearable() Field {
 		f.Schema.Enum = append(f.Schema.Enum, nil)
 	}
 	return f
+}
+
+// portable returns a copy of s that does not mention null, for publishing. Gemini refuses
+// a whole request for one array of types, or one null in an enum. Nor does the copy forbid
+// an optional string to be empty, since that is taken as absent.
+func portable(s *jsonschema.Schema) *jsonschema.Schema {
+	s = s.CloneSchemas()
+	var strip func(*jsonschema.Schema)
+	strip = func(s *jsonschema.Schema) {
+		types := slices.DeleteFunc(slices.Clone(s.Types), func(t string) bool { return t == "null" })
+		if len(types) == 1 {
+			s.Type, s.Types = types[0], nil
+		}
+		s.Enum = slices.DeleteFunc(slices.Clone(s.Enum), func(value any) bool { return value == nil })
+		for name, property := range s.Properties {
+			if !slices.Contains(s.Required, name) && property.MinLength != nil && *property.MinLength == 1 {
+				property.MinLength = nil
+			}
+			strip(property)
+		}
+		if s.Items != nil {
+			strip(s.Items)
+		}
+	}
+	strip(s)
+	return s
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/tokens"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 )
 
 func threadTools() []declaration {
-	hints := Annotations{Consequential: true, UntrustedContent: true}
+	hints := Annotations{Consequential: true, UntrustedContent: true, Additive: true}
 	number := func() Field { return Count("thread", "The thread's number, from openleaf_get_view.", 1).Needed() }
 	body := func() Field { return Text("body", "The comment, as plain text of at most 8,000 characters.").Needed() }
 	return []declaration{
@@ -71,7 +72,7 @@ func present(t review.Thread, b *budget) (thread, bool) {
 			out.Earlier = i + 1
 			break
 		} else if !fits {
-			entry.Body = doc.Abbreviate(entry.Body, max(room-maxAuthor-commentOverhead, 100))
+			entry.Body = tokens.Abbreviate(entry.Body, max(room-maxAuthor-commentOverhead, 100))
 		}
 		out.Comments = append(out.Comments, entry)
 	}
@@ -137,7 +138,7 @@ func (c *Call) threadPage() (threadPage, error) {
 	}
 	all, err := c.document.Threads()
 	if err != nil {
-		return threadPage{Unread: doc.Abbreviate(err.Error(), maxStoreError)}, nil
+		return threadPage{Unread: doc.Abbreviate(c.Explain(err), maxStoreError)}, nil
 	}
 	page := threadPage{[]thread{}, "", new(count(all)), &paged{}}
 	state, b := cmp.Or(c.Args.String("state"), "all"), &budget{c.MaxChars() / 3}

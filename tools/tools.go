@@ -15,6 +15,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stet-engine/stet/editor"
@@ -35,10 +36,14 @@ type Options struct {
 	// Allow is asked before every call, and refuses it by returning false or
 	// panicking. Nil allows all.
 	Allow func(Request) bool
+	// After, if set, is told of each call once its reply is ready, for logs and metrics.
+	// The reply waits for it, and a panic in it is ignored.
+	After func(Report)
 	// Prefix replaces [DefaultPrefix].
 	Prefix string
 	// MaxChars caps the content of a result. It is held between [MinMaxChars]
-	// and [DefaultMaxChars], which is also what zero means.
+	// and [DefaultMaxChars], which is also what zero means. A character of a script
+	// that takes a model more tokens, such as Japanese, counts as three, and an emoji as four.
 	MaxChars int
 	// Library has more editors, which it opens on demand.
 	Library Library
@@ -65,6 +70,27 @@ type Request struct {
 	Tool     string // with its prefix
 	Editor   string // the id that the call names, or ""
 	ReadOnly bool   // the tool changes nothing
+	Agent    string // who calls; see [Set.As]
+	// Context is the call's, with whatever the host has put in it, such as a user.
+	Context context.Context
+}
+
+// A Report tells a host how a call went.
+type Report struct {
+	Request
+	Reply    Reply
+	Duration time.Duration
+	// Err is why the call failed, with all that the reply keeps from the model. For a call
+	// that succeeded, it is any fault that the call went on without, or nil.
+	Err error
+}
+
+type agentKey struct{}
+
+// AgentOf returns the name of the agent whose call has the context ctx, or "".
+func AgentOf(ctx context.Context) string {
+	agent, _ := ctx.Value(agentKey{}).(string)
+	return agent
 }
 
 // ReadOnly is an [Options.Allow] that permits only the tools that change nothing.
@@ -75,6 +101,7 @@ type Annotations struct {
 	ReadOnly         bool `json:"readOnlyHint"`         // it changes nothing
 	UntrustedContent bool `json:"untrustedContentHint"` // its result can quote a document
 	Consequential    bool `json:"consequentialHint"`    // it changes what a person will rely on
+	Additive         bool `json:"-"`                    // it takes nothing away, so MCP does not call it destructive
 }
 
 // A Tool is an entry of the catalog, ready to publish.
@@ -98,6 +125,7 @@ type Definition struct {
 	Input *jsonschema.Schema
 	// Run gets a call that is permitted and fits Input. It returns a value that
 	// marshals to a JSON object, or an [*Error] or an error of package editor.
+	// The text of any other error goes only to [Options.After].
 	Run func(ctx context.Context, c *Call) (any, error)
 	// UsesWrite says that a consequential tool acts only through [Call.Write], so
 	// that approvals show its diff and proposals stage it. Any other is put to the
@@ -124,6 +152,7 @@ type entry struct {
 	name   string // with the prefix
 	schema json.RawMessage
 	input  *validator
+	own    bool // it is not one of Options.Extra
 	aside  bool // it writes to the review store, never to a document
 }
 
@@ -157,7 +186,7 @@ func New(opts Options, editors ...*editor.Editor) *Set {
 }
 
 func compile(d Definition) entry {
-	schema, err := json.Marshal(d.Input)
+	schema, err := json.Marshal(portable(d.Input))
 	if err != nil {
 		panic("tools: schema of " + d.Name + ": " + err.Error())
 	}

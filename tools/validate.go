@@ -41,9 +41,12 @@ func newValidator(schema *jsonschema.Schema) *validator {
 	return v
 }
 
+// takes reports whether value fits v, whatever its properties and items are.
+func (v *validator) takes(value any) bool { return v.own.Validate(plain(value)) == nil }
+
 // check validates the value of the field at path.
 func (v *validator) check(path string, value any) error {
-	if v.own.Validate(plain(value)) != nil {
+	if !v.takes(value) {
 		return Errorf(InvalidArgument, "%s must be %s", path, describe(v.schema))
 	}
 	switch value := value.(type) {

@@ -32,7 +32,7 @@ type selection struct {
 }
 
 func getView(_ context.Context, c *Call) (any, error) {
-	all, err := c.Set.list()
+	all, err := c.list()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (c *Call) editorView() *editorView {
 	_, inSource := c.live.Source()
 	view := &editorView{Revision: revision, ReadOnly: c.live.ReadOnly(), SourceView: inSource, Permitted: []string{}, Headings: []block{}}
 	for _, tool := range c.Set.catalog {
-		if c.Set.allows(tool, c.ID) && (tool.Annotations.ReadOnly || tool.aside || !view.ReadOnly && !inSource) {
+		if c.allows(tool, c.ID) && (tool.Annotations.ReadOnly || tool.aside || !view.ReadOnly && !inSource) {
 			view.Permitted = append(view.Permitted, tool.name)
 		}
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/tokens"
+	"github.com/stet-engine/stet/transform/command"
 )
 
 func target(args doc.Attrs) editor.Target {
@@ -20,7 +23,7 @@ func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
 	to := args.Object("to")
 	op := editor.Op{Kind: editor.Kind(kind), Target: target(args), To: target(to), Command: args.String("command"), Attrs: args.Object("attrs"),
 		Position: editor.Position(cmp.Or(to.String("position"), args.String("position")))}
-	if value, ok := args.Get("value").(string); ok {
+	if value, ok := args.Get("value").(string); ok && (value != "" || c.takesValue(op.Command)) {
 		op.Value = &value
 	}
 	switch html, markdown := args.String("html"), args.String("markdown"); {
@@ -39,10 +42,20 @@ func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
 	return op, nil
 }
 
+// takesValue reports whether a command takes a value. For any other, an empty one is none.
+func (c *Call) takesValue(id string) bool {
+	return slices.ContainsFunc(c.Editor.Commands(), func(cmd command.Command) bool { return cmd.ID == id && cmd.TakesValue })
+}
+
 // Write runs ops on the editor that c names, with c's dry_run and base_revision if
 // it has them. With [Options.Proposals] they go to the agent's draft. Otherwise,
 // with [Options.Approvals], they wait for the owner, who is asked about c's tool.
 func (c *Call) Write(ctx context.Context, ops ...editor.Op) (editor.Result, error) {
+	result, err := c.write(ctx, ops)
+	return result, own(err)
+}
+
+func (c *Call) write(ctx context.Context, ops []editor.Op) (editor.Result, error) {
 	if c.live == nil {
 		return editor.Result{}, Errorf(InvalidArgument, "the call names no editor")
 	}
@@ -172,6 +185,6 @@ func edit(ctx context.Context, c *Call) (any, error) {
 		}
 		diff.WriteString(doc.Abbreviate(line, 300) + "\n")
 	}
-	reply.Diff = doc.Abbreviate(diff.String(), limit)
+	reply.Diff = tokens.Abbreviate(diff.String(), limit)
 	return reply, nil
 }

@@ -88,7 +88,7 @@ func TestWaitIsBoundedAndAdvisesRepeating(t *testing.T) {
 	c := serveStdio(t, path, "--write")
 	unlock := lockFile(t, path)
 	c.within(func() {
-		c.call("edit", replaceAll("old", "new"), "has locked it. Nothing was changed, and the same call may work later")
+		c.call("edit", replaceAll("old", "new"), "has locked it. Wait a little, then repeat the call")
 	})
 	unlock()
 	c.call("edit", replaceAll("old", "new"), `"ok":true`)

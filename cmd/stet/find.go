@@ -8,6 +8,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/tools/folder"
 )
 
@@ -34,14 +35,14 @@ Examples:
 			noIgnore := flags.Bool("no-ignore", false, "in a folder, also search the files that git ignores")
 			asJSON := flags.Bool("json", false, "print a line of JSON for each file")
 			limits := limitFlag(flags)
-			return func(_ context.Context, con *console, args []string) error {
+			return func(ctx context.Context, con *console, args []string) error {
 				paths, text, err := splitFindArgs(args)
 				if err != nil {
 					return err
 				}
-				s := search{con: con, query: doc.Query{Text: text, IgnoreCase: *ignoreCase, Similar: true},
+				s := search{con: con, query: doc.Query{Text: text, IgnoreCase: *ignoreCase, Similar: true, WholeGraphemes: true},
 					opts: editor.Options{Limits: *limits}, json: *asJSON, noIgnore: *noIgnore}
-				return s.run(paths)
+				return s.run(ctx, paths)
 			}
 		},
 	}
@@ -81,15 +82,16 @@ type match struct {
 	Occurrence int    `json:"occurrence"`
 	Text       string `json:"text"`
 	Context    string `json:"context"`
+	Line       int    `json:"line"`
 }
 
-func (s *search) run(paths []string) error {
+func (s *search) run(ctx context.Context, paths []string) error {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			s.report(s.file(path, len(paths) == 1))
 			continue
 		}
-		names, err := s.filesIn(path)
+		names, err := s.filesIn(ctx, path)
 		s.report(err)
 		for _, name := range names {
 			s.report(s.file(name, false))
@@ -109,13 +111,13 @@ func (s *search) report(err error) {
 }
 
 // filesIn returns the paths of the files that serving dir would offer.
-func (s *search) filesIn(dir string) ([]string, error) {
+func (s *search) filesIn(ctx context.Context, dir string) ([]string, error) {
 	files, err := folder.Open([]string{dir}, folder.Options{NoIgnore: s.noIgnore})
 	if err != nil {
 		return nil, err
 	}
 	defer files.Close()
-	names, err := files.IDs()
+	names, err := files.IDs(ctx)
 	for i, id := range names {
 		names[i] = filepath.Join(dir, filepath.FromSlash(id))
 	}
@@ -128,7 +130,7 @@ func (s *search) file(name string, always bool) error {
 	if err != nil {
 		return err
 	}
-	d, revision := e.Snapshot()
+	d, revision, line := sibling.Of(e).Lines()
 	total := 0
 	for range d.Search(s.query, 0) {
 		total++
@@ -144,15 +146,15 @@ func (s *search) file(name string, always bool) error {
 	n := 0
 	for hit := range d.Search(s.query, 0) {
 		n++
-		switch m := (match{n, hit.Text(), hit.Context(contextUnits)}); {
+		switch m := (match{n, hit.Text(), hit.Context(contextUnits), line(hit.From)}); {
 		case s.json && hit.Similar:
 			similar = append(similar, m)
 		case s.json:
 			literal = append(literal, m)
 		case hit.Similar:
-			s.con.printf("%4d  %s  (similar)\n", n, oneLine(m.Context))
+			s.con.printf("%4d  %s  (similar)  (line %d)\n", n, oneLine(m.Context), m.Line)
 		default:
-			s.con.printf("%4d  %s\n", n, oneLine(m.Context))
+			s.con.printf("%4d  %s  (line %d)\n", n, oneLine(m.Context), m.Line)
 		}
 	}
 	if !s.json {

@@ -10,6 +10,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/editor"
@@ -31,14 +33,15 @@ that git ignores. The tools only read, unless --write is given; then each write 
 saved before it is answered.
 With --ask each write first waits for your answer in the client. With --propose
 writes only build proposals, for 'stet review'. All three add comment threads, and
-keep them with a log for 'stet revert' in the served folder's .stet.
+keep them with a log for 'stet revert' in the served folder's .stet. With --tools lean
+the list of tools is short, and has comment threads only if --comments is given.
 
 The server speaks over standard input and output. With --http it prints its URL
 and the bearer token that clients must send, which is made up unless --token or
 STET_TOKEN gives one. An ADDR with no host is on the loopback interface.
 
 Examples:
-  stet serve docs --write
+  stet serve docs --write --tools lean
   stet serve docs --propose --name Assistant
   stet serve docs README.md --write --manual-save --http 8080`,
 		setup: func(flags *flag.FlagSet) action {
@@ -50,6 +53,8 @@ Examples:
 			flags.StringVar(&s.name, "name", "agent", "the `NAME` that the agent's runs, comments and proposals carry (default agent)")
 			flags.BoolVar(&s.manualSave, "manual-save", false, "with --write or --ask, save only when openleaf_save is called")
 			flags.BoolVar(&s.noIgnore, "no-ignore", false, "also serve the files that git ignores")
+			flags.StringVar(&s.toolSet, "tools", "all", "the `SET` of tools to list: all (default), or lean for just what files need")
+			flags.StringVar(&s.prefix, "prefix", tools.DefaultPrefix, "start each tool's name with `PREFIX` (default "+tools.DefaultPrefix+")")
 			flags.StringVar(&s.addr, "http", "", "serve streamable HTTP on `ADDR`: a port, or host:port")
 			flags.StringVar(&s.token, "token", "", "the bearer `TOKEN` for --http; STET_TOKEN keeps it out of the process list")
 			flags.IntVar(&s.maxChars, "max-chars", tools.DefaultMaxChars,
@@ -57,12 +62,16 @@ Examples:
 			limits := limitFlag(flags)
 			return func(ctx context.Context, con *console, paths []string) error {
 				s.write = s.write || s.ask || s.propose
-				s.comments = s.comments || s.write
+				s.comments = s.comments || s.write && s.toolSet != "lean"
 				switch s.limits = *limits; {
 				case len(paths) == 0:
 					return usagef("missing PATH: name the files or folders to serve")
 				case s.propose && (s.ask || s.manualSave):
 					return usagef("--propose changes no file, so it goes with neither --ask nor --manual-save")
+				case s.toolSet != "all" && s.toolSet != "lean":
+					return usagef("--tools must be all or lean")
+				case !validPrefix.MatchString(s.prefix):
+					return usagef("--prefix must be 1 to 32 letters, digits, _ or -, and start with a letter")
 				case s.manualSave && !s.write:
 					return usagef("--manual-save needs --write")
 				case s.addr == "" && given(flags, "http"):
@@ -78,12 +87,20 @@ Examples:
 	}
 }
 
+// validPrefix keeps the tools' names to what every model's API takes.
+var validPrefix = regexp.MustCompile(`^[A-Za-z][\w-]{0,31}$`)
+
+// notLean lists the tools that --tools lean leaves out. The edit tool does all that the
+// three writes do, and get_view has the headings.
+var notLean = []string{"get_capabilities", "get_structure", "replace_at", "insert_html", "apply_command", "read_guide"}
+
 // serving is the flags of the serve command.
 type serving struct {
 	write, manualSave      bool
 	ask, propose, comments bool
 	noIgnore               bool
 	name                   string
+	toolSet, prefix        string
 	addr, token            string
 	maxChars               int
 	limits                 limit.Limits
@@ -121,7 +138,7 @@ func (s serving) run(ctx context.Context, con *console, paths []string) error {
 	opts.Approvals = approvals
 	server := mcp.NewServer(tools.New(opts), mcp.Options{
 		Version:      version(),
-		Instructions: s.instructions(),
+		Instructions: strings.ReplaceAll(s.instructions(), tools.DefaultPrefix, s.prefix),
 		// JSON can spell a byte of content in six.
 		MaxMessageBytes: max(mcp.DefaultMaxMessageBytes, 8*min(s.limits.ContentBytes, 128<<20)),
 	})
@@ -148,14 +165,13 @@ func (s serving) run(ctx context.Context, con *console, paths []string) error {
 
 // toolOptions returns the catalog and the gate that the flags call for.
 func (s serving) toolOptions(con *console, files *folder.Folder) tools.Options {
-	opts := tools.Options{Library: files, MaxChars: s.maxChars, Extra: []tools.Definition{files.SearchTool()}}
+	opts := tools.Options{Library: files, Prefix: s.prefix, Offer: s.offers, MaxChars: s.maxChars, Extra: []tools.Definition{files.SearchTool()}}
 	if s.manualSave {
 		opts.Extra = append(opts.Extra, files.SaveTools()...)
 	}
 	switch {
-	case s.comments:
-		opts.Comments, opts.Proposals, opts.Author = true, s.propose, s.name
-		opts.Offer = func(d tools.Definition) bool { return s.write || !d.UsesWrite }
+	case s.comments || s.write:
+		opts.Comments, opts.Proposals, opts.Author = s.comments, s.propose, s.name
 		opts.Review = con.desk(review.Memory(), review.Options{Locate: func(id string) (*review.Store, string) {
 			dir, name, ok := files.Locate(id)
 			if !ok { // it has just been removed
@@ -166,9 +182,19 @@ func (s serving) toolOptions(con *console, files *folder.Folder) tools.Options {
 		}})
 	default:
 		opts.Allow = tools.ReadOnly
-		opts.Offer = func(d tools.Definition) bool { return d.Annotations.ReadOnly }
 	}
 	return opts
+}
+
+// offers reports whether the flags call for a tool.
+func (s serving) offers(d tools.Definition) bool {
+	switch {
+	case s.toolSet == "lean" && slices.Contains(notLean, d.Name):
+		return false
+	case s.comments:
+		return s.write || !d.UsesWrite
+	}
+	return s.write || d.Annotations.ReadOnly
 }
 
 func (s serving) instructions() string {
@@ -181,7 +207,10 @@ func (s serving) instructions() string {
 	if !s.write {
 		return text + "This server cannot change files."
 	}
-	text += "openleaf_edit makes any edit in one call, and changes only the edited bytes; openleaf_read_guide has recipes. "
+	text += "openleaf_edit makes any edit in one call, and changes only the edited bytes. "
+	if s.toolSet != "lean" {
+		text += "openleaf_read_guide has recipes. "
+	}
 	if s.propose {
 		return text + "Your writes only build a draft. Hand it to the owner with openleaf_submit_proposal."
 	}

@@ -13,6 +13,7 @@ package folder
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/gitignore"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -80,7 +82,7 @@ func Open(paths []string, opts Options) (*Folder, error) {
 }
 
 // IDs implements [tools.Library]. It passes over folders that it cannot read.
-func (f *Folder) IDs() ([]string, error) {
+func (f *Folder) IDs(context.Context) ([]string, error) {
 	listed := map[string]bool{}
 	for _, m := range f.mounts {
 		ignored := f.ignoredIn(m)
@@ -106,7 +108,7 @@ func (f *Folder) IDs() ([]string, error) {
 // If a file with unsaved edits has gone, or cannot take in a change on disk, the
 // editor comes with an error that matches [editor.ErrConflict], until
 // [Folder.Discard] is called or the file is put right.
-func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
+func (f *Folder) Open(_ context.Context, id string) (*editor.Editor, func(), error) {
 	en, err := f.hold(id)
 	if err != nil {
 		return nil, nil, err
@@ -119,7 +121,7 @@ func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
 	f.mu.Unlock()
 	if err != nil {
 		f.release(en)
-		return nil, nil, err
+		return nil, nil, ops.Own(err)
 	}
 	if e.Unsaved() {
 		if cause := e.Reload(); errors.Is(cause, fs.ErrNotExist) {
@@ -128,7 +130,7 @@ func (f *Folder) Open(id string) (*editor.Editor, func(), error) {
 			err = &conflictError{en.id(), cause}
 		}
 	}
-	return e, sync.OnceFunc(func() { f.release(en) }), err
+	return e, sync.OnceFunc(func() { f.release(en) }), ops.Own(err)
 }
 
 // Opened implements [tools.Library]. The editors are sorted by id.

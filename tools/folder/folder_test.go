@@ -103,7 +103,7 @@ func (s served) read(id string) string {
 
 func (s served) wantIDs(want string) {
 	s.t.Helper()
-	if ids, err := s.IDs(); err != nil || strings.Join(ids, " ") != want {
+	if ids, err := s.IDs(s.t.Context()); err != nil || strings.Join(ids, " ") != want {
 		s.t.Errorf("the ids are %q (%v), want %s", ids, err, want)
 	}
 }
@@ -135,7 +135,7 @@ func TestIDs(t *testing.T) {
 		"a/docs/x.md b/docs/x.md":  "a/docs/x.md=ax b/docs/x.md=bx",
 	} {
 		s := serve(t, autoSave, tools.Options{}, strings.Fields(paths)...)
-		ids, _ := s.IDs()
+		ids, _ := s.IDs(t.Context())
 		s.wantOpened("")
 		for i, id := range ids {
 			ids[i] += "=" + s.read(id)
@@ -160,7 +160,7 @@ func TestNothingElseIsReachable(t *testing.T) {
 	s := serve(t, autoSave, tools.Options{}, "site")
 	s.wantIDs("a.md sub/b.md")
 	for _, id := range []string{
-		"../secret.md", filepath.Join(top, "secret.md"), "/a.md", "./a.md", "sub//b.md", "sub/../a.md", "a.md/", "A.MD", "a.md\x00",
+		"../secret.md", filepath.Join(top, "secret.md"), "/a.md", "./../secret.md", "./.d.md", "sub//b.md", "sub/../a.md", "a.md/", "A.MD", "a.md\x00",
 		".git/c.md", ".GIT/c.md", "sub/../.git/c.md", `sub\..\.git\c.md`, ".d.md", "keys.env", "folder.md", "sub", ".",
 		"out.md", "abs.md", "up/secret.md", "git/c.md", "c.md", "d.md", "keys.md", "chain.md", "loop.md", ".alias.md", "f.md",
 	} {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -34,7 +36,7 @@ func (f *Folder) SaveTools() []tools.Definition {
 func (f *Folder) save(ctx context.Context, c *tools.Call) (any, error) {
 	changed := c.Editor.Unsaved()
 	if err := c.Editor.SaveContext(ctx); err != nil {
-		return nil, err
+		return nil, ops.Own(err)
 	}
 	result := struct {
 		Revision     int      `json:"revision"`
@@ -54,7 +56,7 @@ func (f *Folder) save(ctx context.Context, c *tools.Call) (any, error) {
 }
 
 func (f *Folder) discard(_ context.Context, c *tools.Call) (any, error) {
-	id := c.Args.String("file")
+	id := strings.TrimPrefix(c.Args.String("file"), "./")
 	if _, release, err := c.Open(id); err == nil { // which asks the gate
 		release()
 	} else if !errors.Is(err, editor.ErrConflict) {
@@ -65,5 +67,5 @@ func (f *Folder) discard(_ context.Context, c *tools.Call) (any, error) {
 		ID        string `json:"id"`
 		Discarded bool   `json:"discarded"`
 		Recovery  string `json:"recovery,omitempty"`
-	}{id, kept.Path != "", filepath.ToSlash(kept.Path)}, err
+	}{id, kept.Path != "", filepath.ToSlash(kept.Path)}, ops.Own(err)
 }

@@ -14,6 +14,9 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/sibling"
+	"github.com/stet-engine/stet/internal/tokens"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -31,13 +34,13 @@ func (f *Folder) SearchTool() tools.Definition {
 	return tools.Definition{
 		Name:        "search_files",
 		Title:       "Search all files",
-		Description: "Find which files hold some text, as a reader sees it, up to 50 files a page. Each comes with its id, its count of matches and the first contexts. Files that cannot be read are listed as unreadable. For handles, use openleaf_find_text.",
+		Description: "Find which files hold some text, as a reader sees it: for each its count of matches, and the first contexts and lines.",
 		Annotations: tools.Annotations{ReadOnly: true, UntrustedContent: true},
 		Input: tools.Object(
-			tools.Text("text", "The text to find, with no markup. Quotes, spaces and line wrapping need not match.").Needed(),
-			tools.Flag("ignore_case", "Match upper and lower case alike."),
-			tools.Text("under", "Search only the files in this folder, spelled as the start of their ids."),
-			tools.Text("cursor", "The cursor of a truncated result, to get the next page. Keep the other arguments the same."),
+			tools.Text("text", "The text to find, with no markup.").Needed(),
+			tools.Flag("ignore_case", "Match either case."),
+			tools.Text("under", "Search only this folder."),
+			tools.Cursor(),
 		),
 		Run: f.search,
 	}
@@ -55,6 +58,7 @@ type fileMatches struct {
 	Revision int      `json:"revision"`
 	Count    int      `json:"count"`
 	Contexts []string `json:"contexts"`
+	Lines    []int    `json:"lines"` // of the contexts
 }
 
 type unreadable struct {
@@ -64,7 +68,7 @@ type unreadable struct {
 
 // A cursor holds the id of the next file, so edits between pages lose no file.
 func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
-	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true}
+	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true, WholeGraphemes: true}
 	under := strings.TrimPrefix(strings.TrimSuffix(c.Args.String("under"), "/")+"/", "./")
 	if under == "/" {
 		under = ""
@@ -78,7 +82,7 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 			return nil, tools.Errorf(tools.InvalidArgument, "cursor is not from an earlier result of this same call")
 		}
 	}
-	ids, err := f.IDs()
+	ids, err := f.IDs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +96,7 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 	room, deadline := budget(c.MaxChars()), time.Now().Add(pageTime)
 	for i, id := range ids[first:] {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, ops.Own(err)
 		}
 		if i > 0 && time.Now().After(deadline) || !f.searchFile(c, id, q, under, &page, &room) {
 			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(id))
@@ -109,11 +113,12 @@ func (f *Folder) searchFile(c *tools.Call, id string, q doc.Query, under string,
 		if e.ID() != id && strings.HasPrefix(e.ID(), under) {
 			return // a link to a file that is searched under its own id
 		}
-		var d *doc.Node
-		d, found.Revision = e.Snapshot()
+		d, revision, line := sibling.Of(e).Lines()
+		found.Revision = revision
 		for hit := range d.Search(q, 0) {
 			if found.Count++; found.Count <= maxContexts {
 				found.Contexts = append(found.Contexts, doc.Abbreviate(hit.Context(contextUnits), 200))
+				found.Lines = append(found.Lines, line(hit.From))
 			}
 		}
 	})
@@ -123,7 +128,7 @@ func (f *Folder) searchFile(c *tools.Call, id string, q doc.Query, under string,
 	switch {
 	case withheld || errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		entry := unreadable{id, doc.Abbreviate(err.Error(), 300)}
+		entry := unreadable{id, doc.Abbreviate(c.Explain(err), 300)}
 		if !fits(entry) {
 			return false
 		}
@@ -143,6 +148,6 @@ type budget int
 // take spends what entry takes in a JSON array, and reports whether that fitted.
 func (b *budget) take(entry any) bool {
 	data, _ := json.Marshal(entry)
-	*b -= budget(doc.Units(string(data)) + 1)
+	*b -= budget(tokens.Weight(string(data)) + 1)
 	return *b >= 0
 }

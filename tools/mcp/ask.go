@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"sync"
 	"time"
 
@@ -21,8 +20,8 @@ const AskTimeout = 10 * time.Minute
 const answerField = "answer"
 
 var (
-	errCannotAsk = errors.New("this client cannot put a question to the owner: it does not support MCP form elicitation")
-	errNoAnswer  = errors.New("the owner did not answer in time")
+	errCannotAsk = tools.Errorf(tools.Refused, "this client cannot put a question to the owner: it does not support MCP form elicitation")
+	errNoAnswer  = tools.Errorf(tools.Refused, "the owner did not answer in time")
 )
 
 // Approver is a [review.Approver] that asks the user of the MCP client that made
@@ -89,6 +88,11 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallT
 		return s.trips.resume(ctx, agent, p), nil
 	}
 	run := func(ctx context.Context) tools.Reply { return s.set.As(agent).Call(ctx, p.Name, p.Arguments) }
+	defer func(call context.Context) {
+		if call.Err() != nil && req.Extra != nil {
+			s.exchanges.mute(req.Extra.Header)
+		}
+	}(ctx)
 	ctx, cancel := whileServing(ctx)
 	defer cancel()
 	switch caps := req.ClientCapabilities(); {

@@ -3,12 +3,14 @@ package mcp
 import (
 	"context"
 	"crypto/subtle"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -27,6 +29,63 @@ const (
 //   - came to a loopback address under another host's name (403), or
 //   - is larger than [Options.MaxMessageBytes] (413).
 func (s *Server) Handler(token string) http.Handler {
+	return s.HandlerFor(func(_ context.Context, given string) (string, error) {
+		if token == "" || subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
+			return "", ErrBadToken
+		}
+		return "", nil
+	})
+}
+
+// ErrBadToken reports a bearer token that is nobody's.
+var ErrBadToken = errors.New("the token is not valid")
+
+type userKey struct{}
+
+// UserOf returns the user that [Server.HandlerFor] found for the call with the context
+// ctx, or "". The gate, the library and the after-call hook all get that context.
+func UserOf(ctx context.Context) string {
+	user, _ := ctx.Value(userKey{}).(string)
+	return user
+}
+
+// HandlerFor is like [Server.Handler] for a host with many users. For each request,
+// verify returns whose bearer token it has. [ErrBadToken] is answered with 401, and any
+// other error with 503, without its text.
+//
+// A session serves only the user who began it, and no two users are the same agent.
+func (s *Server) HandlerFor(verify func(ctx context.Context, token string) (user string, err error)) http.Handler {
+	// The SDK takes a request's user only from its own middleware.
+	identify := auth.RequireBearerToken(func(ctx context.Context, _ string, _ *http.Request) (*auth.TokenInfo, error) {
+		return &auth.TokenInfo{UserID: UserOf(ctx), Expiration: time.Now().Add(sessionTimeout)}, nil
+	}, nil)
+	protocol := identify(s.protocol())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !sameOrigin(r) {
+			http.Error(w, "Forbidden: the Origin is not this server", http.StatusForbidden)
+			return
+		}
+		user, err := "", ErrBadToken
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if strings.EqualFold(scheme, "Bearer") {
+			user, err = verify(r.Context(), strings.TrimSpace(token))
+		}
+		switch {
+		case errors.Is(err, ErrBadToken):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "Unauthorized: send the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
+		case err != nil:
+			http.Error(w, "Service Unavailable: the token cannot be checked now", http.StatusServiceUnavailable)
+		default:
+			r = r.Clone(context.WithValue(r.Context(), userKey{}, user))
+			r.Header.Set("Authorization", "Bearer verified") // identify takes no token with a space
+			protocol.ServeHTTP(w, r)
+		}
+	})
+}
+
+// protocol returns the endpoint for requests that are allowed.
+func (s *Server) protocol() http.Handler {
 	server := func(*http.Request) *sdk.Server { return s.sdk }
 	maxBytes := int64(s.opts.MaxMessageBytes)
 	// A handler with sessions speaks only the older versions, and one without
@@ -34,17 +93,13 @@ func (s *Server) Handler(token string) http.Handler {
 	older := sdk.NewStreamableHTTPHandler(server, &sdk.StreamableHTTPOptions{MaxRequestBodyBytes: maxBytes, SessionTimeout: sessionTimeout})
 	newer := sdk.NewStreamableHTTPHandler(server, &sdk.StreamableHTTPOptions{MaxRequestBodyBytes: maxBytes, Stateless: true, PropagateRequestCancellation: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !sameOrigin(r):
-			http.Error(w, "Forbidden: the Origin is not this server", http.StatusForbidden)
-		case !authorized(r, token):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "Unauthorized: send the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
-		case r.Header.Get("Mcp-Protocol-Version") >= sessionless:
+		if r.Header.Get("Mcp-Protocol-Version") >= sessionless {
 			newer.ServeHTTP(w, r)
-		default:
-			older.ServeHTTP(w, r)
+			return
 		}
+		w, done := s.exchanges.begin(w, r)
+		defer done()
+		older.ServeHTTP(w, r)
 	})
 }
 
@@ -53,11 +108,6 @@ func sameOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	u, err := url.Parse(origin)
 	return origin == "" || err == nil && strings.EqualFold(u.Host, r.Host)
-}
-
-func authorized(r *http.Request, token string) bool {
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(given)), []byte(token)) == 1
 }
 
 // ServeListener serves [Server.Handler] on l, at every path. Once ctx is done it

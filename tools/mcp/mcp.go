@@ -44,6 +44,8 @@ type Server struct {
 	sdk   *sdk.Server
 	salt  string // keeps the names of agents from repeating in another run
 	trips trips
+
+	exchanges exchanges
 }
 
 // NewServer returns a server of the tools in set.
@@ -68,7 +70,7 @@ func publish(t tools.Tool) *sdk.Tool {
 		Description: t.Description,
 		InputSchema: t.InputSchema,
 		Annotations: &sdk.ToolAnnotations{Title: t.Title, ReadOnlyHint: hints.ReadOnly, IdempotentHint: hints.ReadOnly,
-			DestructiveHint: new(!hints.ReadOnly), OpenWorldHint: new(false)},
+			DestructiveHint: new(!hints.ReadOnly && !hints.Additive), OpenWorldHint: new(false)},
 		Meta: sdk.Meta{"untrustedContentHint": hints.UntrustedContent, "consequentialHint": hints.Consequential},
 	}
 }
@@ -93,6 +95,6 @@ func (s *Server) agent(ctx context.Context, req *sdk.CallToolRequest) string {
 	if req.Extra != nil {
 		chosen = req.Extra.Header.Get(AgentHeader)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{s.salt, stream, req.Session.ID(), chosen, client.Name, client.Version}))
-	return fmt.Sprintf("%s-%x", doc.Abbreviate(cmp.Or(client.Name, "agent"), 40), sum[:4])
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{s.salt, stream, req.Session.ID(), UserOf(ctx), chosen, client.Name, client.Version}))
+	return fmt.Sprintf("%s-%x", doc.Abbreviate(cmp.Or(client.Name, "agent"), 40), sum[:8])
 }
