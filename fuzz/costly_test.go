@@ -61,6 +61,7 @@ var blowUps = []costly{
 // dense inputs have as many nodes as a megabyte can spell, or as deep.
 var dense = []costly{
 	{"paragraphs", false, func() string { return fill("<p>a") }},
+	{"paragraphs within the limit", false, func() string { return repeat("<p>a", 32_000) }},
 	{"items", false, func() string { return "<ul>" + fill("<li>a") }},
 	{"cells", false, func() string { return "<table>" + fill("<tr>"+repeat("<td>", 100)) }},
 	{"breaks", false, func() string { return fill("a<br>") }},

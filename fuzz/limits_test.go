@@ -26,7 +26,7 @@ import (
 	"github.com/stet-engine/stet/tools"
 )
 
-var withDense = flag.Bool("dense", false, "also try the dense inputs in TestCostlyInputs, which takes minutes")
+var withDense = flag.Bool("dense", false, "also take the dense inputs in every way in TestCostlyInputs, which takes minutes")
 
 // childVariable tells the test binary to take one input in one way, and exit.
 const childVariable = "STET_COSTLY_INPUT"
@@ -135,6 +135,20 @@ func TestCostlyInputs(t *testing.T) {
 			}
 			t.Logf("%d KB: %s; at most %d MB, and %.2f s of CPU (%s)", worst.Size/1000, strings.Join(limits, ", "), worst.Memory>>20, longest.Seconds(), slowest)
 		})
+	}
+}
+
+// TestDenseWrites writes each dense input of HTML into an HTML file, the costliest way for it.
+func TestDenseWrites(t *testing.T) {
+	for _, c := range dense {
+		if c.markdown {
+			continue
+		}
+		o, took := inChild(t, c, fmt.Sprintf("write %d", htmlFile))
+		if o.Fault != "" || o.Memory > memoryFor(o.Size) {
+			t.Errorf("%s: %d bytes took %d MB: %s", c.name, o.Size, o.Memory>>20, o.Fault)
+		}
+		t.Logf("%s: %s, %d MB, %.2f s of CPU", c.name, cmp.Or(o.Limit, "result"), o.Memory>>20, took.Seconds())
 	}
 }
 

@@ -116,6 +116,18 @@ func (p Policy) checkSize(n int) error {
 	return limit.Check("content size", n, p.Limits.OrDefault().ContentBytes)
 }
 
+// A write costs far more for each node than for each byte. These bound its start
+// tags and comments.
+const (
+	freeTags    = 32 << 10
+	bytesPerTag = 32
+)
+
+func (p Policy) checkTags(src string) error {
+	tags := strings.Count(src, "<") - strings.Count(src, "</")
+	return limit.Check("tags in a write", tags, max(freeTags, p.Limits.OrDefault().ContentBytes/bytesPerTag))
+}
+
 func refused(err error) Content { return Content{err: err, set: true} }
 
 // maxRounds bounds the rounds of cleaning. Real input needs three at most.
@@ -132,6 +144,9 @@ var errUnsettled = errors.New("the markup is misnested so that it reads differen
 func (p Policy) sanitize(src string, size int, prepare func(root *html.Node)) Content {
 	if !strings.ContainsAny(src, "<&") {
 		return Content{html: escapeText(src), size: size, set: true}
+	}
+	if err := p.checkTags(src); err != nil {
+		return refused(err)
 	}
 	p = p.withDefaults()
 	var removed []string

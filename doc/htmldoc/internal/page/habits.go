@@ -31,7 +31,7 @@ func habitsOf(t *tree, root *block) habits {
 			h.wordPress = h.wordPress || wordpress.Parse(raw).Kind != 0
 		case startToken:
 			attrs := raw[nameEnd(raw, 0):]
-			if len(attrs) > len(">") && isLive(attrs) {
+			if strings.ContainsAny(attrs, "{<*%$") && isLive(attrs) {
 				h.liveTags = append(h.liveTags, k.span)
 				h.templated = h.templated || template.HasOpener(attrs)
 			}
