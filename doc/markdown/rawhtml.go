@@ -36,8 +36,9 @@ import (
 
 // A rawBlock is a block of raw HTML, opened as a file.
 type rawBlock struct {
-	source  *htmldoc.Source
-	origins map[*doc.Node]*doc.Node // for each block in it, the node of source that it stands for
+	liveTags map[string]bool // the template tags in its source
+	source   *htmldoc.Source
+	origins  map[*doc.Node]*doc.Node // for each block in it, the node of source that it stands for
 }
 
 // rawHTML fills in k from lines of raw HTML, and reports whether they have text to edit.
@@ -50,7 +51,10 @@ func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
 	if err != nil || !isEditable(source.Doc()) {
 		return false
 	}
-	raw := &rawBlock{source, map[*doc.Node]*doc.Node{}}
+	raw := &rawBlock{map[string]bool{}, source, map[*doc.Node]*doc.Node{}}
+	for tag := range template.All(src) {
+		raw.liveTags[tag] = true
+	}
 	content := raw.fromPage(source.Doc().Content())
 	unpaired := unpairedTags(src)
 	if len(unpaired) > 0 {
@@ -93,10 +97,12 @@ func unpairedTags(src string) (tags []string) {
 			open = append(open, tag)
 		case tt == html.EndTagToken:
 			i := lastIndex(open, tag)
-			if i < 0 {
-				tags = append(tags, "</"+tag[1:])
-			} else {
+			switch {
+			case i >= 0:
 				open = open[:i]
+			case tag == "<tr>" && lastIndex(open, "<table>") >= 0: // it ends an implied row
+			default:
+				tags = append(tags, "</"+tag[1:])
 			}
 		}
 	}
@@ -167,10 +173,26 @@ func (w *writer) saveRaw(raw *rawBlock, old string, n *doc.Node) (string, error)
 		return "", errUnpaired
 	}
 	src = inertAdditions(old, src)
-	if !slices.Equal(slices.Sorted(template.All(src)), slices.Sorted(template.All(old))) {
+	if !raw.keepsTags(src, n) {
 		return "", errTagInCode
 	}
 	return src, nil
+}
+
+// keepsTags reports whether src, the source for n, has no template tag that r lacks, and
+// still has those that are leaves of n.
+func (r *rawBlock) keepsTags(src string, n *doc.Node) bool {
+	for tag := range template.All(src) {
+		if tag[0] == '{' && !r.liveTags[tag] {
+			return false
+		}
+	}
+	kept := true
+	n.Walk(0, n.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		kept = kept && (!is(n, templateTag) || strings.Contains(src, n.Source()))
+		return kept
+	})
+	return kept
 }
 
 // markdownPunctuation is what Pandoc, and Python-Markdown within inline elements, would

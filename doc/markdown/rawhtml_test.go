@@ -1,7 +1,6 @@
 package markdown_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -27,9 +26,6 @@ func TestWordsInRawHTML(t *testing.T) {
 				t.Fatal(err)
 			}
 			data, respelled, err := saveBytes(source, tr.Doc())
-			if strings.Contains(n.Text(), "{{") && errors.Is(err, doc.ErrUnsavable) {
-				return true // a live tag in code
-			}
 			if err != nil || respelled || strings.Replace(string(data), "Zqxj", word, 1) != s.Markdown {
 				t.Errorf("%s: changing %q in %q: respelled %v, %v", s.Name, word, n.Text(), respelled, err)
 			}

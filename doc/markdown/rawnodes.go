@@ -7,13 +7,15 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/schemas"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // This file turns nodes of the page schema into those of a block of raw HTML, and back.
 //
 // A node keeps its attributes, and takes the prefix "raw_". A preserved leaf becomes the
 // markdown schema's of its kind. A mark becomes Markdown's own if that says all, and else an
-// html_span with its tags. A link with further attributes becomes both.
+// html_span with its tags. A link with further attributes becomes both. A template tag in
+// code is text to the page schema, but a site generator runs it, so here it is a leaf.
 
 const rawPrefix = "raw_"
 
@@ -28,22 +30,35 @@ var rawLeaves = map[string]string{
 
 // fromPage returns siblings of the page schema in the markdown schema.
 func (r *rawBlock) fromPage(f doc.Fragment) doc.Fragment {
-	nodes := f.Nodes()
-	for i, n := range nodes {
+	var nodes []*doc.Node
+	for _, n := range f.All() {
 		name, marks := n.Type().Name(), marksFromPage(n.Marks())
 		switch {
 		case n.IsText():
-			nodes[i] = newText(n.Text(), marks)
+			nodes = r.appendText(nodes, n.Text(), marks)
 		case n.Type().Keep() != "":
-			nodes[i] = newKept(rawLeaves[name], n.Source()).WithMarks(marks)
+			nodes = append(nodes, newKept(rawLeaves[name], n.Source()).WithMarks(marks))
 		default:
-			nodes[i] = must(schemas.Markdown().Node(rawPrefix+name).New(n.Attrs(), r.fromPage(n.Content()), marks))
+			typ := schemas.Markdown().Node(rawPrefix + name)
+			nodes = append(nodes, must(typ.New(n.Attrs(), r.fromPage(n.Content()), marks)))
 		}
 		if !n.Type().IsInline() {
-			r.origins[nodes[i]] = n
+			r.origins[nodes[len(nodes)-1]] = n
 		}
 	}
 	return doc.NewFragment(nodes...)
+}
+
+// appendText appends text, with a leaf for each template tag that the source has unescaped.
+func (r *rawBlock) appendText(nodes []*doc.Node, text string, marks doc.MarkSet) []*doc.Node {
+	for tag := range template.All(text) {
+		if tag[0] == '{' && r.liveTags[tag] {
+			before, after, _ := strings.Cut(text, tag)
+			nodes = append(nodes, newText(before, marks), newKept(templateTag, tag).WithMarks(marks))
+			text = after
+		}
+	}
+	return append(nodes, newText(text, marks))
 }
 
 func marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
@@ -85,14 +100,18 @@ func (r *rawBlock) toPage(n *doc.Node) (*doc.Node, error) {
 		}
 		kids = append(kids, kid.WithMarks(marks))
 	}
-	if n.IsText() {
-		return schemas.Page().Text(n.Text(), doc.MarkSet{}), nil
+	isOwnTag := is(n, templateTag) && (r.source == nil || r.liveTags[n.Source()])
+	if n.IsText() || isOwnTag {
+		return schemas.Page().Text(n.Text()+n.Source(), doc.MarkSet{}), nil
 	}
 	typ := schemas.Page().Node(pageName(n))
 	if typ == nil || n.Attrs().Get("checked") != nil || n.Attrs().Get("callout") != nil {
 		return nil, fmt.Errorf("raw HTML cannot hold %s", describe(n))
 	}
 	attrs := doc.Attrs{}
+	if is(n, string(doc.Paragraph)) && len(kids) == 0 { // it only fills a cell or the like
+		attrs = attrs.With("bare", true)
+	}
 	for name, value := range n.Attrs().All() {
 		if typ.HasAttr(name) {
 			attrs = attrs.With(name, value)

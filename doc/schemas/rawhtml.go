@@ -16,7 +16,7 @@ var noneCarried = doc.AttrSpec{Name: "carried", Validate: "null"}
 func rawHTMLNodes() []doc.NodeSpec {
 	content := strings.NewReplacer(
 		"kept_block", "comment | html_block",
-		"kept_inline", "html_tag | html_void | html_active",
+		"kept_inline", "html_tag | html_void | html_active | template",
 		"block", "(block | raw_block)",
 		"inline", "(inline | raw_inline)",
 		"list_item", "list_item | raw_list_item",
