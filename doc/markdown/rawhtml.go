@@ -226,11 +226,11 @@ func inertAdditions(old, src string) string {
 
 // renderRaw returns a block of raw HTML, written afresh.
 func renderRaw(n *doc.Node) (string, error) {
-	page, err := new(rawBlock).toPage(n)
+	page, err := new(rawBlock).toPage(withBracesHidden(n))
 	if err != nil {
 		return "", err
 	}
-	src := htmldoc.Render(page)
+	src := strings.ReplaceAll(htmldoc.Render(page), hiddenBrace, "&#123;")
 	if is(n.Content().First(), openingTag) {
 		strays := ""
 		for _, tag := range unpairedTags(n.Content().First().Source()) {
@@ -251,6 +251,21 @@ func renderRaw(n *doc.Node) (string, error) {
 		src = src[:end] + "\n" + src[end:]
 	}
 	return src, nil
+}
+
+// hiddenBrace, a noncharacter, stands for a brace of text while HTML is written, since that
+// would not tell it from the brace of a template tag.
+const hiddenBrace = "\uFDD0"
+
+func withBracesHidden(n *doc.Node) *doc.Node {
+	if n.IsText() && template.HasOpener(n.Text()) {
+		return newText(strings.ReplaceAll(n.Text(), "{", hiddenBrace), n.Marks())
+	}
+	kids := n.Content().Nodes()
+	for i, kid := range kids {
+		kids[i] = withBracesHidden(kid)
+	}
+	return n.WithContent(doc.NewFragment(kids...))
 }
 
 // sameRaw reports whether got, read from a file, means want. At least one is a block of
