@@ -33,7 +33,9 @@ type Options struct {
 	ID string
 	// Label is a title for people, or nil.
 	Label *string
-	// Dialect names the Markdown dialect of a file, such as "mkdocs".
+	// Dialect names the Markdown dialect of a file, such as "mkdocs". If it is
+	// empty, the file's extension decides, or else the nearest config file of a site
+	// generator above it. An HTML file ignores it.
 	Dialect string
 	// Toolbar lists, separated by spaces, the commands that agents may use. Nil
 	// means [command.DefaultToolbar], and for a file also [command.TableToolbar].

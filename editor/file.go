@@ -41,12 +41,12 @@ func OpenFile(path string, opts Options) (*Editor, error) {
 		return nil, err
 	}
 	opts.ID = cmp.Or(opts.ID, filepath.Base(path))
-	return open(path, safefile.At(abs), opts)
+	return open(path, abs, safefile.At(abs), opts)
 }
 
 // OpenRoot is like [OpenFile] for a file in root, which must stay open.
 func OpenRoot(root *os.Root, name string, opts Options) (*Editor, error) {
-	return open(name, safefile.In(root, name), opts)
+	return open(name, filepath.Join(root.Name(), name), safefile.In(root, name), opts)
 }
 
 // OpenIn is like [OpenRoot] for whichever folder is at dir, each time that the file
@@ -56,10 +56,11 @@ func OpenIn(dir, name string, opts Options) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(name, safefile.Under(abs, name), opts)
+	return open(name, filepath.Join(abs, name), safefile.Under(abs, name), opts)
 }
 
-func open(name string, file safefile.File, opts Options) (*Editor, error) {
+// open opens file, which is called name and lies at path.
+func open(name, path string, file safefile.File, opts Options) (*Editor, error) {
 	if formats.OfFile(name) == nil {
 		return nil, fileTypeError(name)
 	}
@@ -67,7 +68,7 @@ func open(name string, file safefile.File, opts Options) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := OpenBytes(name, data, opts)
+	e, err := openBytes(name, filepath.Dir(path), data, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -82,12 +83,17 @@ func fileTypeError(name string) error {
 // OpenBytes returns an editor of a file's content, with no disk: [Editor.Bytes]
 // gives what a save would write. The name tells the format.
 func OpenBytes(name string, data []byte, opts Options) (*Editor, error) {
+	return openBytes(name, "", data, opts)
+}
+
+// openBytes is OpenBytes for a file in the folder dir, whose site may tell its dialect.
+func openBytes(name, dir string, data []byte, opts Options) (*Editor, error) {
 	f := formats.OfFile(name)
 	if f == nil {
 		return nil, fileTypeError(name)
 	}
 	data = bytes.Clone(data)
-	reading := format.Options{Name: name, Dialect: opts.Dialect, Limits: opts.Limits.OrDefault()}
+	reading := format.Options{Name: name, Dialect: opts.Dialect, Limits: opts.Limits.OrDefault()}.Detected(f, dir)
 	file, err := filestate.Open(f, data, reading)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -98,6 +104,9 @@ func OpenBytes(name string, data []byte, opts Options) (*Editor, error) {
 	e.revision = int(crc32.ChecksumIEEE(data) >> 2)
 	return e, nil
 }
+
+// Dialect returns the name of the file's Markdown dialect, or "" if none is known.
+func (e *Editor) Dialect() string { return e.reading.Dialect }
 
 // Bytes returns what saving would write, or nil if the editor has no file. Only
 // the bytes of the edits differ from those that were opened, unless a write has

@@ -58,10 +58,11 @@ func getCapabilities(_ context.Context, c *Call) (any, error) {
 	}
 	result := struct {
 		Revision int       `json:"revision"`
+		Dialect  string    `json:"dialect,omitempty"`
 		Nodes    []string  `json:"nodes"`
 		Marks    []string  `json:"marks"`
 		Commands []command `json:"commands"`
-	}{c.Editor.Revision(), sortedNames(c.Editor.Schema().Nodes()), sortedNames(c.Editor.Schema().Marks()), []command{}}
+	}{c.Editor.Revision(), c.Editor.Dialect(), sortedNames(c.Editor.Schema().Nodes()), sortedNames(c.Editor.Schema().Marks()), []command{}}
 	for _, cmd := range c.Editor.Commands() {
 		result.Commands = append(result.Commands, command{cmd.ID, cmd.Label, cmd.Run != nil, cmd.TakesValue})
 	}

@@ -18,6 +18,7 @@ type overview struct {
 
 type editorView struct {
 	Revision          int        `json:"revision"`
+	Dialect           string     `json:"dialect,omitempty"`
 	ReadOnly          bool       `json:"read_only"`
 	SourceView        bool       `json:"source_view"`
 	Permitted         []string   `json:"permitted"`
@@ -63,7 +64,7 @@ func (c *Call) editorView() *editorView {
 	e := c.Editor
 	d, revision := e.Snapshot()
 	_, inSource := c.live.Source()
-	view := &editorView{Revision: revision, ReadOnly: c.live.ReadOnly(), SourceView: inSource, Permitted: []string{}, Headings: []block{}}
+	view := &editorView{Revision: revision, Dialect: e.Dialect(), ReadOnly: c.live.ReadOnly(), SourceView: inSource, Permitted: []string{}, Headings: []block{}}
 	for _, tool := range c.Set.catalog {
 		if c.allows(tool, c.ID) && (tool.Annotations.ReadOnly || tool.aside || !view.ReadOnly && !inSource) {
 			view.Permitted = append(view.Permitted, tool.name)

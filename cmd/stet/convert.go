@@ -43,7 +43,7 @@ Examples:
 			to := choiceFlag(flags, "to", "the output's `FORMAT`", "html", "json", "text", "markdown")
 			from := choiceFlag(flags, "from", "the input's `FORMAT`", "html", "markdown", "json")
 			schema := flags.String("schema", "", "a JSON spec's file, or the `NAME` of a schema: "+strings.Join(schemas.Names(), ", "))
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(_ context.Context, con *console, args []string) error {
 				name, err := inputName(args)
 				if err != nil {
@@ -52,7 +52,7 @@ Examples:
 				if *to == "" {
 					return usagef("missing --to: want html, json, text or markdown")
 				}
-				c := conversion{from: editor.Format(*from), to: editor.Format(*to), limits: *limits}
+				c := conversion{from: editor.Format(*from), to: editor.Format(*to), limits: opts.Limits, dialect: opts.Dialect}
 				if c.schema, err = loadSchema(con, *schema, c.limits); err != nil {
 					return err
 				}
@@ -63,9 +63,11 @@ Examples:
 }
 
 type conversion struct {
-	from, to editor.Format // from is "" to go by the input
-	schema   *doc.Schema   // nil for the format's own
-	limits   limit.Limits
+	from, to  editor.Format // from is "" to go by the input
+	schema    *doc.Schema   // nil for the format's own
+	limits    limit.Limits
+	dialect   string
+	file, dir string // the input, or "" for standard input
 }
 
 // loadSchema returns a built-in schema or that of a file, or nil for "".
@@ -91,6 +93,9 @@ func (c conversion) run(con *console, name string) error {
 	}
 	if c.from = cmp.Or(c.from, c.formatOf(name, data)); c.from == "" {
 		return inFile(name, errors.New("this looks like JSON with a code fence, comments, a list around it or unquoted names; make it one plain object, or give --from"))
+	}
+	if name != "-" {
+		c.file, c.dir = name, filepath.Dir(name)
 	}
 	text, lost, err := c.convert(data)
 	if err != nil {
@@ -161,7 +166,8 @@ func (c conversion) parse(data []byte) (d *doc.Node, lost []string, err error) {
 		return d, nil, err
 	}
 	f := formats.Named(string(c.from))
-	return f.Convert(data, cmp.Or(c.schema, f.Schema()), format.Options{Limits: c.limits})
+	opts := format.Options{Name: c.file, Dialect: c.dialect, Limits: c.limits}.Detected(f, c.dir)
+	return f.Convert(data, cmp.Or(c.schema, f.Schema()), opts)
 }
 
 // parseJSON reads a document in the first schema that accepts it. If none does,

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
-	"github.com/stet-engine/stet/limit"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -19,7 +18,7 @@ import (
 type dialogue struct {
 	*console
 	author string
-	limits limit.Limits
+	opts   editor.Options
 	lines  *bufio.Scanner
 
 	ended           bool // the owner has quit, or the input has run out
@@ -27,8 +26,8 @@ type dialogue struct {
 	shown, accepted int
 }
 
-func newDialogue(con *console, author string, limits limit.Limits) *dialogue {
-	return &dialogue{console: con, author: author, limits: limits, lines: bufio.NewScanner(transform.NewReader(con.in, unicode.BOMOverride(transform.Nop)))}
+func newDialogue(con *console, author string, opts editor.Options) *dialogue {
+	return &dialogue{console: con, author: author, opts: opts, lines: bufio.NewScanner(transform.NewReader(con.in, unicode.BOMOverride(transform.Nop)))}
 }
 
 // line returns the next answer, or "" once the dialogue has ended.
@@ -205,7 +204,7 @@ func (d *dialogue) finish(path string, folder bool) {
 		if quote == "" || body == "" {
 			continue
 		}
-		file, err := d.openReviewed(name, d.limits)
+		file, err := d.openReviewed(name, d.opts)
 		if err != nil {
 			d.notef("%v", err)
 			d.failed = true

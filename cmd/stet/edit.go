@@ -11,7 +11,6 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
-	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -47,7 +46,7 @@ Examples:
 				dryRun:       flags.Bool("dry-run", false, "print the diff, and leave the file alone"),
 				json:         flags.Bool("json", false, "print the result as JSON, in place of the diff"),
 				name:         flags.String("name", "", "the `NAME` that 'stet log' shows for the edit"),
-				limits:       limitFlag(flags),
+				opts:         fileFlags(flags),
 			}
 			return e.run
 		},
@@ -60,7 +59,7 @@ type editFlags struct {
 	name                                 *string
 	all, ignoreCase, dryRun, json        *bool
 	occurrence, baseRevision             *int
-	limits                               *limit.Limits
+	opts                                 *editor.Options
 }
 
 // An editReply is what the command shows of the edit tool's envelope.
@@ -88,7 +87,8 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 		request = request.Without("dry_run")
 	}
 	dryRun := asked || *f.dryRun
-	opts := editor.Options{AutoSave: !dryRun, Limits: *f.limits}
+	opts := *f.opts
+	opts.AutoSave = !dryRun
 	e, err := openEditor(name, opts)
 	if err != nil {
 		return err
@@ -157,7 +157,7 @@ func (f *editFlags) request(con *console) (request doc.Attrs, err error) {
 		op, err = f.op()
 		request = request.With("ops", []any{op})
 	} else {
-		request, err = readRequest(con, f.limits.DocumentBytes)
+		request, err = readRequest(con, f.opts.Limits.DocumentBytes)
 	}
 	if given(f.set, "base-revision") {
 		request = request.With("base_revision", *f.baseRevision)

@@ -34,14 +34,14 @@ Examples:
 			ignoreCase := flags.Bool("ignore-case", false, "match upper and lower case alike")
 			noIgnore := flags.Bool("no-ignore", false, "in a folder, also search the files that git ignores")
 			asJSON := flags.Bool("json", false, "print a line of JSON for each file")
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(ctx context.Context, con *console, args []string) error {
 				paths, text, err := splitFindArgs(args)
 				if err != nil {
 					return err
 				}
 				s := search{con: con, query: doc.Query{Text: text, IgnoreCase: *ignoreCase, Similar: true, WholeGraphemes: true},
-					opts: editor.Options{Limits: *limits}, json: *asJSON, noIgnore: *noIgnore}
+					opts: *opts, json: *asJSON, noIgnore: *noIgnore}
 				return s.run(ctx, paths)
 			}
 		},

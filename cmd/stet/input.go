@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 
+	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/limit"
 	"golang.org/x/text/encoding/unicode"
@@ -62,6 +64,14 @@ func inFile(name string, err error) error {
 func withoutBOM(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
 	return text
+}
+
+// fileFlags declares --limit and --dialect, and returns the options that they set.
+func fileFlags(flags *flag.FlagSet) *editor.Options {
+	opts := new(editor.Options)
+	limitFlag(flags, &opts.Limits)
+	choiceVar(flags, &opts.Dialect, "dialect", "read Markdown as `NAME`, whatever its site's config file says", markdown.Format().Dialects()...)
+	return opts
 }
 
 // openEditor returns an editor of a file on disk, whose id is the file's name as given.

@@ -32,9 +32,9 @@ func bounds(l *limit.Limits) []bound {
 	}
 }
 
-// limitFlag declares --limit, and returns the limits with their defaults filled in.
-func limitFlag(flags *flag.FlagSet) *limit.Limits {
-	limits := new(limit.Limits{}.OrDefault())
+// limitFlag declares --limit, which sets limits, and fills in their defaults.
+func limitFlag(flags *flag.FlagSet, limits *limit.Limits) {
+	*limits = limits.OrDefault()
 	flags.Func("limit", "set a limit, as `NAME=N`; see 'stet help limits'", func(arg string) error {
 		name, number, _ := strings.Cut(arg, "=")
 		var names []string
@@ -51,7 +51,6 @@ func limitFlag(flags *flag.FlagSet) *limit.Limits {
 		}
 		return errors.New("the limits are " + strings.Join(names, ", "))
 	})
-	return limits
 }
 
 func writeLimits(w io.Writer) {

@@ -26,13 +26,13 @@ accepted together. 'stet serve' logs them in the served folder's .stet, and
 		setup: func(flags *flag.FlagSet) action {
 			diffs := flags.Bool("diff", false, "show what each run changed, word by word")
 			asJSON := flags.Bool("json", false, "print each run as a line of JSON")
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(_ context.Context, con *console, args []string) error {
 				name, err := oneFile(args)
 				if err != nil {
 					return err
 				}
-				file, err := con.openReviewed(name, *limits)
+				file, err := con.openReviewed(name, *opts)
 				if err != nil {
 					return err
 				}
@@ -96,7 +96,7 @@ markup that no agent may write, such as a script, is restored only with --trust.
 		setup: func(flags *flag.FlagSet) action {
 			dryRun := flags.Bool("dry-run", false, "print the diff, and leave the file alone")
 			trust := flags.Bool("trust", false, "restore any markup, even from someone else's log; read --dry-run first")
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(_ context.Context, con *console, args []string) error {
 				name, err := oneFile(args[:min(len(args), 1)])
 				if err = cmp.Or(err, atMost(2, args)); err != nil {
@@ -108,7 +108,7 @@ markup that no agent may write, such as a script, is restored only with --trust.
 						return usagef("RUN is a number from 'stet log', not %q", args[1])
 					}
 				}
-				file, err := con.openReviewed(name, *limits)
+				file, err := con.openReviewed(name, *opts)
 				if err != nil {
 					return err
 				}

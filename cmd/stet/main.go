@@ -166,14 +166,20 @@ func given(flags *flag.FlagSet, name string) (ok bool) {
 
 // choiceFlag declares a flag that is one of values, or "" if it is not given.
 func choiceFlag(flags *flag.FlagSet, name, usage string, values ...string) *string {
-	choice, list := new(string), strings.Join(values, ", ")
+	choice := new(string)
+	choiceVar(flags, choice, name, usage, values...)
+	return choice
+}
+
+// choiceVar is like choiceFlag, and stores the value in choice.
+func choiceVar(flags *flag.FlagSet, choice *string, name, usage string, values ...string) {
+	list := strings.Join(values, ", ")
 	flags.Func(name, usage+": "+list, func(value string) error {
 		if *choice = value; !slices.Contains(values, value) {
 			return errors.New("want one of " + list)
 		}
 		return nil
 	})
-	return choice
 }
 
 // atMost returns a usage error if there are more than n args.

@@ -18,13 +18,13 @@ outline looks through wrappers such as <div> and <section>.`,
 		setup: func(flags *flag.FlagSet) action {
 			headings := flags.Bool("headings", false, "list only headings, at any depth")
 			asJSON := flags.Bool("json", false, "print the outline as JSON")
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(_ context.Context, con *console, args []string) error {
 				name, err := oneFile(args)
 				if err != nil {
 					return err
 				}
-				e, err := openEditor(name, editor.Options{Limits: *limits})
+				e, err := openEditor(name, *opts)
 				if err != nil {
 					return err
 				}

@@ -13,7 +13,6 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
-	"github.com/stet-engine/stet/limit"
 )
 
 func reviewCommand() command {
@@ -47,7 +46,7 @@ Examples:
 			flags.IntVar(&r.resolve, "resolve", 0, "resolve thread `N`")
 			flags.IntVar(&r.reopen, "reopen", 0, "reopen thread `N`")
 			flags.StringVar(&r.name, "name", "owner", "the `NAME` that your comments carry (default owner)")
-			r.set, r.limits = flags, limitFlag(flags)
+			r.set, r.opts = flags, fileFlags(flags)
 			return r.run
 		},
 	}
@@ -59,7 +58,7 @@ type reviewFlags struct {
 	accept, reject, comment, name string
 	on                            editor.Target
 	reply, resolve, reopen        int
-	limits                        *limit.Limits
+	opts                          *editor.Options
 }
 
 func (r *reviewFlags) given(names ...string) bool {
@@ -91,11 +90,11 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 			return usagef("%s is a folder, and these flags act on one file", folder)
 		}
 	}
-	talk := newDialogue(con, r.name, *r.limits)
+	talk := newDialogue(con, r.name, *r.opts)
 	listed := 0
 	errs, reported := []error{unread}, error(nil)
 	for _, name := range names {
-		file, err := con.openReviewed(name, *r.limits)
+		file, err := con.openReviewed(name, *r.opts)
 		if err == nil && acts {
 			err = r.act(con, file)
 		}

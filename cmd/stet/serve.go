@@ -16,7 +16,6 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
-	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/tools"
 	"github.com/stet-engine/stet/tools/folder"
 	"github.com/stet-engine/stet/tools/mcp"
@@ -59,11 +58,13 @@ Examples:
 			flags.StringVar(&s.token, "token", "", "the bearer `TOKEN` for --http; STET_TOKEN keeps it out of the process list")
 			flags.IntVar(&s.maxChars, "max-chars", tools.DefaultMaxChars,
 				fmt.Sprintf("cap a result at `N` characters, from %d to %d", tools.MinMaxChars, tools.DefaultMaxChars))
-			limits := limitFlag(flags)
+			opts := fileFlags(flags)
 			return func(ctx context.Context, con *console, paths []string) error {
 				s.write = s.write || s.ask || s.propose
 				s.comments = s.comments || s.write && s.toolSet != "lean"
-				switch s.limits = *limits; {
+				s.files = *opts
+				s.files.ReadOnly, s.files.AutoSave = !s.write, !s.manualSave
+				switch {
 				case len(paths) == 0:
 					return usagef("missing PATH: name the files or folders to serve")
 				case s.propose && (s.ask || s.manualSave):
@@ -103,7 +104,7 @@ type serving struct {
 	toolSet, prefix        string
 	addr, token            string
 	maxChars               int
-	limits                 limit.Limits
+	files                  editor.Options
 }
 
 func (s serving) run(ctx context.Context, con *console, paths []string) error {
@@ -119,7 +120,7 @@ func (s serving) run(ctx context.Context, con *console, paths []string) error {
 		approvals = review.NewApprovals(mcp.Approver, grants)
 	}
 	files, err := folder.Open(paths, folder.Options{
-		Editor:   editor.Options{ReadOnly: !s.write, AutoSave: !s.manualSave, Limits: s.limits},
+		Editor:   s.files,
 		NoIgnore: s.noIgnore,
 	})
 	if err != nil {
@@ -140,7 +141,7 @@ func (s serving) run(ctx context.Context, con *console, paths []string) error {
 		Version:      version(),
 		Instructions: strings.ReplaceAll(s.instructions(), tools.DefaultPrefix, s.prefix),
 		// JSON can spell a byte of content in six.
-		MaxMessageBytes: max(mcp.DefaultMaxMessageBytes, 8*min(s.limits.ContentBytes, 128<<20)),
+		MaxMessageBytes: max(mcp.DefaultMaxMessageBytes, 8*min(s.files.Limits.ContentBytes, 128<<20)),
 	})
 	if s.addr != "" {
 		err = s.listen(ctx, con, server)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
-	"github.com/stet-engine/stet/limit"
 )
 
 // A reviewed is a file with what its .stet folder has about it.
@@ -35,8 +34,9 @@ func (c *console) desk(store *review.Store, opts review.Options) *review.Desk {
 }
 
 // openReviewed opens a file whose every change is saved.
-func (c *console) openReviewed(name string, limits limit.Limits) (reviewed, error) {
-	e, err := openEditor(name, editor.Options{AutoSave: true, Limits: limits})
+func (c *console) openReviewed(name string, opts editor.Options) (reviewed, error) {
+	opts.AutoSave = true
+	e, err := openEditor(name, opts)
 	if err != nil {
 		return reviewed{}, err
 	}

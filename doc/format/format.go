@@ -21,6 +21,11 @@ type Format interface {
 	Schema() *doc.Schema
 	// Traits returns what sets the format apart, beyond its schema.
 	Traits() Traits
+	// Dialects returns the names of the format's variants, if it has any.
+	Dialects() []string
+	// Detect returns the dialect of a file with a name in the folder dir, or "", and
+	// the text of the config file that told it. dir is "" if the file is on no disk.
+	Detect(name, dir string) (dialect, config string)
 
 	// Open reads a file. It does not keep data.
 	Open(data []byte, opts Options) (Source, error)
@@ -43,7 +48,20 @@ type Options struct {
 	Name string
 	// Dialect names a variant of the format, or is "" if none is known.
 	Dialect string
-	Limits  limit.Limits
+	// Config is the text of the config file of the file's site, or "".
+	Config string
+	Limits limit.Limits
+}
+
+// Detected returns o for a file of the format f in the folder dir, which is "" if
+// it is on no disk. A dialect that o names wins over the one that is found, unless
+// f has no dialects.
+func (o Options) Detected(f Format, dir string) Options {
+	found, config := f.Detect(o.Name, dir)
+	if o.Dialect == "" || o.Dialect == found || len(f.Dialects()) == 0 {
+		o.Dialect, o.Config = found, config
+	}
+	return o
 }
 
 // Traits are facts about a format that a schema cannot state.

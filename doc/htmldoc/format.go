@@ -22,6 +22,11 @@ func (fileFormat) Traits() file.Traits          { return file.Traits{} }
 func (fileFormat) Render(f doc.Fragment) string { return RenderFragment(f) }
 func (fileFormat) Same(a, b *doc.Node) bool     { return page.Same(a, b) }
 
+func (fileFormat) Dialects() []string { return nil }
+
+// Detect finds none: a page's own markup tells what it is written for.
+func (fileFormat) Detect(name, dir string) (dialect, config string) { return "", "" }
+
 func (fileFormat) Markup(data []byte) (string, error) { return Decode(data) }
 
 func (fileFormat) Open(data []byte, opts file.Options) (file.Source, error) {

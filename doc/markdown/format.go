@@ -21,8 +21,17 @@ func (fileFormat) Schema() *doc.Schema          { return schemas.Markdown() }
 func (fileFormat) Render(f doc.Fragment) string { return Render(f) }
 
 func (fileFormat) Extensions() []string {
-	return []string{".md", ".markdown", ".mdx", ".mdown", ".mkd"}
+	return []string{".md", ".markdown", ".mdx", ".mdown", ".mkd", ".qmd", ".rmd"}
 }
+
+func (fileFormat) Dialects() (names []string) {
+	for _, d := range dialects {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+func (fileFormat) Detect(name, dir string) (dialect, config string) { return detect(name, dir) }
 
 func (fileFormat) Traits() format.Traits {
 	return format.Traits{ReadAsSource: true, GridTables: true, CodeInLines: true}
@@ -38,12 +47,12 @@ func (fileFormat) Same(a, b *doc.Node) bool {
 // Markup returns "": the document shows all raw HTML.
 func (fileFormat) Markup([]byte) (string, error) { return "", nil }
 
-func (fileFormat) Open(data []byte, opts format.Options) (format.Source, error) {
+func (f fileFormat) Open(data []byte, opts format.Options) (format.Source, error) {
 	dialect, known := LookupDialect(opts.Dialect)
 	if !known && opts.Dialect != "" {
-		return nil, fmt.Errorf("there is no Markdown dialect %q", opts.Dialect)
+		return nil, fmt.Errorf("there is no Markdown dialect %q; the dialects are %s", opts.Dialect, strings.Join(f.Dialects(), ", "))
 	}
-	s, err := dialect.Open(data, opts.Limits)
+	s, err := dialect.onSite(opts.Config).Open(data, opts.Limits)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,9 @@ type spelling struct {
 	// topLevelFences says that fenced code in a container may need a plugin.
 	topLevelFences bool
 
+	// configure, if set, adapts a copy to the text of a site's config file.
+	configure func(sp *spelling, config string)
+
 	// rule has the hazards and bans of the renderer itself, apart from its extensions.
 	rule escapeRule
 }

@@ -1,6 +1,9 @@
 package markdown
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // What each renderer makes of text, as the tests in internal/renderers check with
 // the renderer itself. hazard.go and live.go say how to read the patterns. In
@@ -100,6 +103,7 @@ var unknownSpelling = spelling{
 
 // mkdocsSpelling is for Python-Markdown with the PyMdown extensions.
 var mkdocsSpelling = spelling{
+	configure: configureMkDocs,
 	// Arithmatex takes "\(" for math.
 	noBackslash:           `"%&',/:;<=?@^~()`,
 	dollarNeedsMath:       true,
@@ -130,6 +134,34 @@ var mkdocsSpelling = spelling{
 			banned(inlineCode, "#:", `^(?:#!|:::)[\w#.+-]*\s`, "InlineHilite would take it for a language"),
 		},
 	},
+}
+
+// configureMkDocs settles, by the plugins that mkdocs.yml names, what must
+// otherwise be guessed from each page.
+func configureMkDocs(sp *spelling, config string) {
+	names := func(plugin string) bool {
+		for line := range strings.Lines(config) {
+			setting, _, _ := strings.Cut(line, "#")
+			if strings.Contains(setting, plugin) {
+				return true
+			}
+		}
+		return false
+	}
+	complete := !names("INHERIT") // or else another file may name more
+	if names("macros") || names("markdownextradata") {
+		sp.templates = alwaysTemplated
+	} else if complete {
+		sp.templates = neverTemplated
+	}
+	if names("superfences") || names("pymdownx.extra") {
+		sp.topLevelFences = false
+	}
+	if names("arithmatex") {
+		sp.dollarNeedsMath = false
+	} else if complete {
+		sp.noBackslash += "$"
+	}
 }
 
 // jekyllSpelling is for kramdown's GFM parser, after Liquid.

@@ -101,7 +101,7 @@ def unlink_urls(markup):
     """Takes away each link that a renderer has made of a bare address."""
     def plain(s):
         return urllib.parse.unquote(html.unescape(s)).translate(check.FOLD)
-    return re.sub(r'<a [^<>]*?href="([^"]*)"[^<>]*>([^<]+)</a>', lambda m: m[2] if plain(m[1]).endswith(plain(m[2])) else m[0], markup)
+    return re.sub(r'<a [^<>]*?href="([^"]*)"[^<>]*>([^<]+)</a>', lambda m: m[2] if ":" in m[1] and plain(m[1]).endswith(plain(m[2])) else m[0], markup)
 
 
 def page(markup):

@@ -76,13 +76,14 @@ type openParams struct {
 	View                     bool
 
 	File, Source, HTML string
+	Dialect            string
 	Schema, Doc        json.RawMessage   // a schema is a spec or a built-in's name
 	Elements           map[string]string // by type, for a spec's types that have no role and no rules
 }
 
 func (s *Session) open(p openParams) (_ any, err error) {
 	m := &mounted{}
-	opts := editor.Options{ID: p.ID, Label: p.Label, Toolbar: p.Toolbar, ReadOnly: p.ReadOnly}
+	opts := editor.Options{ID: p.ID, Label: p.Label, Dialect: p.Dialect, Toolbar: p.Toolbar, ReadOnly: p.ReadOnly}
 	if p.Toolbar2 != nil {
 		opts.Toolbar = new(*cmp.Or(p.Toolbar, new(command.DefaultToolbar)) + " " + *p.Toolbar2)
 	}
