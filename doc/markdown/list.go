@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ func (w *writer) sublistIndent() int {
 	if !item.started || item.rest == "\t" || w.grammar.departs(fourSpaceItems) {
 		return 0
 	}
-	indent := w.habits.nestBy - len(trimIndent(item.first))
+	indent := cmp.Or(w.habits.nestBy, w.spelling().nestBy) - len(trimIndent(item.first))
 	if indent < 0 || indent >= 4 {
 		return 0
 	}

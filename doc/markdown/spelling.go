@@ -34,6 +34,10 @@ type spelling struct {
 	// topLevelFences says that fenced code in a container may need a plugin.
 	topLevelFences bool
 
+	// nestBy is how far a new sublist is indented if the file has no example, or 0
+	// for just as far as its item's text.
+	nestBy int
+
 	// configure, if set, adapts a copy to the text of a site's config file.
 	configure func(sp *spelling, config string)
 

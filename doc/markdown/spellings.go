@@ -92,6 +92,7 @@ var githubSpelling = spelling{
 // something active in another renderer.
 var unknownSpelling = spelling{
 	noBackslash:        "<&}",
+	nestBy:             4, // Python-Markdown needs that, and all others take it
 	referencedInValues: "<{",
 	noBackslashBreak:   true,
 	autolinks:          webAutolinks,
