@@ -54,7 +54,10 @@ var (
 	// The same, for a renderer that leaves bare URLs alone.
 	smartPunctuationOutsideURLs = parsed("-.", `://\S*|-(-+)|\.(\.\.+)|\. (\.) \.`)
 
-	dollarPair     = parsed("$", `\$[^$]*\$`)
+	dollarPair = parsed("$", `\$[^$]*\$`)
+	// To some, math also ends at a dollar that is escaped, or in code.
+	dollarBeforeMask = parsed("$", `\$[^$]*[\x01\x02]`)
+
 	tildeRun       = parsed("~", `~~+`)
 	emojiName      = parsed(":", `(:)(?:[\w+-]*[A-Za-z][\w+-]*|[+-]1|100):`)
 	underlineSigns = parsed("=-", `(?m)^([=-])[=\- ]*$`)
@@ -205,7 +208,7 @@ var mdxSpelling = spelling{
 	altHazards:     []hazard{parsed(":", `:[\pL\pN]`)}, // a directive, which only in text is put back
 	rule: escapeRule{
 		hazards: []hazard{
-			parsed("<", `<\S|(?m)<$`), dollarPair,
+			parsed("<", `<\S|(?m)<$`), dollarPair, dollarBeforeMask,
 			parsed(":", `(:)[^\s:/][^\s:]*[\[\x01\x02]|(?m)^(:):`), // directives
 		},
 		bans: []ban{
@@ -220,7 +223,7 @@ var mystSpelling = spelling{
 	altLosesEscapes:    true,
 	referencedInValues: "{",
 	rule: escapeRule{hazards: []hazard{
-		tagStart, dollarPair, tildeRun, smartPunctuationOutsideURLs,
+		tagStart, dollarPair, dollarBeforeMask, tildeRun, smartPunctuationOutsideURLs,
 		parsed("{", `\{`),
 		parsed("+", `(?m)^(\+) *\+ *\+`), // a block break
 		parsed(":", `(?m)^:`),            // a field list
