@@ -3,10 +3,19 @@ package markdown
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/stet-engine/stet/doc"
 )
+
+// A save is checked by parsing its result. That parse seldom equals the document,
+// since Markdown cannot store all that a document can, so the two are compared by
+// what they mean. These mean the same:
+//
+//	paragraph("a  b "), paragraph()     paragraph("a b")
+//	paragraph(strong("a "), "b")        paragraph(strong("a"), " b")
+//	a table with a short row            the same with an empty cell
+//
+// Blocks are compared here, and their inline content in glyph.go.
 
 // Separators part two blocks that would otherwise run together.
 const (
@@ -36,7 +45,9 @@ func isEmptyParagraph(n *doc.Node) bool {
 		return false
 	}
 	for _, c := range n.Content().All() {
-		if _, code := markFor(c.Marks(), doc.Code); c.Role() != doc.HardBreak && (!c.IsText() || code || strings.Trim(c.Text(), " \t\n\v\f\r") != "") {
+		_, isCode := markFor(c.Marks(), doc.Code)
+		isSpace := c.IsText() && !isCode && strings.Trim(c.Text(), " \t\n\v\f\r") == ""
+		if !isSpace && c.Role() != doc.HardBreak {
 			return false
 		}
 	}
@@ -60,17 +71,13 @@ func sameBlock(want, got *doc.Node) bool {
 		return false
 	case is(want, rawHTML) || is(got, rawHTML):
 		return sameRaw(want, got)
-	case got.Type().Keep() != "": // a paragraph of nothing but tags is a block of them
-		return (want.Type().Keep() != "" || want.Role() == doc.Paragraph && onlyKept(want.Content())) &&
-			withoutSpace(gist(want)) == withoutSpace(got.Source())
+	case got.Type().Keep() != "":
+		return sameKept(want, got)
 	case want.Type() != got.Type():
 		return false
 	case want.Role() == doc.CodeBlock:
-		return want.Attrs().String("language") == got.Attrs().String("language") &&
-			slices.EqualFunc(codeLines(want), codeLines(got), func(a, b string) bool { return a == b || isBlank(a) && isBlank(b) })
-	case want.Role() == doc.Blockquote && want.Attrs().String("callout") == got.Attrs().String("callout"):
-	case is(want, container) && withoutSpace(fenceSource(want)) == withoutSpace(fenceSource(got)):
-	case !want.Attrs().Equal(got.Attrs()):
+		return sameCode(want, got)
+	case !sameAttrs(want, got):
 		return false
 	case want.Type().InlineContent():
 		return sameInline(want.Content(), got.Content())
@@ -79,6 +86,33 @@ func sameBlock(want, got *doc.Node) bool {
 	}
 	_, ok := sameBlocks(written(want), written(got))
 	return ok
+}
+
+// sameKept is sameBlock where got is a preserved leaf. A paragraph of nothing but
+// tags reads as a block of them.
+func sameKept(want, got *doc.Node) bool {
+	onlyTags := want.Role() == doc.Paragraph && onlyKept(want.Content())
+	if want.Type().Keep() == "" && !onlyTags {
+		return false
+	}
+	return withoutSpace(gist(want)) == withoutSpace(got.Source())
+}
+
+func sameCode(want, got *doc.Node) bool {
+	sameLine := func(a, b string) bool { return a == b || isBlank(a) && isBlank(b) }
+	sameLanguage := want.Attrs().String("language") == got.Attrs().String("language")
+	return sameLanguage && slices.EqualFunc(codeLines(want), codeLines(got), sameLine)
+}
+
+// sameAttrs compares the attributes of two blocks of one type.
+func sameAttrs(want, got *doc.Node) bool {
+	switch {
+	case want.Role() == doc.Blockquote:
+		return want.Attrs().String("callout") == got.Attrs().String("callout")
+	case is(want, container):
+		return withoutSpace(fenceSource(want)) == withoutSpace(fenceSource(got))
+	}
+	return want.Attrs().Equal(got.Attrs())
 }
 
 // fenceSource returns the source of a container, less its title and body.
@@ -91,7 +125,8 @@ func withoutSpace(s string) string { return strings.Join(strings.Fields(s), "") 
 // onlyKept reports whether f is nothing but preserved leaves and spaces.
 func onlyKept(f doc.Fragment) bool {
 	for _, n := range f.All() {
-		if n.Type().Keep() == "" && (!n.IsText() || !isBlank(strings.Map(plainSpace, n.Text()))) {
+		isSpace := n.IsText() && isBlank(strings.Map(plainSpace, n.Text()))
+		if n.Type().Keep() == "" && !isSpace {
 			return false
 		}
 	}
@@ -144,91 +179,4 @@ func columnAligns(table *doc.Node) []string {
 		}
 	}
 	return aligns
-}
-
-// A glyph is a character or leaf, with the formatting that shows on it.
-type glyph struct {
-	r                        rune
-	leaf                     string
-	strong, em, strike, code bool
-	address                  address
-	spans                    string // the delimiters of the spans around it, sorted
-}
-
-type address struct {
-	href, title string
-	linked      bool
-	auto        bool // it follows from the text
-}
-
-// sameInline reports whether got, read from a file, means want.
-func sameInline(want, got doc.Fragment) bool {
-	return want.Equal(got) || slices.EqualFunc(glyphs(want), glyphs(got), func(a, b glyph) bool {
-		if a.address.auto = false; b.address.auto {
-			a.address = b.address
-		}
-		return a == b
-	})
-}
-
-func glyphs(f doc.Fragment) []glyph {
-	space, newline := glyph{r: ' '}, glyph{r: '\n'}
-	out := make([]glyph, 0, f.Size())
-	for _, n := range f.All() {
-		g, text := glyphFor(n), n.Text()
-		switch source := n.Source(); {
-		case n.IsText(), is(n, blockSuffix):
-		case is(n, footnoteMark): // it is text once its footnote is gone
-			text, g.code = source, false
-		case n.Role() == doc.HardBreak:
-			if len(out) > 0 && out[len(out)-1] == space {
-				out = out[:len(out)-1]
-			}
-			out = append(out, newline)
-		case n.Role() == doc.Image:
-			attrs := n.Attrs()
-			g.leaf, g.code = attrs.String("src")+"\x00"+withoutSpace(attrs.String("alt"))+"\x00"+attrs.String("title"), false
-			out = append(out, g)
-		default:
-			out = append(out, glyph{leaf: withoutSpace(strings.ReplaceAll(source, `\|`, "|"))})
-		}
-		for _, r := range readable(text) {
-			switch g.r = plainSpace(r); {
-			case g.code || !unicode.IsSpace(g.r):
-				out = append(out, g)
-			case g.r != ' ':
-				out = append(out, glyph{r: r})
-			case len(out) > 0 && out[len(out)-1] != space && out[len(out)-1] != newline:
-				out = append(out, space)
-			}
-		}
-	}
-	for len(out) > 0 && (out[len(out)-1] == space || out[len(out)-1] == newline) {
-		out = out[:len(out)-1]
-	}
-	return out
-}
-
-// glyphFor returns a glyph with the formatting of n.
-func glyphFor(n *doc.Node) glyph {
-	has := func(role doc.Role) bool {
-		_, ok := markFor(n.Marks(), role)
-		return ok
-	}
-	g := glyph{strong: has(doc.Strong), em: has(doc.Emphasis), strike: has(doc.Strike), code: has(doc.Code)}
-	var spans []string
-	for m := range n.Marks().All() {
-		if isSpan(m) {
-			open, close := spanDelimiters(m)
-			spans = append(spans, withoutSpace(open+close))
-		}
-	}
-	slices.Sort(spans)
-	g.spans = strings.Join(spans, "")
-	if m, ok := markFor(n.Marks(), doc.Link); ok {
-		href, title := m.Attrs().String("href"), m.Attrs().String("title")
-		prefix, ok := strings.CutSuffix(href, n.Text())
-		g.address = address{href, title, true, ok && n.IsText() && title == "" && (prefix == "" || prefix == "http://" || prefix == "mailto:")}
-	}
-	return g
 }

@@ -10,12 +10,20 @@ import (
 	"github.com/stet-engine/stet/doc"
 )
 
+// The speller reads a block back as inline content, which cannot show that one of
+// its lines would start another block. So each line is checked on its own, and the
+// character that makes the marker is escaped:
+//
+//	# a       \# a
+//	1987. a   1987\. a
+//	[a]: b    [a]\: b
+
 var (
 	// blockMarker captures the character that makes a line start a block.
 	blockMarker = regexp.MustCompile("^(?:(#)#{0,5}(?:[ \t]|$)|(>)|([-+*])(?:[ \t]|$)|\\d{1,9}([.)])(?:[ \t]|$)|(`)``+[^`]*$|(~)~~|" +
 		"(-)(?:[ \t]*-){2,}[ \t]*$|(\\*)(?:[ \t]*\\*){2,}[ \t]*$|(_)(?:[ \t]*_){2,}[ \t]*$)")
 	underline     = regexp.MustCompile(`^(?:=+|-+)[ \t]*$`)
-	definitionish = regexp.MustCompile(`(?s)^\[(?:[^\]\\]|\\.){1,999}\]:`)
+	labelAndColon = regexp.MustCompile(`(?s)^\[(?:[^\]\\]|\\.){1,999}\]:`)
 )
 
 // blockStart returns the offset of the character that keeps the first line of
@@ -25,46 +33,67 @@ func (s *speller) blockStart(text string, first bool) int {
 	if line == "" {
 		return -1
 	}
-	interrupts := func(src string) bool {
-		if !first {
-			src = "x\n" + src
-		}
-		root, _ := s.grammar.parseBlocks(src+"\n", newBudget(src, unlimited))
-		return root.FirstChild().Kind() != ast.KindParagraph || root.ChildCount() > 1
-	}
 	if s.grammar.opensBlock(text, first, s.startOf == "", s.reader.budget) {
 		return 0
 	}
 	switch c := line[0]; {
 	case !util.IsPunct(c) && !util.IsNumeric(c):
-	case c == '[':
-		if first && (s.startOf == doc.ListItem && s.grammar.taskBox().MatchString(line) || s.startOf == doc.Blockquote && calloutTag.MatchString(line)) {
-			return 0
-		}
-		if !first {
-			text = line
-		}
-		if label := definitionish.FindString(text); label != "" && interrupts(text) {
-			return len(label) - 1
-		}
-	case c == '<':
-		if interrupts(line) {
-			return 0
-		}
-	case first && len(s.out) == 0 && line == "+++", strings.HasPrefix(line, "$$") && mathLen(text) == 0,
-		!first && (underline.MatchString(line) || isDelimiterRow(line)):
+		return -1
+	case first && s.joinsContainer(line):
 		return 0
-	case first && s.startOf == doc.ListItem && (c == '-' || c == '*') && strings.Trim(line, line[:1]+" \t") == "" && strings.Contains(s.holder().first, line[:1]):
-		return 0 // with its bullet, it would be a rule
-	default:
-		groups := blockMarker.FindStringSubmatchIndex(line)
-		for i := 2; i < len(groups); i += 2 {
-			if groups[i] >= 0 {
-				return groups[i]
-			}
+	case c == '[' && first:
+		return s.definitionColon(text, first) // whose label may wrap
+	case c == '[':
+		return s.definitionColon(line, first)
+	case c == '<' && s.parsesAsBlock(line, first):
+		return 0
+	case strings.HasPrefix(line, "$$") && mathLen(text) == 0:
+		return 0
+	case !first && (underline.MatchString(line) || isDelimiterRow(line)):
+		return 0 // it would make a heading or a table of the line above
+	}
+	groups := blockMarker.FindStringSubmatchIndex(line)
+	for i := 2; i < len(groups); i += 2 {
+		if groups[i] >= 0 {
+			return groups[i]
 		}
 	}
 	return -1
+}
+
+// joinsContainer reports whether line, as the first of its container, would be read
+// as part of how that starts.
+func (s *speller) joinsContainer(line string) bool {
+	switch s.startOf {
+	case doc.Blockquote:
+		return calloutTag.MatchString(line)
+	case doc.ListItem:
+		sign := line[:1]
+		repeatsBullet := strings.Contains("-*", sign) && strings.Contains(s.holder().first, sign)
+		makesRule := repeatsBullet && strings.Trim(line, sign+" \t") == ""
+		return makesRule || s.grammar.taskBox().MatchString(line)
+	}
+	return len(s.out) == 0 && line == "+++"
+}
+
+// definitionColon returns the offset of the colon if text starts with a link's or
+// a footnote's definition, or -1.
+func (s *speller) definitionColon(text string, first bool) int {
+	label := labelAndColon.FindString(text)
+	if label == "" || !s.parsesAsBlock(text, first) {
+		return -1
+	}
+	return len(label) - 1
+}
+
+// parsesAsBlock asks the parser whether src, at the start of a paragraph or further
+// down in one, is more than that paragraph.
+func (s *speller) parsesAsBlock(src string, first bool) bool {
+	if !first {
+		src = "x\n" + src
+	}
+	root, _ := s.grammar.parseBlocks(src+"\n", newBudget(src, unlimited))
+	return root.FirstChild().Kind() != ast.KindParagraph || root.ChildCount() > 1
 }
 
 // repairLines keeps each line from being read as the start of a block.

@@ -89,6 +89,13 @@ var (
 	}
 )
 
+// rawPlaces are in blocks of HTML, which MDX does not have.
+var rawPlaces = []place{
+	{name: "summary", source: "<details>\n<summary>" + blank + "</summary>\n\nBody.\n\n</details>\n"},
+	{name: "centred header", source: "<p align=\"center\">\n  " + blank + "\n</p>\n"},
+	{name: "alt in HTML", source: "<p align=\"center\">\n  <img src=\"/a.png\" alt=\"" + blank + "\">\n</p>\n", refusable: true},
+}
+
 // scraps are pieces of every dialect's syntax.
 var scraps = strings.Split(strings.ReplaceAll(strings.TrimSpace(`
 *a*¦**a**¦_a_¦__init__¦~~a~~¦~a~¦^a^¦^^a^^¦==a==¦++ctrl++¦%%a%%¦´a´¦´´´¦~~~¦[a](/b)¦[a](javascript:b c)¦![a](/b)¦[a]: /b¦[a][b]¦[^a]¦^[a]
@@ -273,7 +280,11 @@ func TestWrittenTextShowsAsTyped(t *testing.T) {
 			t.Parallel()
 			python(t, "render.py") // to skip early
 			d, _ := markdown.LookupDialect(c.dialect)
-			done := writeRandomly(t, d, c.head, slices.Concat(commonPlaces, c.places))
+			places := slices.Concat(commonPlaces, c.places)
+			if c.dialect != "mdx" {
+				places = append(places, rawPlaces...)
+			}
+			done := writeRandomly(t, d, c.head, places)
 			pages, blanks := renderTrials(t, c.site, done)
 			for i, tr := range done {
 				want := normalize(tr.place, strings.ReplaceAll(blanks[tr.place].Shown, blank, tr.text))
@@ -294,7 +305,7 @@ func TestWrittenTextIsInertWithNoDialect(t *testing.T) {
 		t.Run(site, func(t *testing.T) {
 			t.Parallel()
 			python(t, "render.py") // to skip early
-			done := writeRandomly(t, nil, head, slices.Concat(commonPlaces, []place{inlineTag}))
+			done := writeRandomly(t, nil, head, slices.Concat(commonPlaces, rawPlaces, []place{inlineTag}))
 			pages, _ := renderTrials(t, site, done)
 			for i, tr := range done {
 				// MDX cannot compile plain Markdown such as "<3", which runs nothing.
