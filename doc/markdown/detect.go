@@ -117,7 +117,8 @@ func (d *Dialect) onSite(config string) *Dialect {
 	if d == nil || d.spelling.configure == nil || config == "" {
 		return d
 	}
-	configured := *d
+	configured := &Dialect{name: d.name, extensions: d.extensions, spelling: d.spelling}
+	configured.compile.Do(func() { configured.compiled = d.grammar() }) // it is read alike
 	d.spelling.configure(&configured.spelling, config)
-	return &configured
+	return configured
 }
