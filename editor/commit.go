@@ -47,6 +47,10 @@ type Change struct {
 	// or nil if the editor has no file.
 	BeforeBytes, AfterBytes []byte
 	Revision                int // of After
+	// Version is that of After, as collab clients count: it goes up by one with each step.
+	Version int
+	// Replicated is set if another editor has made the change, and this one has it from the store.
+	Replicated bool
 	// Event numbers the undo event. The writes of an agent's run share one.
 	Event int
 	// Guessed is set if the change came as a whole new document, as one from disk does,
@@ -72,11 +76,12 @@ type transaction struct {
 type cause int
 
 const (
-	ordinary cause = iota
-	undo           // it takes back the top event of the history
-	redo           // it applies the last undone event again
-	reloaded       // its result is on disk already
-	client         // a collab client has made it, and must get back just these steps
+	ordinary   cause = iota
+	undo             // it takes back the top event of the history
+	redo             // it applies the last undone event again
+	reloaded         // its result is on disk already
+	client           // a collab client has made it, and must get back just these steps
+	replicated       // another editor has made it, and it is in the store already
 )
 
 func (s *state) begin(origin Origin) *transaction {
@@ -144,14 +149,9 @@ func (s *state) prepare(tx *transaction) error {
 	return nil
 }
 
-// commit makes the result of tx current. It is the one path by which the document changes.
+// commit publishes tx, once the host has allowed it and it is kept where it must be.
 func (s *state) commit(tx *transaction) error {
-	change := Change{
-		Origin: tx.origin, Steps: slices.Clip(tx.Steps()),
-		Before: s.doc, After: tx.Doc(),
-		BeforeBytes: s.file.Bytes(), AfterBytes: tx.file.Bytes(),
-		Revision: s.revision + 1, Event: s.history.eventFor(tx.origin), Guessed: tx.guessed,
-	}
+	change := s.changeOf(tx)
 	if err := s.filter(change); err != nil {
 		return err
 	}
@@ -160,17 +160,32 @@ func (s *state) commit(tx *transaction) error {
 			return err
 		}
 	}
+	s.publish(tx, change)
+	return nil
+}
+
+func (s *state) changeOf(tx *transaction) Change {
+	return Change{
+		Origin: tx.origin, Steps: slices.Clip(tx.Steps()),
+		Before: s.doc, After: tx.Doc(),
+		BeforeBytes: s.file.Bytes(), AfterBytes: tx.file.Bytes(),
+		Revision: s.revision + 1, Event: s.history.eventFor(tx.origin), Guessed: tx.guessed,
+		Version: s.version + len(tx.Steps()), Replicated: tx.cause == replicated,
+	}
+}
+
+// publish makes the result of tx current. It is the one path by which the document changes.
+func (s *state) publish(tx *transaction, change Change) {
 	s.handles.follow(tx)
 	s.history.record(tx, s.file)
 	s.journal.add(journalEntry{tx.origin.Agent, tx.Trace(), tx.guessed})
 	m := tx.Mapping()
 	s.selection = Selection{m.Pos(s.selection.Anchor, mapping.After), m.Pos(s.selection.Head, mapping.After)}
-	s.doc, s.file, s.revision = tx.Doc(), tx.file, change.Revision
+	s.doc, s.file, s.revision, s.version = tx.Doc(), tx.file, change.Revision, change.Version
 	if s.file != nil {
 		s.doc = s.file.Doc() // equal, and made of the nodes that the next save knows
 	}
 	s.events.add(change)
-	return nil
 }
 
 // filter asks the host whether it allows change.

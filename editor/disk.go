@@ -56,6 +56,9 @@ func (s *state) changeLatest(ctx context.Context, save bool, do func() error) er
 }
 
 func (s *state) retry(ctx context.Context, save bool, do func() error) error {
+	if s.replica != nil {
+		return s.retryStored(ctx, do)
+	}
 	return safefile.Retry(ctx, func() error {
 		s.mu.Lock()
 		defer s.unlock()

@@ -11,6 +11,8 @@ package editor
 
 import (
 	"cmp"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -79,7 +81,9 @@ type state struct {
 	doc       *doc.Node
 	file      *filestate.State // nil unless the document is a file's
 	disk      disk
+	replica   *replica // nil unless the document is in a store
 	revision  int
+	version   int // see [Change.Version]
 	readOnly  bool
 	view      *sourceView // nil unless source view is open
 	selection Selection
@@ -104,8 +108,17 @@ func newEditor(d *doc.Node, f format.Format, opts Options, toolbar string) *Edit
 	}
 	engine.Policy.Limits = opts.Limits
 	s := &state{opts: opts, engine: engine, format: f, doc: d, readOnly: opts.ReadOnly, handles: newHandles(opts.Handles)}
+	s.revision, s.version = newLife(), newLife()
 	s.history.depth = cmp.Or(opts.History, 200)
 	return s.as("")
+}
+
+// newLife returns the first revision or version of a document. It is random, so that a
+// number from before a restart is not taken for a current one. JavaScript holds it
+// exactly, and it is far from 0, where a client that was told none starts.
+func newLife() int {
+	const least = min(1<<43, math.MaxInt/4)
+	return least + rand.IntN(least)
 }
 
 // commands returns those that opts offers and schema can store the result of. toolbar
@@ -166,8 +179,9 @@ func (e *Editor) Doc() *doc.Node {
 	return d
 }
 
-// Revision returns a number that goes up by one with each change. For a file it
-// starts from a hash of the bytes, so it also tells versions apart across runs.
+// Revision returns a number that goes up by one with each change. It tells versions
+// apart across runs too: for a file it starts from a hash of the bytes, for a stored
+// document it goes on where it was, and otherwise it starts at random.
 func (e *Editor) Revision() int {
 	_, revision := e.Snapshot()
 	return revision

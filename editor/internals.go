@@ -66,13 +66,20 @@ func (in internals) Fork() *Editor {
 	return s.as(e.agent)
 }
 
+// Versioned returns the document together with its [Change.Version].
+func (in internals) Versioned() (*doc.Node, int) {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return in.e.doc, in.e.version
+}
+
 // ApplyAt is like [Editor.Apply] for a change that a collab client made to the given
-// revision. It fails with [ErrStaleRevision] at any other.
-func (in internals) ApplyAt(revision int, clientID string, edit func(*transform.Transform) error) error {
+// [Change.Version]. It fails with [ErrStaleRevision] at any other.
+func (in internals) ApplyAt(ctx context.Context, version int, clientID string, edit func(*transform.Transform) error) error {
 	e := in.e
-	return e.change(func() error {
-		if revision != e.revision {
-			return e.staleRevision(revision)
+	return e.retry(ctx, e.opts.AutoSave, func() error {
+		if version != e.version {
+			return ErrStaleRevision
 		}
 		tx := e.begin(Origin{Client: clientID})
 		tx.cause = client

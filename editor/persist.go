@@ -26,10 +26,24 @@ func (in internals) LogAhead(key any, record func(Change) (settle func(landed bo
 	}
 }
 
-// persist records a change in the logs, and then in the file if that saves by itself.
+// persist records a change in the logs, and then in the store, or in the file if that
+// saves by itself.
 func (s *state) persist(change Change) error {
+	if s.replica != nil {
+		return s.offer(change)
+	}
+	return logged(s.logs, change, func() error {
+		if err := s.attempt.canceled(); err != nil {
+			return err
+		}
+		return s.save(change.AfterBytes)
+	})
+}
+
+// logged records change in logs, calls save, and tells the logs whether that worked.
+func logged(logs []*changeLog, change Change, save func() error) error {
 	landed := false
-	for _, l := range s.logs {
+	for _, l := range logs {
 		settle, err := l.record(change)
 		if err != nil {
 			return err
@@ -38,12 +52,7 @@ func (s *state) persist(change Change) error {
 			defer func() { settle(landed) }()
 		}
 	}
-	if err := s.attempt.canceled(); err != nil {
-		return err
-	}
-	if err := s.save(change.AfterBytes); err != nil {
-		return err
-	}
-	landed = true
-	return nil
+	err := save()
+	landed = err == nil
+	return err
 }

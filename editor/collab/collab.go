@@ -6,17 +6,20 @@
 package collab
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/store"
 	"github.com/stet-engine/stet/transform"
 )
 
@@ -31,32 +34,59 @@ var (
 	ErrUnsafe = errors.New("unsafe step")
 )
 
-// keptSteps is how many of the latest steps a client can always catch up over.
-const keptSteps = 10000
+const (
+	// keptSteps is how many of the latest steps a client can always catch up over.
+	keptSteps = 10000
+	// pollEvery is how often the store is asked for other replicas' steps, while a client waits.
+	pollEvery = 100 * time.Millisecond
+)
+
+// Options configures an [Authority]. The zero Options are the defaults.
+type Options struct {
+	// Allow lets people's steps carry more than the editor's policy lets agents write.
+	// It is asked about each value that the policy refuses, but that cannot run a
+	// script: an address such as sms:, a bitmap in a data: address, a style's value
+	// such as var(--red). It must not call the editor.
+	Allow func(Value) bool
+}
+
+// A Value is what a step gives an attribute of a node or mark, or a property in its style.
+type Value struct {
+	Type string // of the node or mark, as in "link"
+	Name string // as in "href" or "color"
+	Text string
+}
 
 // An Authority orders the steps of one document. It is safe for concurrent use.
+//
+// For an editor from [editor.Load], the store has the last word, and a client may
+// turn from the authority of one replica to that of another at any time.
 type Authority struct {
 	editor *editor.Editor
 	stop   func()
+	vetter vetter
 
-	mu       sync.Mutex
-	doc      *doc.Node
-	revision int // of doc, in the editor
-	version  int // the number of steps so far
-	steps    []transform.Step
-	clients  []json.RawMessage // parallel to steps
-	changed  chan struct{}     // closed by the next change
-	vetter   vetter
+	mu      sync.Mutex
+	version int // after steps
+	steps   []transform.Step
+	clients []json.RawMessage // parallel to steps
+	changed chan struct{}     // closed by the next change
+	polled  time.Time
 }
 
-// New returns the authority for e, at version 0.
-func New(e *editor.Editor) *Authority {
-	a := &Authority{editor: e, changed: make(chan struct{}), vetter: newVetter(e.Policy())}
+// New returns the authority for e. Its first version is not 0: a client gets it from
+// [Authority.Snapshot]. No version from before a restart is taken for a current one.
+func New(e *editor.Editor) *Authority { return NewWith(e, Options{}) }
+
+// NewWith is like [New], with options.
+func NewWith(e *editor.Editor, opts Options) *Authority {
+	a := &Authority{editor: e, changed: make(chan struct{}), vetter: newVetter(e.Policy(), opts.Allow)}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.stop = e.OnChange(a.record)
-	a.doc, a.revision = e.Snapshot()
-	a.vetter.Trust(a.doc.Content())
+	var d *doc.Node
+	d, a.version = sibling.Of(e).Versioned()
+	a.vetter.Trust(d.Content())
 	return a
 }
 
@@ -66,25 +96,31 @@ func (a *Authority) Close() { a.stop() }
 func (a *Authority) record(c editor.Change) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if c.Revision <= a.revision { // the first snapshot has it
-		return
-	}
-	client := json.RawMessage(c.Origin.Client)
-	if !json.Valid(client) {
-		client = json.RawMessage("null")
-	}
-	for _, step := range c.Steps {
-		a.steps, a.clients = append(a.steps, step), append(a.clients, client)
-		if c.Origin.Client == "" {
+	follows := c.Version-len(c.Steps) == a.version
+	a.steps, a.clients = appendChange(a.steps, a.clients, c)
+	if c.Origin.Client == "" {
+		for _, step := range c.Steps {
 			a.vetter.Trust(contentOf(step))
 		}
+	}
+	if !follows { // it was under way as the authority began, or the editor has started over
+		a.steps, a.clients = nil, nil
 	}
 	if extra := len(a.steps) - max(keptSteps, len(c.Steps)); extra > keptSteps {
 		a.steps, a.clients = slices.Clone(a.steps[extra:]), slices.Clone(a.clients[extra:])
 	}
-	a.doc, a.revision, a.version = c.After, c.Revision, a.version+len(c.Steps)
+	a.version = c.Version
 	close(a.changed)
 	a.changed = make(chan struct{})
+}
+
+// appendChange appends the steps of c, and for each its client.
+func appendChange(steps []transform.Step, clients []json.RawMessage, c editor.Change) ([]transform.Step, []json.RawMessage) {
+	client := json.RawMessage(c.Origin.Client)
+	if !json.Valid(client) {
+		client = json.RawMessage("null")
+	}
+	return append(steps, c.Steps...), append(clients, slices.Repeat([]json.RawMessage{client}, len(c.Steps))...)
 }
 
 // A Snapshot is what a client starts from.
@@ -95,9 +131,8 @@ type Snapshot struct {
 
 // Snapshot returns the current document and its version.
 func (a *Authority) Snapshot() Snapshot {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return Snapshot{a.version, a.doc}
+	d, version := sibling.Of(a.editor).Versioned()
+	return Snapshot{version, d}
 }
 
 // A Submission is what prosemirror-collab's sendableSteps returns, as JSON.
@@ -108,7 +143,12 @@ type Submission struct {
 }
 
 // Receive applies a client's steps as the author's, all or none.
-func (a *Authority) Receive(s Submission) error {
+func (a *Authority) Receive(s Submission) error { return a.ReceiveContext(context.Background(), s) }
+
+// ReceiveContext is like [Authority.Receive], but gives up once ctx is done. After
+// [editor.ErrUnavailable], a client does as after [ErrBehind]: if its steps were taken
+// after all, it gets them back as its own.
+func (a *Authority) ReceiveContext(ctx context.Context, s Submission) error {
 	if !json.Valid(s.ClientID) || string(s.ClientID) == "null" {
 		return fmt.Errorf("%w: clientID is missing", doc.ErrJSON)
 	}
@@ -124,16 +164,7 @@ func (a *Authority) Receive(s Submission) error {
 			return fmt.Errorf("step %d: %w", i, err)
 		}
 	}
-	a.mu.Lock()
-	version, revision := a.version, a.revision
-	a.mu.Unlock()
-	switch {
-	case s.Version < version:
-		return ErrBehind
-	case s.Version > version:
-		return ErrVersion
-	}
-	err := sibling.Of(a.editor).ApplyAt(revision, string(s.ClientID), func(tr *transform.Transform) error {
+	err := sibling.Of(a.editor).ApplyAt(ctx, s.Version, string(s.ClientID), func(tr *transform.Transform) error {
 		for i, step := range steps {
 			err := tr.Step(step)
 			if err == nil {
@@ -145,10 +176,11 @@ func (a *Authority) Receive(s Submission) error {
 		}
 		return limit.Check("document size", tr.Doc().Content().Size(), max(limits.DocumentBytes, tr.Before().Content().Size()))
 	})
-	if errors.Is(err, editor.ErrStaleRevision) {
-		return ErrBehind
+	if !errors.Is(err, editor.ErrStaleRevision) {
+		return err
 	}
-	return err
+	_, _, err = a.after(ctx, s.Version)
+	return cmp.Or(err, ErrBehind)
 }
 
 // An Update is the arguments of prosemirror-collab's receiveTransaction. The
@@ -162,19 +194,63 @@ type Update struct {
 // Since returns the steps after version. If there are none yet it waits for
 // some, or returns none when ctx is done.
 func (a *Authority) Since(ctx context.Context, version int) (Update, error) {
+	var poll <-chan time.Time
+	if sibling.Of(a.editor).Stored() {
+		poll = time.Tick(pollEvery)
+	}
+	asking := context.WithoutCancel(ctx) // ctx bounds the wait, and may be done already
 	for {
-		a.mu.Lock()
-		now, steps, clients, changed := a.version, a.steps, a.clients, a.changed
-		a.mu.Unlock()
-		if version > now || version < now-len(steps) {
-			return Update{}, ErrVersion
+		if err := a.poll(asking); err != nil {
+			return Update{}, err
 		}
-		if first := len(steps) - (now - version); version < now || ctx.Err() != nil {
-			return Update{now, append([]transform.Step{}, steps[first:]...), append([]json.RawMessage{}, clients[first:]...)}, nil
+		update, changed, err := a.after(asking, version)
+		if err != nil || len(update.Steps) > 0 || ctx.Err() != nil {
+			return update, err
 		}
 		select {
 		case <-changed:
+		case <-poll:
 		case <-ctx.Done():
 		}
 	}
+}
+
+// poll takes in other replicas' steps, unless another client's call has just done so.
+func (a *Authority) poll(ctx context.Context) error {
+	a.mu.Lock()
+	due := time.Since(a.polled) > pollEvery/2
+	if due {
+		a.polled = time.Now()
+	}
+	a.mu.Unlock()
+	if !due {
+		return nil
+	}
+	return a.editor.Sync(ctx)
+}
+
+// after returns the steps after version that are known, and what tells of the next.
+func (a *Authority) after(ctx context.Context, version int) (_ Update, changed <-chan struct{}, _ error) {
+	a.mu.Lock()
+	heard, steps, clients, changed := a.version, a.steps, a.clients, a.changed
+	a.mu.Unlock()
+	_, latest := sibling.Of(a.editor).Versioned()
+	update := Update{version, []transform.Step{}, []json.RawMessage{}}
+	switch first := len(steps) - (heard - version); {
+	case heard-len(steps) <= version && version <= heard:
+		update = Update{heard, append(update.Steps, steps[first:]...), append(update.ClientIDs, clients[first:]...)}
+	case sibling.Of(a.editor).Stored(): // another replica may have told the client that version
+		changes, err := sibling.Of(a.editor).StoredSince(ctx, version)
+		if errors.Is(err, store.ErrGone) {
+			err = ErrVersion
+		}
+		for _, c := range changes {
+			update.Steps, update.ClientIDs = appendChange(update.Steps, update.ClientIDs, c)
+			update.Version = c.Version
+		}
+		return update, changed, err
+	case version < heard || version > latest: // in between, the editor has yet to tell of it
+		return Update{}, nil, ErrVersion
+	}
+	return update, changed, nil
 }

@@ -76,8 +76,64 @@ func TestVetting(t *testing.T) {
 		insert(`{"type":"paragraph","content":[{"type":"text","text":"` + strings.Repeat("x", 1<<20) + `"}]}`): limit.ErrExceeded,
 	} {
 		e, a := start(t, schemas.OpenLeaf(), `<p style="position:sticky">a</p><div class="own">x</div>`)
-		if err := send(a, 0, step); !errors.Is(err, want) || (e.Revision() == 0) != (want != nil) {
-			t.Errorf("%.150s: got %v at revision %d, want %v", step, err, e.Revision(), want)
+		before := e.Doc()
+		if err := send(a, a.Snapshot().Version, step); !errors.Is(err, want) || (e.Doc() == before) != (want != nil) {
+			t.Errorf("%.150s: got %v and %v, want %v", step, err, e.Doc(), want)
+		}
+	}
+}
+
+func TestAllowingMore(t *testing.T) {
+	const never, ifAllowed, always = 0, 1, 2
+	mark := func(name, attr, value string) string {
+		return `{"stepType":"addMark","from":1,"to":2,"mark":{"type":"` + name + `","attrs":{"` + attr + `":"` + value + `"}}}`
+	}
+	image := func(src string) string { return insert(`{"type":"image","attrs":{"src":"` + src + `"}}`) }
+	const mention = `{"type":"mention","attrs":{"id":"al@a.test","label":"Al (QA)","mentionSuggestionChar":"@"}}`
+	for step, passes := range map[string]int{
+		insert(`{"type":"paragraph","attrs":{"id":"1f-2e","textAlign":"center"},"content":[` + mention + `]}`): always,
+
+		mark("highlight", "color", "#ffc078"):                    always,
+		mark("textStyle", "fontFamily", `\"Comic Sans\", serif`): always,
+		mark("textStyle", "color", "var(--red)"):                 ifAllowed,
+		mark("highlight", "color", "oklch(70% 0.1 90)"):          ifAllowed,
+		mark("link", "href", "sms:+15550100"):                    ifAllowed,
+		image("data:image/png;base64,AAAA"):                      ifAllowed,
+		mark("link", "href", " JavaScript:go()"):                 never,
+		mark("link", "href", "data:text/html,x"):                 never,
+		mark("link", "href", "data:image/png;base64,AAAA"):       never,
+		mark("textStyle", "color", "red;position:fixed"):         never,
+		mark("textStyle", "backgroundColor", "url(/track)"):      never,
+		mark("textStyle", "color", "expression(go())"):           never,
+		image("data:image/svg+xml;base64,AAAA"):                  never,
+	} {
+		for _, allow := range []bool{false, true} {
+			e, _ := start(t, schemas.Tiptap(), "<p>a</p>")
+			a := collab.NewWith(e, collab.Options{Allow: func(collab.Value) bool { return allow }})
+			want := collab.ErrUnsafe
+			if passes == always || passes == ifAllowed && allow {
+				want = nil
+			}
+			if err := send(a, a.Snapshot().Version, step); !errors.Is(err, want) {
+				t.Errorf("%s, allowing more: %v: got %v, want %v", step, allow, err, want)
+			}
+		}
+	}
+}
+
+func TestNumbersFromBeforeARestart(t *testing.T) {
+	old, oldAuthority := start(t, schemas.Basic(), "<p>a</p>")
+	e, a := start(t, schemas.Basic(), "<p>a person's work</p>")
+	wipe := []editor.Op{{Kind: editor.Delete, Target: editor.Target{Scope: editor.ScopeDocument}}}
+	for _, revision := range []int{0, old.Revision()} {
+		if _, err := e.Write(editor.Request{Ops: wipe, BaseRevision: &revision}); !errors.Is(err, editor.ErrStaleRevision) {
+			t.Errorf("a write to revision %d: got %v", revision, err)
+		}
+	}
+	for _, version := range []int{0, oldAuthority.Snapshot().Version} {
+		_, waited := a.Since(t.Context(), version)
+		if sent := send(a, version, insert(`{"type":"horizontal_rule"}`)); !errors.Is(sent, collab.ErrVersion) || !errors.Is(waited, collab.ErrVersion) {
+			t.Errorf("version %d: got %v and %v", version, sent, waited)
 		}
 	}
 }
@@ -85,22 +141,23 @@ func TestVetting(t *testing.T) {
 func TestVersions(t *testing.T) {
 	_, a := start(t, schemas.Basic(), "<p>a</p>")
 	rule := insert(`{"type":"horizontal_rule"}`)
+	v := a.Snapshot().Version
 	waited := make(chan collab.Update)
 	go func() {
-		update, _ := a.Since(t.Context(), 0)
+		update, _ := a.Since(t.Context(), v)
 		waited <- update
 	}()
-	if err := send(a, 0, rule, rule); err != nil {
+	if err := send(a, v, rule, rule); err != nil {
 		t.Fatal(err)
 	}
-	if update := <-waited; update.Version != 2 || len(update.Steps) != 2 || string(update.ClientIDs[1]) != `"c"` {
+	if update := <-waited; update.Version != v+2 || len(update.Steps) != 2 || string(update.ClientIDs[1]) != `"c"` {
 		t.Errorf("got %+v", update)
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	none, _ := a.Since(ended, 2)
-	_, ahead := a.Since(ended, 3)
-	if behind := send(a, 1, rule); !errors.Is(behind, collab.ErrBehind) || !errors.Is(ahead, collab.ErrVersion) || len(none.Steps) != 0 {
+	none, _ := a.Since(ended, v+2)
+	_, ahead := a.Since(ended, v+3)
+	if behind := send(a, v+1, rule); !errors.Is(behind, collab.ErrBehind) || !errors.Is(ahead, collab.ErrVersion) || len(none.Steps) != 0 {
 		t.Errorf("got %v, %v and %+v", behind, ahead, none)
 	}
 }

@@ -72,20 +72,30 @@ func Example() {
 		body, _ := io.ReadAll(response.Body)
 		fmt.Println(strings.TrimSpace(response.Status + " " + string(body)))
 	}
-	post := func(body string) { show(http.Post(server.URL+"/steps", "application/json", strings.NewReader(body))) }
+	post := func(version int, step string) {
+		body := fmt.Sprintf(`{"version":%d,"clientID":7,"steps":[%s]}`, version, step)
+		show(http.Post(server.URL+"/steps", "application/json", strings.NewReader(body)))
+	}
+
+	// A client starts from a snapshot. Its version differs with each run.
+	version := authority.Snapshot().Version
 
 	// An agent finds some text, a person types before it, and the agent writes.
 	found := ed.Find("30")
-	post(`{"version":0,"clientID":7,"steps":[{"stepType":"replace","from":1,"to":1,"slice":{"content":[{"type":"text","text":"Note: "}]}}]}`)
+	post(version, `{"stepType":"replace","from":1,"to":1,"slice":{"content":[{"type":"text","text":"Note: "}]}}`)
 	if err := ed.Replace(found[0].Handle, sanitize.Text("60")); err != nil {
 		log.Fatal(err)
 	}
-	show(http.Get(server.URL + "/steps?since=1"))
-	post(`{"version":2,"clientID":7,"steps":[{"stepType":"addMark","from":1,"to":5,"mark":{"type":"link","attrs":{"href":"javascript:go()"}}}]}`)
+	update, _ := authority.Since(context.Background(), version+1) // as GET /steps does
+	steps, _ := json.Marshal(update.Steps)
+	fmt.Printf("%s\n", steps)
+	post(update.Version, `{"stepType":"addMark","from":1,"to":5,"mark":{"type":"link","attrs":{"href":"javascript:go()"}}}`)
+	post(0, `{"stepType":"replace","from":1,"to":7}`)
 	fmt.Println(ed.HTML())
 	// Output:
 	// 200 OK
-	// 200 OK {"version":2,"steps":[{"stepType":"replace","from":14,"to":16,"slice":{"content":[{"type":"text","text":"60"}]}}],"clientIDs":[null]}
+	// [{"stepType":"replace","from":14,"to":16,"slice":{"content":[{"type":"text","text":"60"}]}}]
 	// 400 Bad Request step 0: unsafe step: the policy does not allow this href on link
+	// 400 Bad Request unknown version
 	// <p>Note: Pay in 60 days.</p>
 }

@@ -20,7 +20,10 @@ type vetter struct {
 	nesting int
 }
 
-func newVetter(policy sanitize.Policy) vetter { return vetter{vet.New(policy), policy.Limits.Nesting} }
+func newVetter(policy sanitize.Policy, allow func(Value) bool) vetter {
+	except := func(owner, name, value string) bool { return allow != nil && allow(Value{owner, name, value}) }
+	return vetter{vet.NewWith(policy, except), policy.Limits.Nesting}
+}
 
 // contentOf returns the nodes that step inserts.
 func contentOf(step transform.Step) doc.Fragment {

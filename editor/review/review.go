@@ -110,6 +110,9 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 	d := &Document{desk: k, place: at, editor: e, name: id}
 	stopLog := sibling.Of(e).LogAhead(at, d.log)
 	stopThreads := e.OnChange(func(c editor.Change) {
+		if c.Replicated { // the replica that made it has moved the threads
+			return
+		}
 		err := d.followThreads(c)
 		if err != nil && k.opts.Report != nil {
 			k.opts.Report(fmt.Errorf("%s: %w", id, err))
