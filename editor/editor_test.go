@@ -108,12 +108,12 @@ func TestFilter(t *testing.T) {
 		func(editor.Change) bool { panic("no") },
 	} {
 		e := newEditor(t, "<p>green</p>", editor.Options{Filter: filter})
-		h := e.Find("green")[0].Handle
+		h, revision := e.Find("green")[0].Handle, e.Revision()
 		wantError(t, e.Replace(h, sanitize.Text("teal")), editor.ErrRefused)
 		wantError(t, e.Apply(typing(1, "teal")), editor.ErrRefused)
 		wantError(t, e.Undo(), editor.ErrNoHistory)
 		wantHTML(t, e, "<p>green</p>")
-		if _, err := e.Range(h); err != nil || e.Revision() != 0 {
+		if _, err := e.Range(h); err != nil || e.Revision() != revision {
 			t.Errorf("a refused write left revision %d, and the handle with %v", e.Revision(), err)
 		}
 	}
@@ -217,7 +217,8 @@ func TestLimits(t *testing.T) {
 		"nesting":  {limit.Limits{Nesting: 3}, []editor.Op{replace("x", "<blockquote>y</blockquote>"), replace("y", "<blockquote><blockquote>z")}},
 	} {
 		e := newEditor(t, "<p>a a</p><p>x</p>", editor.Options{Limits: c.limits})
-		if err := edit(e, c.ops...); !errors.Is(err, limit.ErrExceeded) || !strings.Contains(err.Error(), name) || e.Revision() != 0 {
+		revision := e.Revision()
+		if err := edit(e, c.ops...); !errors.Is(err, limit.ErrExceeded) || !strings.Contains(err.Error(), name) || e.Revision() != revision {
 			t.Errorf("%s: got %v at revision %d", name, err, e.Revision())
 		}
 	}

@@ -260,7 +260,7 @@ func TestChangePastTheContentLimitIsReplicated(t *testing.T) {
 	db := sqlite(t)
 	e, other := replica(t, db), replica(t, db)
 	text := strings.Repeat("\"long\" ", 1<<18)
-	check(t, e.Apply(func(tr *transform.Transform) error { return tr.InsertText(1, text) }))
+	check(t, e.Apply(func(tr *transform.Transform) error { return tr.InsertText(1, 1, text) }))
 	wantText(t, other, text+"Pay in 30 days.")
 }
 
@@ -299,7 +299,7 @@ func TestReviewOnTwoReplicas(t *testing.T) {
 	check(t, err)
 	threads, err := d.Threads()
 	check(t, err)
-	if len(runs) != turns || len(threads) != 1 || threads[0].Quote != "days" {
+	if len(runs) != turns || len(threads) != 1 || threads[0].Gone || threads[0].Text != "days" {
 		t.Fatalf("there are %d runs, and the threads %+v", len(runs), threads)
 	}
 	check(t, d.Revert(turns))
@@ -318,7 +318,7 @@ func TestStoredFormatOpens(t *testing.T) {
 	defer db.Close()
 	d := review.New(review.InRecords(db), review.Options{}).Open("a", replica(t, db))
 	wantText(t, d.Editor(), "Do: Pay in 60 days.")
-	if threads, err := d.Threads(); err != nil || len(threads) != 1 || threads[0].Quote != "days" {
+	if threads, err := d.Threads(); err != nil || len(threads) != 1 || threads[0].Gone || threads[0].Text != "days" {
 		t.Errorf("the threads are %+v (error: %v)", threads, err)
 	}
 	check(t, d.Revert(1))
