@@ -72,6 +72,8 @@ func (c *Call) advice(kind failureKind, err error) string {
 	}
 	match, _ := errors.AsType[*editor.MatchError](err)
 	switch {
+	case is(editor.ErrInDoubt):
+		return "This write may have been made all the same. Read the document before you repeat it."
 	case kind.token == Unavailable:
 	case is(limit.ErrExceeded) && kind.token == Refused: // it is the document that is too large
 		return "Only the owner can raise the limit."

@@ -76,8 +76,8 @@ func TestVetting(t *testing.T) {
 		insert(`{"type":"paragraph","content":[{"type":"text","text":"` + strings.Repeat("x", 1<<20) + `"}]}`): limit.ErrExceeded,
 	} {
 		e, a := start(t, schemas.OpenLeaf(), `<p style="position:sticky">a</p><div class="own">x</div>`)
-		before := e.Doc()
-		if err := send(a, a.Snapshot().Version, step); !errors.Is(err, want) || (e.Doc() == before) != (want != nil) {
+		before := e.Revision()
+		if err := send(a, a.Snapshot().Version, step); !errors.Is(err, want) || (e.Revision() == before) != (want != nil) {
 			t.Errorf("%.150s: got %v and %v, want %v", step, err, e.Doc(), want)
 		}
 	}

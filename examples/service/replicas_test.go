@@ -166,6 +166,7 @@ func TestReplicas(t *testing.T) {
 				if sent.Add(1) == agents*wordsEach/4 {
 					doomed.cmd.Process.Kill()
 				}
+				time.Sleep(50 * time.Millisecond) // an agent thinks, and a client gets a word in
 				word := fmt.Sprintf("a%dn%d", i, n)
 				reply, err := a.write(ctx, word)
 				switch {

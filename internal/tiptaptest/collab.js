@@ -79,8 +79,8 @@ console.log(JSON.stringify("typing"));
 let ended = false;
 process.stdin.on("end", () => (ended = true)).resume();
 await Promise.all(clients.map(async (client) => {
-  while (!ended) await client.round();
-  await client.round();
+  for (let words = 0; !ended || words < 15; words++) await client.round();
+  await client.round(); // after the kill, whenever that was
 }));
 
 const { version } = await request(urls.at(-1), "");
