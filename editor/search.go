@@ -178,7 +178,7 @@ func (e *Editor) page(blocks iter.Seq2[int, *doc.Node], start, end int, p Page) 
 		if pos >= end {
 			break
 		}
-		b := Block{Type: n.Type().Name(), Text: n.Content().Summary(80)}
+		b := Block{Type: n.Type().Name(), Text: doc.NewFragment(n).Summary(80)}
 		if e.full(p, len(out.Blocks), b.Text) {
 			out.Next = &Cursor{pos, e.revision}
 			break

@@ -45,7 +45,7 @@ func (w *writer) reword(s span) (done bool, err error) {
 	if err != nil || !isBareText(f) {
 		return false, nil // an error comes again, in its turn
 	}
-	result, ok := reworded(old, f.First())
+	result, ok := reworded(old, keepMentions(old, f))
 	if !ok {
 		return false, nil
 	}
@@ -67,7 +67,7 @@ func isUnread(n *doc.Node) bool { return hidden(n) || isIncidental(n) }
 
 // stopsRewording reports whether n is markup that bare text cannot repeat or replace.
 func stopsRewording(n *doc.Node) bool {
-	return !isUnread(n) && (n.Type().Keep() != "" || n.Label() != "")
+	return !isUnread(n) && (n.Type().Keep() != "" || n.Type().IsOpaque())
 }
 
 // maxRewordWork bounds the changes of one rewording times the size of its text, since
@@ -76,14 +76,14 @@ const maxRewordWork = 1 << 26
 
 // reworded returns old with the wording of text. It reports false if no word stays, or
 // if a change has an incidental leaf within it.
-func reworded(old doc.Fragment, text *doc.Node) (result doc.Fragment, ok bool) {
+func reworded(old, text doc.Fragment) (result doc.Fragment, ok bool) {
 	wording := mapNodes(old, func(n *doc.Node) *doc.Node {
 		if isUnread(n) {
 			return nil
 		}
 		return n
 	})
-	changes := diff.Words(wording, doc.NewFragment(text))
+	changes := diff.Words(wording, text)
 	if len(changes)*(old.Size()+text.Size()) > maxRewordWork {
 		return result, false
 	}
@@ -101,7 +101,7 @@ func reworded(old doc.Fragment, text *doc.Node) (result doc.Fragment, ok bool) {
 		}
 		result = result.Append(old.Cut(done, from))
 		if c.B0 < c.B1 {
-			result = result.Append(doc.NewFragment(text.Cut(c.B0, c.B1).WithMarks(marksOfChange(wording, c))))
+			result = result.Append(inherit(text.Cut(c.B0, c.B1), marksOfChange(wording, c)))
 		}
 		result = result.Append(hiddenIn(replaced, true))
 		done = to

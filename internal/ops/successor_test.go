@@ -35,6 +35,8 @@ func TestRewordedBlocksKeepAttrs(t *testing.T) {
 			want: `<details><summary data-id="s">new</summary><div data-type="detailsContent"><p>a</p></div></details>`},
 		{name: "a mention and its lookalikes", before: `<p>old ` + mention + `</p>`, content: sanitize.Text("@Alan, x@Al, @Al and @Al."),
 			want: `<p>@Alan, x@Al, ` + mention + ` and ` + mention + `.</p>`},
+		{name: "bare text around a mention", before: `<p>old <strong>bold</strong> ` + mention + ` now</p>`, content: sanitize.Text("new bold @Al today"),
+			want: `<p>new <strong>bold</strong> ` + mention + ` today</p>`},
 		{name: "a page", schema: schemas.Page(), before: `<h2 id="a" class="b">old</h2>`, content: sanitize.Markdown("## new"),
 			want: `<h2 id="a" class="b">new</h2>`},
 		{name: "a ragged table", before: `<p>old</p>`, content: sanitize.HTML(`<table><tr><td>a<td>b<tr><td>c</table>`),
@@ -54,7 +56,7 @@ func TestRewordedBlocksKeepAttrs(t *testing.T) {
 			t.Fatal(err)
 		}
 		e := editor.New(d, editor.Options{})
-		_, err = e.Edit(editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "old", Scope: c.scope}, Content: c.content})
+		_, err = e.Edit(editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "old", Scope: c.scope}, Content: c.content, KeepFormatting: true})
 		if !errors.Is(err, c.err) || err == nil && e.HTML() != c.want {
 			t.Errorf("%s: got %s, %v\nwant %s, %v", c.name, e.HTML(), err, c.want, c.err)
 		}
