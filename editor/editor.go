@@ -108,17 +108,18 @@ func newEditor(d *doc.Node, f format.Format, opts Options, toolbar string) *Edit
 	}
 	engine.Policy.Limits = opts.Limits
 	s := &state{opts: opts, engine: engine, format: f, doc: d, readOnly: opts.ReadOnly, handles: newHandles(opts.Handles)}
-	s.revision, s.version = newLife(), newLife()
+	s.revision, s.version = newLife()
 	s.history.depth = cmp.Or(opts.History, 200)
 	return s.as("")
 }
 
-// newLife returns the first revision or version of a document. It is random, so that a
-// number from before a restart is not taken for a current one. JavaScript holds it
-// exactly, and it is far from 0, where a client that was told none starts.
-func newLife() int {
-	const least = min(1<<43, math.MaxInt/4)
-	return least + rand.IntN(least)
+// newLife returns the first revision and version of a document. They are random, so that
+// a number from before a restart is not taken for a current one, and far from 0, where a
+// client that was told none starts. A revision must be hit exactly, and like a file's it
+// fits 32 bits. Any of the last thousands of versions is of use to a client, so those have more.
+func newLife() (revision, version int) {
+	const revisions, versions = 1 << 29, min(1<<43, math.MaxInt/4)
+	return revisions + rand.IntN(revisions), versions + rand.IntN(versions)
 }
 
 // commands returns those that opts offers and schema can store the result of. toolbar

@@ -84,7 +84,8 @@ func Create(ctx context.Context, s store.Store, id string, d *doc.Node) error {
 	if err := d.Check(); err != nil {
 		return err
 	}
-	return s.Create(ctx, id, store.Snapshot{Version: newLife(), Revision: newLife(), Doc: d.AppendJSON(nil)})
+	revision, version := newLife()
+	return s.Create(ctx, id, store.Snapshot{Version: version, Revision: revision, Doc: d.AppendJSON(nil)})
 }
 
 // Load returns an editor of a stored document, whose [Options.ID] defaults to id. It
