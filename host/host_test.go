@@ -334,3 +334,35 @@ func TestOnlySQLStoreImportsDrivers(t *testing.T) {
 		}
 	}
 }
+
+// mortal records are those of a process that can die.
+type mortal struct {
+	store.Records
+	dead atomic.Bool
+}
+
+func (m *mortal) SwapRecord(ctx context.Context, name, old string, r store.Record) error {
+	if m.dead.Load() {
+		return errDatabase
+	}
+	return m.Records.SwapRecord(ctx, name, old, r)
+}
+
+func TestReplicaDiesWithTheLogLocked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a lock to run out")
+	}
+	db := sqlite(t)
+	records := &mortal{Records: db}
+	doomed := replica(t, &faulty{Store: db, commit: func(_ int, commit func() error) error {
+		records.dead.Store(true)
+		return commit()
+	}})
+	review.New(review.InRecords(records), review.Options{}).Open("a", doomed)
+	check(t, replace(doomed, "30", "60"))
+
+	d := review.New(review.InRecords(db), review.Options{}).Open("a", replica(t, db))
+	check(t, replace(d.Editor(), "Pay", "Ship"))
+	check(t, d.Revert(1))
+	wantText(t, d.Editor(), "Ship in 30 days.")
+}
