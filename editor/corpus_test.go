@@ -36,6 +36,7 @@ func TestRealPages(t *testing.T) {
 
 func exercise(t *testing.T, e *editor.Editor) {
 	r, original, commands := rand.New(rand.NewPCG(7, 7)), e.Doc(), e.Commands()
+	first := e.Revision()
 	contents := []string{"new <b>words</b>", "<h2>Title</h2><p>Body</p>", "<li>item</li>", "<tr><td>cell</td></tr>"}
 	for range 30 {
 		outline, err := e.Outline(editor.OutlineQuery{}, editor.Page{Max: 100})
@@ -70,7 +71,7 @@ func exercise(t *testing.T, e *editor.Editor) {
 		}
 		must(t, e.Doc().Check())
 	}
-	if e.Revision() > 0 {
+	if e.Revision() > first {
 		must(t, e.Undo())
 	}
 	if !e.Doc().Equal(original) {

@@ -122,13 +122,13 @@ func TestFilter(t *testing.T) {
 func TestChangeEvents(t *testing.T) {
 	e := newEditor(t, "<p>a b</p>", editor.Options{})
 	var got []string
-	replayed := transform.New(e.Doc())
+	replayed, first := transform.New(e.Doc()), e.Revision()
 	cancel := e.OnChange(func(c editor.Change) {
-		got = append(got, fmt.Sprint(c.Origin, c.Revision, c.Event))
+		got = append(got, fmt.Sprint(c.Origin, c.Revision-first, c.Event))
 		for _, step := range c.Steps {
 			must(t, replayed.Step(step))
 		}
-		if c.Revision == 2 { // a listener may call the editor
+		if c.Revision == first+2 { // a listener may call the editor
 			must(t, e.Apply(typing(1, "!")))
 		}
 	})
@@ -237,7 +237,7 @@ func TestHistoryIsBounded(t *testing.T) {
 // While a person types, each agent keeps counting up its own word through handles.
 func TestConcurrentUse(t *testing.T) {
 	e := newEditor(t, "<p>typed</p><p>A0; B0; C0;</p>", editor.Options{})
-	revisions := 0
+	revisions := e.Revision()
 	e.OnChange(func(c editor.Change) {
 		if revisions++; c.Revision != revisions {
 			t.Errorf("change %d arrives as number %d", c.Revision, revisions)
