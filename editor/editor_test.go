@@ -237,9 +237,9 @@ func TestHistoryIsBounded(t *testing.T) {
 // While a person types, each agent keeps counting up its own word through handles.
 func TestConcurrentUse(t *testing.T) {
 	e := newEditor(t, "<p>typed</p><p>A0; B0; C0;</p>", editor.Options{})
-	revisions := e.Revision()
+	revisions, first := 0, e.Revision()
 	e.OnChange(func(c editor.Change) {
-		if revisions++; c.Revision != revisions {
+		if revisions++; c.Revision != first+revisions {
 			t.Errorf("change %d arrives as number %d", c.Revision, revisions)
 		}
 	})
