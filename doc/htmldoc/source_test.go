@@ -248,6 +248,8 @@ func TestSaveBlocks(t *testing.T) {
 		{"---\ntitle: x\n---", "type|a", "---\ntitle: x\n---\n<p>a</p>"},
 		{`<?xml version="1.0"?><html><head><title/></head><body><div/><p>a</p></body></html>`, "replace|a|&nbsp;<br>b",
 			`<?xml version="1.0"?><html><head><title/></head><body><div/><p>&#160;<br />b</p></body></html>`},
+		{`<ui:composition xmlns="http://www.w3.org/1999/xhtml"><p>a</p></ui:composition>`, "replace|a|a<br>b",
+			`<ui:composition xmlns="http://www.w3.org/1999/xhtml"><p>a<br />b</p></ui:composition>`},
 		{"<a href=x><div>a</div></a>", `replace|a|<a href="y">b</a>`, "refused"},
 	})
 }

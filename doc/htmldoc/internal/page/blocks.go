@@ -68,7 +68,7 @@ func (w *writer) update(p *patches, s slot) {
 	}
 	p.insert(b.close.from, codeEnd...)
 
-	spelledOut := w.explicit[b] && b.line == nil
+	spelledOut := w.spelledOut[b] && b.line == nil
 	switch {
 	case s.tagless, b.emptyTag && !opensUp:
 	case b.tagless():

@@ -47,7 +47,7 @@ func (w *writer) decideTags(slots []slot, parent *doc.Node, old, model *block) {
 	for i := range slots {
 		if slots[i].from != nil && slots[i].from.unclosed() {
 			slots[i].close = f.needsEndTag(i)
-			w.tagged = w.tagged || slots[i].close
+			w.addedTags = w.addedTags || slots[i].close
 		}
 	}
 }
@@ -119,13 +119,13 @@ func (f family) mustHaveTags(s slot) bool {
 	switch {
 	case s.node.Content().Len() == 0:
 		return false
-	case f.wide[s.node]:
+	case f.rewritten[s.node]:
 		return true
-	case s.from != nil && s.from.line == nil && f.explicit[s.from]:
+	case s.from != nil && s.from.line == nil && f.spelledOut[s.from]:
 		return true
 	}
 	undisturbed := s.follows && s.from.node == s.node
-	return f.wide[f.parent] && !undisturbed
+	return f.rewritten[f.parent] && !undisturbed
 }
 
 // separateBareText keeps apart each two paragraphs with no tags that have come to follow
@@ -163,7 +163,7 @@ func (f family) separate(first, second *slot) {
 	}
 	gets.tagless = false
 	// The tags are part of the edit only if the text is new, or was split from the other.
-	f.tagged = f.tagged || gets.from != nil && gets.from != other.from
+	f.addedTags = f.addedTags || gets.from != nil && gets.from != other.from
 }
 
 // needsEndTag reports whether slot i, whose source leaves its end tag out, now needs it.
@@ -175,7 +175,7 @@ func (f family) needsEndTag(i int) bool {
 	}
 	sameNext := next == nil || next.follows && next.from.tagless() == next.tagless
 	if !s.stays || !sameNext {
-		return f.wide[f.parent] || !closesItself(s.node, next)
+		return f.rewritten[f.parent] || !closesItself(s.node, next)
 	}
 	// What ended it still does, unless an earlier attempt has shown otherwise.
 	nextUnchanged := f.old == f.root
@@ -183,7 +183,7 @@ func (f family) needsEndTag(i int) bool {
 		nextUnchanged = next.from.node == next.node
 	}
 	unchanged := s.from.node == s.node && nextUnchanged
-	return f.wide[f.parent] && !unchanged
+	return f.rewritten[f.parent] && !unchanged
 }
 
 // closesItself reports whether n needs no end tag before next, which is nil at

@@ -10,6 +10,12 @@ import (
 // A textblock is patched in two stages. This file merges the events of its
 // source with the edits into steps, so that each character is kept, dropped or
 // written. marks.go then keeps, drops and adds tags until each has its marks.
+// If "old" becomes "new" in
+//
+//	An  <b>old</b> tale
+//
+// the steps are: keep "An  ", open <b>, write "new", drop "old", close </b>, keep " tale".
+// A step that keeps content keeps its bytes, so the two spaces stay.
 
 type stepKind uint8
 
@@ -36,7 +42,7 @@ func (s *step) live() bool { return s.kind <= writeStep }
 func (w *writer) inline(p *patches, b *block, n *doc.Node) {
 	wasPre, pre := b.node.Type().KeepsWhitespace(), n.Type().KeepsWhitespace()
 	needsNewline := pre && !n.Attrs().Bool("codeTag") && startsWithNewline(n)
-	if w.wide[n] {
+	if w.rewritten[n] {
 		at := b.content()
 		if needsNewline {
 			p.insert(at.from, markup(w.newline(at.from)))
@@ -50,20 +56,27 @@ func (w *writer) inline(p *patches, b *block, n *doc.Node) {
 	}
 	hunks := w.matching.Inline(m.old, n.Content(), b.pos)
 	steps := m.merge(n.Content(), hunks)
-	if wasPre && b.code == nil && startsWithNewline(b.node) && (len(hunks) == 0 || hunks[0].A0 > 0) {
-		needsNewline = false // it starts as it did
-	}
-	if pre && (!wasPre || b.code == nil && n.Attrs().Bool("codeTag")) {
+	gainsCodeTag := b.code == nil && n.Attrs().Bool("codeTag")
+	if pre && (!wasPre || gainsCodeTag) {
 		steps = w.preformatted(steps, m.mode)
 	}
-	if first := slices.IndexFunc(steps, func(s step) bool { return s.kind != dropStep }); needsNewline && first >= 0 {
-		needsNewline = steps[first].kind != keepStep || w.src[steps[first].from] != '<' // it is a br
-	}
-	if needsNewline && !slices.ContainsFunc(steps, func(s step) bool { return s.kind == deadStep }) {
+	sameStart := len(hunks) == 0 || hunks[0].A0 > 0
+	startedSo := wasPre && b.code == nil && startsWithNewline(b.node)
+	if needsNewline && !(sameStart && startedSo) && w.losesFirstNewline(steps) {
 		p.insert(b.open.to, markup(w.newline(b.open.to)))
 	}
-	t := tagger{writer: w, p: p, steps: steps, elements: slices.Clone(b.line.elements), parents: m.parents, pre: pre, explicit: w.explicit[b]}
+	t := tagger{writer: w, p: p, steps: steps, elements: slices.Clone(b.line.elements), parents: m.parents, pre: pre, spellsOut: w.spelledOut[b]}
 	t.run()
+}
+
+// losesFirstNewline reports whether a parser would drop the newline that the steps of a
+// pre start with. It keeps one that a br spells, or that follows one which it drops.
+func (w *writer) losesFirstNewline(steps []step) bool {
+	first := slices.IndexFunc(steps, func(s step) bool { return s.kind != dropStep })
+	if first >= 0 && steps[first].kind == keepStep && w.src[steps[first].from] == '<' {
+		return false
+	}
+	return !slices.ContainsFunc(steps, func(s step) bool { return s.kind == deadStep })
 }
 
 // preformatted returns steps without the whitespace that showed nothing, for a

@@ -23,12 +23,12 @@ import (
 // A tagger turns the steps of a line into patches.
 type tagger struct {
 	*writer
-	p        *patches
-	steps    []step
-	elements []element
-	parents  []int
-	pre      bool
-	explicit bool // write the tags that the source implies
+	p         *patches
+	steps     []step
+	elements  []element
+	parents   []int
+	pre       bool
+	spellsOut bool // write the tags that the source implies
 
 	ahead []int // for each step, the first live one from there on, or len(steps)
 	ends  []int // for each element, its closeStep
@@ -56,7 +56,7 @@ func (t *tagger) run() {
 	t.dropRevived()
 	for i := 0; i < len(t.steps); i++ {
 		s := &t.steps[i]
-		if t.explicit && i > 0 {
+		if t.spellsOut && i > 0 {
 			t.p.replace(strays(t.src, span{t.steps[i-1].to, s.from}))
 		}
 		switch s.kind {
@@ -181,7 +181,7 @@ func (t *tagger) open(i int) int {
 			t.p.replace(s.span)
 			return i
 		}
-		if t.explicit && !s.empty() && e.close.empty() {
+		if t.spellsOut && !s.empty() && e.close.empty() {
 			t.p.insert(e.close.from, endTag(markName(e.mark)))
 		}
 		return end
@@ -213,7 +213,7 @@ func (t *tagger) open(i int) int {
 	switch {
 	case !e.mark.Equal(old):
 		t.restart(t.p, s.span, markTag(old), markTag(e.mark))
-	case s.empty() && t.explicit:
+	case s.empty() && t.spellsOut:
 		t.p.insert(s.from, copied(e.spelling))
 	}
 	t.stack = append(t.stack, opened{mark: e.mark, element: s.element})
@@ -229,7 +229,7 @@ func (t *tagger) close(i int) {
 		return
 	}
 	t.closeFrom(k+1, s.from)
-	if s.empty() && (t.explicit || t.stack[k].written) { // the source has no end tag for it
+	if s.empty() && (t.spellsOut || t.stack[k].written) { // the source has no end tag for it
 		t.closeFrom(k, s.from)
 	}
 	t.stack = t.stack[:k]

@@ -62,10 +62,11 @@ type scanner struct {
 	tokens  []token
 	classes map[string]*class
 	syntax
-	endless int // start tags whose template tags seemed never to end
-	endTags int
-	pre     bool // a pre is open
-	code    int  // other open elements that show code
+	endless  int // start tags whose template tags seemed never to end
+	endTags  int
+	pastRoot bool // the first start tag has been read
+	pre      bool // a pre is open
+	code     int  // other open elements that show code
 }
 
 // syntax tells what else than a browser reads a file.
@@ -186,9 +187,10 @@ func (s *scanner) completeStart(t *token) {
 			s.endless++
 		}
 	}
-	if t.name == "html" && !s.written && strings.Contains(attrs, xhtmlNamespace) {
+	if !s.pastRoot && !s.written && strings.Contains(attrs, xhtmlNamespace) {
 		s.xml = true
 	}
+	s.pastRoot = true
 	if t.slash && !t.void {
 		t.closed = s.xml || strings.ContainsAny(t.name, ":-")
 	}

@@ -84,11 +84,11 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 	if cur.Equal(s.Doc()) {
 		return s, false, nil
 	}
-	w := &writer{Source: s, cur: cur, matching: diff.Match(s.Doc(), cur, steps), explicit: map[*block]bool{}, wide: map[*doc.Node]bool{}}
+	w := &writer{Source: s, cur: cur, matching: diff.Match(s.Doc(), cur, steps), retry: retry{map[*block]bool{}, map[*doc.Node]bool{}}}
 	var wrong mismatches
 	for attempt := range maxAttempts {
 		var p patches
-		w.uses, w.tagged = map[*block]int{}, false
+		w.uses, w.addedTags = map[*block]int{}, false
 		w.children(&p, s.root, cur)
 		pieces, escaped, err := s.defuse(p.apply(span{0, len(s.src)}))
 		if err != nil {
@@ -105,11 +105,11 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 			if err != nil {
 				return nil, false, unsavable(err)
 			}
-			return saved, attempt > 0 || w.tagged || escaped || recoded, nil
+			return saved, attempt > 0 || w.addedTags || escaped || recoded, nil
 		case (saved.codec == nil) != (s.codec == nil) && !isASCII(saved.Bytes()):
 			return nil, false, unsavable(errOtherEncoding)
 		case attempt == 0 && w.spellOut(p):
-		case !w.widen(wrong):
+		case !w.rewrite(wrong):
 			return nil, false, wrong.err()
 		}
 	}

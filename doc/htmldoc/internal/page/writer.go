@@ -1,8 +1,6 @@
 package page
 
 import (
-	"slices"
-	"sort"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
@@ -17,94 +15,13 @@ type writer struct {
 	cur      *doc.Node
 	matching *diff.Matching
 
-	// What later attempts do beyond the edits. False marks a block or node that
-	// is only around such a one.
-	explicit map[*block]bool    // write the tags that the source implies
-	wide     map[*doc.Node]bool // write a textblock afresh, or give tags to a container's children
+	retry
 
-	uses   map[*block]int       // how often a block has been copied
-	tagged bool                 // old blocks were given tags only to keep them apart
-	blocks map[*doc.Node]*block // every node of the source; nil until needed
-	leaves map[string]span      // the preserved leaves of the source, by their markup; likewise
-	live   map[attr]span        // attributes that hold template tags
-}
-
-// untouched reports whether the source of b can stand for n as it is.
-func (w *writer) untouched(b *block, n *doc.Node) bool {
-	_, explicit := w.explicit[b]
-	_, wide := w.wide[n]
-	return !explicit && !wide && !b.fused && b.node.Equal(n)
-}
-
-// widen makes the next attempt rewrite what read back wrong, and reports
-// whether that is anything new.
-func (w *writer) widen(wrong mismatches) bool {
-	grew := false
-	for _, n := range wrong.parents {
-		w.wide[n] = w.wide[n] || false
-	}
-	for _, n := range wrong.nodes {
-		grew, w.wide[n] = grew || !w.wide[n], true
-	}
-	if !grew {
-		for _, n := range wrong.suspects {
-			grew, w.wide[n] = grew || !w.wide[n], true
-		}
-	}
-	return grew
-}
-
-// spellOut makes the next attempt close and reopen the formatting that is left
-// open across blocks, and drop stray end tags, wherever one of the sorted patches
-// meets them. It reports whether there are any.
-func (w *writer) spellOut(p patches) bool {
-	var run []*block
-	settle := func(end int) {
-		if len(run) > 0 {
-			i := sort.Search(len(p), func(i int) bool { return p[i].from >= run[0].open.from })
-			if i < len(p) && p[i].from <= end || i > 0 && p[i-1].to > run[0].open.from {
-				for _, b := range run {
-					w.explicit[b] = true
-					for b = b.parent; b != nil; b = b.parent {
-						w.explicit[b] = w.explicit[b] || false
-					}
-				}
-			}
-		}
-		run = run[:0]
-	}
-	w.root.walk(func(b *block) {
-		stray, spreads := b.line.unbalanced(w.src)
-		switch {
-		case spreads, formatting[b.node.Attrs().String("tag")] && (b.tagless() || b.unclosed()):
-			run = append(run, b)
-		case b.line != nil && (len(run) == 0 || b.open.from >= run[len(run)-1].close.to):
-			if settle(b.close.to); stray {
-				run = append(run, b)
-				settle(b.close.to)
-			}
-		case stray:
-			run = append(run, b)
-		}
-	})
-	settle(len(w.src))
-	return len(w.explicit) > 0
-}
-
-// unbalanced reports whether l, which may be nil, has end tags to spare, and whether
-// it has or lacks tags that bear on other blocks.
-func (l *line) unbalanced(src string) (stray, spreads bool) {
-	if l == nil {
-		return false, false
-	}
-	for i := 1; i < len(l.events); i++ {
-		for tag := range strings.SplitAfterSeq(strays(src, span{l.events[i-1].to, l.events[i].from}).in(src), ">") {
-			if strings.HasPrefix(tag, "</") {
-				stray, spreads = true, spreads || formatting[strings.ToLower(tag[2:nameEnd(tag, 0)])]
-			}
-		}
-	}
-	return stray, spreads || slices.ContainsFunc(l.elements, func(e element) bool { return e.open.empty() || e.close.empty() })
+	uses      map[*block]int       // how often a block has been copied
+	addedTags bool                 // old blocks were given tags only to keep them apart
+	blocks    map[*doc.Node]*block // every node of the source; nil until needed
+	leaves    map[string]span      // the preserved leaves of the source, by their markup; likewise
+	live      map[attr]span        // attributes that hold template tags
 }
 
 // prose returns text of some kind, escaped for the place at in the source.
