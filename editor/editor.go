@@ -40,7 +40,7 @@ type Options struct {
 	// generator above it. An HTML file ignores it.
 	Dialect string
 	// Toolbar lists, separated by spaces, the commands that agents may use. Nil
-	// means [command.DefaultToolbar], and for a file also [command.TableToolbar].
+	// means [command.DefaultToolbar], and for a file or from [Load] also [command.TableToolbar].
 	Toolbar *string
 	// Commands is where the toolbar's commands come from; nil for [command.Default].
 	Commands *command.Registry

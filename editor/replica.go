@@ -21,10 +21,12 @@ import (
 	"time"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/store"
 	"github.com/stet-engine/stet/transform"
+	"github.com/stet-engine/stet/transform/command"
 )
 
 const (
@@ -104,7 +106,7 @@ func Load(ctx context.Context, s store.Store, id string, schema *doc.Schema, opt
 	if opts.ID == "" {
 		opts.ID = id
 	}
-	e := New(last.doc, opts)
+	e := newEditor(last.doc, formats.OfSchema(schema), opts, command.DefaultToolbar+" "+command.TableToolbar)
 	e.replica, e.version, e.revision = r, last.version, last.revision
 	return e, nil
 }

@@ -23,7 +23,6 @@ import (
 	"time"
 
 	"github.com/stet-engine/stet/doc/schemas"
-	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/collab"
 	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/host"
@@ -31,7 +30,6 @@ import (
 	"github.com/stet-engine/stet/store/sqlstore"
 	"github.com/stet-engine/stet/tools"
 	"github.com/stet-engine/stet/tools/mcp"
-	"github.com/stet-engine/stet/transform/command"
 )
 
 const welcome = `{"type":"doc","content":[
@@ -58,7 +56,6 @@ func run(ctx context.Context, source, addr string) error {
 	}
 	defer db.Close()
 	docs := host.New(db, schemas.Tiptap(), host.Options{
-		Editor: editor.Options{Toolbar: new(command.DefaultToolbar + " " + command.TableToolbar)},
 		Collab: collab.Options{Allow: func(collab.Value) bool { return true }}, // people may use whatever cannot run
 		List:   func(ctx context.Context) ([]string, error) { return db.IDs(ctx, "", 1000) },
 	})
