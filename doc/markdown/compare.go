@@ -45,8 +45,7 @@ func isEmptyParagraph(n *doc.Node) bool {
 		return false
 	}
 	for _, c := range n.Content().All() {
-		_, isCode := markFor(c.Marks(), doc.Code)
-		isSpace := c.IsText() && !isCode && strings.Trim(c.Text(), " \t\n\v\f\r") == ""
+		isSpace := c.IsText() && !isCode(c) && strings.Trim(c.Text(), " \t\n\v\f\r") == ""
 		if !isSpace && c.Role() != doc.HardBreak {
 			return false
 		}

@@ -41,7 +41,7 @@ func sameGlyph(want, got glyph) bool {
 // none at the edges of a line.
 func glyphs(f doc.Fragment) []glyph {
 	out := make(glyphList, 0, f.Size())
-	for _, n := range f.All() {
+	for _, n := range partCode(f).All() {
 		g := glyphFor(n)
 		switch {
 		case n.IsText():
@@ -64,6 +64,46 @@ func glyphs(f doc.Fragment) []glyph {
 	}
 	out.trim(" \n")
 	return out
+}
+
+// partCode returns f with no code mark on a space at which two code spans meet, as
+// they do when a link ends inside code. "[`a`](/b)` c`" and "[`a`](/b) `c`" look alike.
+func partCode(f doc.Fragment) doc.Fragment {
+	var nodes []*doc.Node // nil until something changes
+	for i, n := range f.All() {
+		var before, after string
+		text := n.Text()
+		if isCode(n) && isCode(f.At(i-1)) && strings.HasPrefix(text, " ") {
+			before, text = " ", text[1:]
+		}
+		if isCode(n) && isCode(f.At(i+1)) && strings.HasSuffix(text, " ") {
+			text, after = text[:len(text)-1], " "
+		}
+		if text == n.Text() {
+			if nodes != nil {
+				nodes = append(nodes, n)
+			}
+			continue
+		}
+		if nodes == nil {
+			nodes = f.Nodes()[:i]
+		}
+		plain := n.Marks().Filter(func(m doc.Mark) bool { return m.Type().Role() != doc.Code })
+		nodes = append(nodes, newText(before, plain), newText(text, n.Marks()), newText(after, plain))
+	}
+	if nodes == nil {
+		return f
+	}
+	return doc.NewFragment(nodes...)
+}
+
+// isCode reports whether n, which may be nil, is text in a code span.
+func isCode(n *doc.Node) bool {
+	if n == nil || !n.IsText() {
+		return false
+	}
+	_, found := markFor(n.Marks(), doc.Code)
+	return found
 }
 
 type glyphList []glyph

@@ -174,9 +174,8 @@ func (t *tree) isFragileFence(code *block) bool {
 
 func (f *banFinder) searchInline(block *doc.Node, in zone, content doc.Fragment) {
 	for _, n := range content.All() {
-		_, isCode := markFor(n.Marks(), doc.Code)
 		switch {
-		case !isCode || !n.IsText():
+		case !isCode(n):
 			f.passRawTags(n)
 		case n.Marks().Filter(isSpan).Len() > 0:
 			f.searchCode(block, in|codeInTags, n.Text())

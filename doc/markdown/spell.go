@@ -81,6 +81,9 @@ func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) err
 	if len(from) > 0 && !rewritten {
 		hunks = s.diff(old, content)
 	}
+	if s.spelling().trimsCode && partCode(old).Equal(old) { // unless the owner's is so too
+		content = partCode(content)
+	}
 	s.want = content
 	s.chars = newChars(content)
 	carryOver(s.chars, oldChars, hunks)

@@ -24,6 +24,7 @@ type spelling struct {
 	altHazards            []hazard // those of alt text alone
 
 	noBackslashBreak bool // a backslash at the end of a line is no hard break
+	trimsCode        bool // spaces at the edges of a code span are dropped
 	closesVoidTags   bool // "<br>" is an error
 	autolinks        autolinks
 

@@ -32,6 +32,7 @@ func TestSpellings(t *testing.T) {
 		{"after the owner's escape", "vitepress", `a \{ b`, replace("a ", "{"), `&#123;\{ b`},
 		{"between tags", "jekyll", "<kbd>x</kbd>", replace("x", "<b>"), "<kbd>&lt;b></kbd>"},
 		{"front matter that is run", "", "x", replace("x", "---js"), `\---js`},
+		{"a space where code is split", "mkdocs", "`a b c`", mark("b", "strong"), "`a` **`b`** `c`"},
 		{"a tag", "obsidian", "a x", replace("x", "#b #1"), `a \#b #1`},
 
 		{"code on GitHub", "github", "`x`", replace("x", "${{ b }}"), "`${{ b }}`"},

@@ -107,6 +107,7 @@ var unknownSpelling = spelling{
 
 // mkdocsSpelling is for Python-Markdown with the PyMdown extensions.
 var mkdocsSpelling = spelling{
+	trimsCode: true,
 	configure: configureMkDocs,
 	// Arithmatex takes "\(" for math.
 	noBackslash:           `"%&',/:;<=?@^~()`,
@@ -247,6 +248,7 @@ var vitepressSpelling = spelling{
 
 // pandocSpelling is for Pandoc's Markdown, which Quarto and R Markdown use too.
 var pandocSpelling = spelling{
+	trimsCode:          true,
 	referencedInValues: `{\`,
 	rule: escapeRule{bans: []ban{
 		pipesInCode,
