@@ -153,7 +153,7 @@ func (s *speller) alt(alt string) (source string, escaped bool) {
 		special += "`$[*_~^"
 	}
 	if looksLikeAddress(alt) && !onlyText {
-		special += ":." // a bare URL would show its escapes
+		special += ":.-" // a bare URL would show its escapes, and a broken one gets smart dashes
 	}
 	for _, h := range slices.Concat(sp.proseHazards, sp.altHazards) {
 		if strings.ContainsAny(alt, h.signs) && len(h.find(inMidLine, alt)) > 0 {

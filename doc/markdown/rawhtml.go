@@ -172,7 +172,7 @@ func (w *writer) saveRaw(raw *rawBlock, old string, n *doc.Node) (string, error)
 	if !slices.Equal(unpairedTags(src), unpairedTags(old)) {
 		return "", errUnpaired
 	}
-	src = inertAdditions(old, src)
+	src = w.inertAdditions(old, src)
 	if !raw.keepsTags(src, n) {
 		return "", errTagInCode
 	}
@@ -201,11 +201,19 @@ const markdownPunctuation = "\\`*_[]{}$^~@"
 
 // inertAdditions returns src, an edit of the raw HTML old, with references for what has
 // been added to its text and could be read as Markdown or end the block.
-func inertAdditions(old, src string) string {
+func (w *writer) inertAdditions(old, src string) string {
 	added := make([]bool, len(src))
 	for _, h := range diff.Keys([]byte(old), []byte(src)) {
 		for i := h.B0; i < h.B1; i++ {
 			added[i] = true
+		}
+	}
+	hazardous := map[int]bool{}
+	for _, h := range w.spelling().htmlHazards {
+		for _, m := range h.find(atBlockStart, src) {
+			for _, offset := range m.targets {
+				hazardous[offset] = true
+			}
 		}
 	}
 	var out strings.Builder
@@ -214,7 +222,8 @@ func inertAdditions(old, src string) string {
 		for end := at + len(z.Raw()); at < end; at++ {
 			c := src[at]
 			opensBlankLine := c == '\n' && at+1 < len(src) && endsLine(src[at+1:]) && !blankLine.MatchString(old)
-			if tt == html.TextToken && (opensBlankLine || added[at] && strings.IndexByte(markdownPunctuation, c) >= 0) {
+			isSign := hazardous[at] || strings.IndexByte(markdownPunctuation, c) >= 0
+			if tt == html.TextToken && (opensBlankLine || added[at] && isSign) {
 				fmt.Fprintf(&out, "&#%d;", c)
 			} else {
 				out.WriteByte(c)

@@ -28,6 +28,9 @@ type spelling struct {
 	closesVoidTags   bool // "<br>" is an error
 	autolinks        autolinks
 
+	// htmlHazards are those in the text of a block of raw HTML, if Markdown is read there.
+	htmlHazards []hazard
+
 	// templates says when Liquid or Jinja runs over a file, code included.
 	templates templating
 	jinja     bool // it may be Jinja, which also has comments

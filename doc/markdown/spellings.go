@@ -248,6 +248,10 @@ var vitepressSpelling = spelling{
 
 // pandocSpelling is for Pandoc's Markdown, which Quarto and R Markdown use too.
 var pandocSpelling = spelling{
+	htmlHazards: []hazard{
+		smartPunctuation,
+		parsed("-+#|:=(.)", `(?m)(?:^|>)[ \t]*(?:([-+#|:=(])|\w+([.)])[\s<])`), // the markers of blocks
+	},
 	trimsCode:          true,
 	referencedInValues: `{\`,
 	rule: escapeRule{bans: []ban{
