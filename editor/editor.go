@@ -54,8 +54,8 @@ type Options struct {
 	ReadOnly bool
 	// AutoSave makes each change to a file fail unless it is saved first.
 	AutoSave bool
-	// Handles is how many handles from searches and outlines are kept; 256 if
-	// zero. As many again are kept of those that writes return.
+	// Handles is how many handles from searches and outlines are kept for each
+	// agent; 256 if zero. As many again are kept of those that writes return.
 	Handles int
 	// History is how many undo events are kept; 200 if zero.
 	History int

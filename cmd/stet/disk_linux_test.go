@@ -48,7 +48,8 @@ func TestWaitingWriteHoldsUpNothingAndCanBeCanceled(t *testing.T) {
 		c.call("edit", strings.Replace(replaceAll("old", "new"), "a.md", "b.md", 1), `"ok":true`)
 		fmt.Fprintf(c.in, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`+"\n", waiting)
 		c.send("ping", "{}")
-		for !strings.Contains(c.receive(), fmt.Sprintf(`"id":%d,`, c.sent)) { // the canceled call may be answered first
+		if got := c.receive(); !strings.Contains(got, fmt.Sprintf(`"id":%d,`, c.sent)) {
+			t.Errorf("the canceled call was answered: %s", got)
 		}
 		c.in.Close()
 		c.Wait() // with the lock still held

@@ -170,7 +170,7 @@ func TestServeSavesWhenAsked(t *testing.T) {
 func TestServeKeepsUnsavedEditsHoweverItEnds(t *testing.T) {
 	ends := map[string]func(*child){
 		"end of input": func(c *child) { c.in.Close() },
-		"bad input":    func(c *child) { fmt.Fprintln(c.in, "not JSON") },
+		"half a line":  func(c *child) { fmt.Fprint(c.in, `{"jsonrpc":`); c.in.Close() },
 	}
 	if runtime.GOOS != "windows" {
 		ends["interrupt"] = func(c *child) { c.Process.Signal(os.Interrupt) }
