@@ -78,7 +78,7 @@ func declarationLen(s string) int {
 }
 
 func (t tag) align() string {
-	a := strings.ToLower(cmp.Or(t.style("text-align"), t.get("align"), t.classAfter(alignClass)))
+	a := strings.ToLower(cmp.Or(t.style("text-align"), t.get("align")))
 	switch a {
 	case "left", "center", "right", "justify", "start", "end":
 		return a
@@ -86,19 +86,13 @@ func (t tag) align() string {
 	return ""
 }
 
-// alignClass starts the class by which WordPress aligns text.
-const alignClass = "has-text-align-"
-
-// setAlign sets the alignment in the style or the class if it is there, and
-// otherwise in the align attribute if useAttr is set.
+// setAlign sets the alignment in the style if it is there, and otherwise in the
+// align attribute if useAttr is set.
 func (t *tag) setAlign(align string, useAttr bool) {
 	switch {
 	case align == t.align():
-	case t.classAfter(alignClass) != "" && t.style("text-align")+t.get("align") == "":
-		t.setClass(alignClass, align)
 	case align == "":
 		t.set("align", "")
-		t.setClass(alignClass, "")
 		if t.style("text-align") != "" {
 			t.setStyle("text-align", "")
 		}

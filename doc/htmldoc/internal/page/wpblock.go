@@ -13,8 +13,11 @@ import (
 // This file knows the blocks of WordPress: which one an element is, and which of
 // its attributes a marker repeats.
 
-// blockClass starts the class that names the kind of a block.
-const blockClass = "wp-block-"
+// These start the classes that name the kind of a block, and the alignment of its text.
+const (
+	blockClass = "wp-block-"
+	alignClass = "has-text-align-"
+)
 
 // takesMarkers reports whether b, among blocks with markers, has its own. The text of
 // an item and the citation of a quote are parts of that block.
@@ -192,7 +195,7 @@ var (
 	}
 )
 
-func alignOf(t tag) any { return orNil(t.align()) }
+func alignOf(t tag) any { return orNil(t.classAfter(alignClass)) }
 
 // unless returns n, or nil if it is the default.
 func unless(n, usual int) any {
