@@ -290,7 +290,11 @@ func (e *tableEdit) resize(c *cell, x, lost, gained int) {
 	attrs := c.Attrs().With("colspan", c.right-c.left-lost+gained)
 	if widths, _ := attrs.Get("colwidth").([]any); len(widths) == c.right-c.left {
 		i := x - c.left
-		widths = slices.Concat(widths[:i], widths[i:i+gained], widths[i+lost:])
+		added := widths[i : i+gained]
+		if !c.Schema().OwnHTML() { // the column's other cells have no width, and prosemirror-tables wants them to agree
+			added = slices.Repeat([]any{0.0}, gained)
+		}
+		widths = slices.Concat(widths[:i], added, widths[i+lost:])
 		attrs = withoutHTMLAttr(attrs, c.Type().Spec().Carried, "data-colwidth").With("colwidth", widths)
 	}
 	e.note(setAttrs(e.tr, c.placed, attrs))
