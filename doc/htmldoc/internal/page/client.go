@@ -38,7 +38,7 @@ func showsClientTemplate(src string, k *token) bool {
 	return (has("ng-") || has("ng:") || has("v-")) && clientAttribute.MatchString(raw)
 }
 
-var errClientTemplate = errors.New(`Vue or AngularJS would run what follows "{{" there, however it is spelled`)
+var errClientTemplate = errors.New(`however "{{" is spelled there, Vue or AngularJS would run what follows it`)
 
 // checkClientTemplate returns an error if Vue or AngularJS reads the file, and would
 // find an expression in text that the file does not have.

@@ -52,13 +52,6 @@ func (w *writer) keptLeaf(markup string) (span, bool) {
 	return at, ok
 }
 
-func parentOf(b *block) *block {
-	if b == nil {
-		return nil
-	}
-	return b.parent
-}
-
 // compatible reports whether the source of a can be patched into b.
 func compatible(a, b *doc.Node) bool {
 	switch {
