@@ -23,8 +23,8 @@ export class Session {
   catalog = { plain: [], visual: [] };
   /** @type {Map<string, Mirror>} */
   views = new Map();
-  /** Called when a view has come or gone. */
-  viewsChanged = async () => {};
+  /** Called when a view has come or gone, or the catalog has changed. */
+  toolsChanged = async () => {};
   /** Aborts when the session ends. */
   signal;
 

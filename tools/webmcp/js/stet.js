@@ -104,6 +104,17 @@ export class Stet {
     await this.session.request("revoke", { tool });
   }
 
+  /**
+   * Sends the agent's later writes to its draft, or to the document. It needs the
+   * option `proposals`, with which they start in the draft. Handles, threads, grants
+   * and waiting proposals stay.
+   * @param {boolean} on
+   */
+  async setProposing(on) {
+    this.session.catalog = await this.session.request("setProposing", { on });
+    await this.session.toolsChanged();
+  }
+
   /** Tears everything down, as the signal does. */
   close() {
     this.session.close();
@@ -161,28 +172,39 @@ async function publish(session, options) {
   const { signal } = session;
   const exposedTo = options.exposedTo && [...options.exposedTo];
   const execute = session.call.bind(session);
+  const offerPlain = registrar(execute, { signal, exposedTo });
+  const offerViewTools = registrar(execute, { signal, exposedTo });
+  session.toolsChanged = async () => {
+    const { plain, visual } = session.catalog;
+    const viewTools = visual.filter((tool) => !plain.some(({ name }) => name === tool.name));
+    await Promise.all([offerPlain(plain), offerViewTools(session.views.size > 0 ? viewTools : [])]);
+  };
   try {
     if (!signal.aborted) await session.start(options);
-    await register(session.catalog.plain, execute, { signal, exposedTo });
+    await session.toolsChanged();
   } catch (error) {
     if (signal.aborted) return null;
     session.close();
     throw error;
   }
-
-  const { plain, visual } = session.catalog;
-  const viewTools = visual.filter((tool) => !plain.some(({ name }) => name === tool.name));
-  /** @type {{end: AbortController, done: Promise<void>} | null} */
-  let registration = null;
-  session.viewsChanged = async () => {
-    if (session.views.size === 0) {
-      registration?.end.abort();
-      registration = null;
-    } else if (!registration) {
-      const end = new AbortController();
-      registration = { end, done: register(viewTools, execute, { signal: AbortSignal.any([signal, end.signal]), exposedTo }) };
-    }
-    await registration?.done;
-  };
   return signal.aborted ? null : new Stet(session);
+}
+
+/**
+ * Returns a function that registers a list of tools in place of the last that it
+ * was given, unless they are the same.
+ * @param {Parameters<typeof register>[1]} execute
+ * @param {Parameters<typeof register>[2]} options
+ */
+function registrar(execute, { signal, exposedTo }) {
+  let last = { json: "[]", end: new AbortController(), done: Promise.resolve() };
+  return (/** @type {Tool[]} */ tools) => {
+    const json = JSON.stringify(tools);
+    if (json !== last.json) {
+      last.end.abort();
+      const end = new AbortController();
+      last = { json, end, done: register(tools, execute, { signal: AbortSignal.any([signal, end.signal]), exposedTo }) };
+    }
+    return last.done;
+  };
 }

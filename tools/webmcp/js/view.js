@@ -86,7 +86,7 @@ async function connect(session, view, options) {
   if (view.isDestroyed || session.signal.aborted) return editor.close().then(() => null);
   try {
     editor.start();
-    await session.viewsChanged();
+    await session.toolsChanged();
   } catch (error) {
     await editor.close();
     throw error;
@@ -153,7 +153,7 @@ class Attached extends Editor {
       this.#onDecided(); // the engine can no longer say so
       for (const restore of this.#restores) restore();
     }
-    await Promise.all([super.close(), this.#session.viewsChanged()]);
+    await Promise.all([super.close(), this.#session.toolsChanged()]);
   }
 
   /**

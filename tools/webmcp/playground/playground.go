@@ -141,7 +141,8 @@ func Handler(dir string) (http.Handler, error) {
 		return nil, fmt.Errorf("%s does not hold the playground", dir)
 	}
 	sum := sha256.Sum256(bytes.ReplaceAll(match[1], []byte("\r\n"), []byte("\n"))) // as a browser reads it
-	policy := fmt.Sprintf("default-src 'self'; img-src 'self' data:; script-src 'self' 'wasm-unsafe-eval' 'sha256-%s'; base-uri 'none'; frame-ancestors 'none'",
+	// Inline styles are allowed because a paste from Google Docs has its formatting in them.
+	policy := fmt.Sprintf("default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; script-src 'self' 'wasm-unsafe-eval' 'sha256-%s'; base-uri 'none'; frame-ancestors 'none'",
 		base64.StdEncoding.EncodeToString(sum[:]))
 	files := http.FileServer(http.Dir(dir))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -96,8 +96,10 @@ func (s *Session) open(p openParams) (_ any, err error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m.id = s.plain.Add(m.Editor)
-	s.visual.Add(m.Editor) // under the same id, since the sets have the same past
+	for _, sets := range s.byProposing {
+		m.id = sets.plain.Add(m.Editor)
+		sets.visual.Add(m.Editor) // under the same id, since all sets have the same past
+	}
 	s.editors[m.id] = m
 	if s.desk != nil {
 		m.review = s.desk.Open(m.id, m.Editor)
@@ -225,8 +227,10 @@ func (s *Session) remove(m *mounted) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.plain.Remove(m.id)
-	s.visual.Remove(m.id)
+	for _, sets := range s.byProposing {
+		sets.plain.Remove(m.id)
+		sets.visual.Remove(m.id)
+	}
 	delete(s.editors, m.id)
 }
 

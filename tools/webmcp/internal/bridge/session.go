@@ -5,6 +5,7 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -38,9 +39,9 @@ type Session struct {
 	ctx  context.Context // ends with the session
 	end  context.CancelFunc
 
-	// Both sets have all the editors. The second also has the tools that need a
-	// view, and is the one in use while a view is attached.
-	plain, visual *tools.Set
+	// byProposing has the tools whose writes go to the document, and with the option
+	// proposals those whose writes go to a draft. Every set has all the editors.
+	byProposing map[bool]toolSets
 
 	// refusal says why a view stopped the message that is being handled. A filter
 	// and the gate can only say no.
@@ -49,10 +50,15 @@ type Session struct {
 	desk      *review.Desk      // nil without comments, proposals and runs
 	approvals *review.Approvals // nil if writes do not wait
 
-	mu      sync.Mutex
-	editors map[string]*mounted
-	calls   map[int]context.CancelFunc
+	mu       sync.Mutex
+	toolSets // those in use
+	editors  map[string]*mounted
+	calls    map[int]context.CancelFunc
 }
+
+// toolSets is a catalog, and the same with the tools that need a view. That is the
+// one in use while a view is attached.
+type toolSets struct{ plain, visual *tools.Set }
 
 // NewSession returns a session that talks to host.
 func NewSession(host Host) *Session {
@@ -72,6 +78,8 @@ func (s *Session) Handle(method string, params []byte) (result []byte, err error
 	switch method {
 	case "start":
 		value, err = with(params, s.start)
+	case "setProposing":
+		value, err = with(params, func(p struct{ On bool }) (any, error) { return s.setProposing(p.On) })
 	case "call":
 		value, err = with(params, s.call)
 	case "cancel":
@@ -114,7 +122,7 @@ type startParams struct {
 
 func (s *Session) start(p startParams) (any, error) {
 	opts := tools.Options{Allow: s.allow, Prefix: p.Prefix, MaxChars: p.MaxChars,
-		Comments: p.Comments, Proposals: p.Proposals, Author: p.Author}
+		Comments: p.Comments, Author: p.Author}
 	if p.Approvals {
 		s.approvals = review.NewApprovals(s.approve, nil)
 	}
@@ -122,9 +130,29 @@ func (s *Session) start(p startParams) (any, error) {
 		s.desk = review.New(review.Memory(), review.Options{})
 	}
 	opts.Approvals, opts.Review = s.approvals, s.desk
-	s.plain = tools.New(opts).As(agent)
+	s.byProposing = map[bool]toolSets{false: s.newToolSets(opts)}
+	if p.Proposals {
+		opts.Proposals = true
+		s.byProposing[true] = s.newToolSets(opts)
+	}
+	return s.setProposing(p.Proposals)
+}
+
+func (s *Session) newToolSets(opts tools.Options) toolSets {
+	plain := tools.New(opts).As(agent)
 	opts.Extra = s.viewTools()
-	s.visual = tools.New(opts).As(agent)
+	return toolSets{plain, tools.New(opts).As(agent)}
+}
+
+// setProposing chooses the tools for later calls, and returns their catalogs.
+func (s *Session) setProposing(on bool) (any, error) {
+	sets, ok := s.byProposing[on]
+	if !ok {
+		return nil, errors.New("proposing needs the option proposals")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.toolSets = sets
 	return object{"plain": s.plain.Tools(), "visual": s.visual.Tools()}, nil
 }
 
@@ -144,8 +172,8 @@ type callParams struct {
 
 func (s *Session) call(p callParams) (any, error) {
 	ctx, cancel := context.WithCancel(s.ctx)
-	set := s.plain
 	s.mu.Lock()
+	set := s.plain
 	s.calls[p.Call] = cancel
 	for _, m := range s.editors {
 		if m.view != nil {

@@ -47,6 +47,7 @@ func TestBadMessages(t *testing.T) {
 		{"html", `{"id":"b"}`, `no editor has the id "b"`},
 		{"dance", `{"id":"a"}`, `no message "dance"`},
 		{"threads", `{"id":"a"}`, "needs the option"},
+		{"setProposing", `{"on":true}`, "needs the option proposals"},
 		{"grants", `{}`, "need the option approve"},
 		{"edit", `{"id":"a","from":"1"}`, "cannot unmarshal"},
 	} {

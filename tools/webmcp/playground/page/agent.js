@@ -1,6 +1,8 @@
-// The panel from which a person plays the agent. Its forms come from the catalog.
+// The form from which a person plays the agent. Its fields come from the catalog.
 
-import { button, byId, h } from "./dom.js";
+import { byId, h } from "./dom.js";
+import { chosen } from "./handles.js";
+import { showNotSent, showWaiting } from "./result.js";
 
 /** @import { Envelope, Stet } from "stet-webmcp" */
 
@@ -21,36 +23,37 @@ const examples = {
 /** @type {Stet} */
 let stet;
 let editorId = "";
-/** @type {string[]} The latest handles that any caller was given. */
-export let handles = [];
-/** The one that forms are filled with. */
-export let chosen = "";
 
 /**
+ * Lists the catalog. A form that is still in it keeps what has been typed.
  * @param {Stet} tools
  * @param {string} id
  */
 export function showTools(tools, id) {
-  [stet, editorId, handles, chosen] = [tools, id, [], ""];
-  const previous = choice.value || "openleaf_find_text";
-  choice.replaceChildren(...stet.tools.map(({ name }) => h("option", { value: name, selected: name === previous }, name)));
-  showForm();
+  [stet, editorId] = [tools, id];
+  const previous = choice.value;
+  const wanted = stet.tools.some(({ name }) => name === previous) ? previous : "openleaf_find_text";
+  choice.replaceChildren(...stet.tools.map(({ name, title }) => h("option", { value: name, selected: name === wanted }, title)));
+  if (wanted !== previous) showForm();
 }
 
-function showForm() {
+/** @param {Record<string, string>} [given] Values in place of the examples. */
+function showForm(given) {
   const tool = stet.tools.find(({ name }) => name === choice.value);
   if (!tool) return;
   const { properties = {}, required = [] } = tool.inputSchema;
-  const values = { ...examples[tool.name.replace("openleaf_", "")], id: editorId, ...(required.includes("handle") && { handle: chosen }) };
+  /** @type {Record<string, string>} */
+  const values = { ...examples[tool.name.replace("openleaf_", "")], ...given, id: editorId, ...(required.includes("handle") && { handle: chosen }) };
   const [main, more] = [h("div", {}), h("details", {}, h("summary", {}, "More arguments"))];
   for (const [name, schema] of Object.entries(properties)) {
-    const value = /** @type {Record<string, string>} */ (values)[name];
+    const value = values[name];
     const input = Object.assign(control(schema), { name, value: value ?? "", title: schema.description ?? "", ariaRequired: String(required.includes(name)) });
     const shown = name !== "id" && (value !== undefined || required.includes(name) || ["handle", "text"].includes(name));
     (shown ? main : more).append(h("label", {}, h("span", {}, name), input));
   }
   fields.replaceChildren(main, ...(more.children.length > 1 ? [more] : []));
-  byId("about").textContent = tool.description;
+  byId("name").textContent = tool.name;
+  byId("description").textContent = tool.description;
   byId("hints").textContent = tool.annotations.readOnlyHint ? "read-only" : "";
   byId("run", HTMLButtonElement).disabled = false;
 }
@@ -68,76 +71,59 @@ function control({ type, enum: values }) {
   return input;
 }
 
+/**
+ * Returns the form's arguments, or else why it cannot be sent.
+ * @returns {Record<string, unknown> | string}
+ */
 function readForm() {
-  const inputs = /** @type {NodeListOf<HTMLInputElement>} */ (fields.querySelectorAll("[name]"));
-  return Object.fromEntries([...inputs].filter(({ value }) => value !== "").map((input) => {
+  /** @type {Record<string, unknown>} */
+  const args = {};
+  for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (fields.querySelectorAll("[name]"))) {
+    const { name, value } = input;
+    if (value === "" && name === "handle" && input.ariaRequired === "true") return "Nothing is aimed at. Find some text first.";
+    if (value === "") continue;
     try {
-      return [input.name, input.hasAttribute("data-json") ? JSON.parse(input.value) : input.value];
+      args[name] = input.hasAttribute("data-json") ? JSON.parse(value) : value;
     } catch {
-      return [input.name, input.value]; // the tool says what is wrong with it
+      return `“${name}” is not ${input instanceof HTMLTextAreaElement ? "valid JSON. Check its quotes, commas and brackets" : "a number"}.`;
     }
-  }));
-}
-
-/**
- * Shows a result, from this panel or from the browser's agent, and notes its handles.
- * @param {{tool: string, result: Envelope}} call
- */
-export function showResult({ tool, result }) {
-  /** @type {string[]} */
-  const found = [];
-  const json = JSON.stringify(result, (key, value) => {
-    if (key === "handle" && typeof value === "string") found.push(value);
-    return value;
-  }, 1);
-  byId("result").replaceChildren(...json.split("\n").map((text) => {
-    const line = h("div", {}, text.trimStart());
-    line.style.paddingLeft = `${text.search(/\S/) + 2}ch`; // a line that wraps hangs
-    return line;
-  }));
-  Object.assign(byId("outcome"), { textContent: result.ok ? "ok" : result.error, className: result.ok ? "tag good" : "tag bad", title: tool });
-  if (found.length === 0) return;
-  const wasRead = stet.tools.find(({ name }) => name === tool)?.annotations.readOnlyHint;
-  handles = [...new Set(wasRead ? found : [...handles, ...found])];
-  choose(found[0] ?? "", "[name=handle][aria-required=true]");
-}
-
-/**
- * @param {string} handle
- * @param {string} field Selects the input that gets it.
- */
-function choose(handle, field) {
-  chosen = handle;
-  fields.querySelectorAll(field).forEach((input) => Object.assign(input, { value: handle }));
-}
-
-/**
- * @param {(string | null)[]} texts What each of the handles names, or null if it is not in the document.
- * @param {() => void} onChoose
- */
-export function showHandles(texts, onChoose) {
-  byId("handles").replaceChildren(...handles.map((handle, i) => {
-    const text = texts[i] ?? null;
-    const chip = button(text === null ? "not in the document" : text || "(no text)", () => {
-      choose(handle, "[name=handle]");
-      onChoose();
-    }, text === null ? "chip stale" : "chip");
-    return Object.assign(chip, { title: handle, ariaPressed: String(handle === chosen) });
-  }));
+  }
+  return args;
 }
 
 /** @type {Set<AbortController>} */
 const running = new Set();
 
-choice.onchange = showForm;
-byId("cancel").onclick = () => running.forEach((call) => call.abort());
-byId("call").onsubmit = async (event) => {
-  event.preventDefault();
+/** @returns {Promise<Envelope | void>} */
+async function run() {
+  const args = readForm();
+  if (typeof args === "string") return showNotSent(args);
   const call = new AbortController();
+  const cancel = byId("cancel");
   running.add(call);
-  byId("cancel").hidden = false;
-  Object.assign(byId("outcome"), { textContent: "waiting", className: "tag" });
-  await stet.call(choice.value, readForm(), { signal: call.signal });
+  cancel.hidden = false;
+  showWaiting(choice.value === "openleaf_type_text" ? "The agent is typing. Write somewhere else meanwhile, or inside its words to stop it." : "Running…");
+  const result = await stet.call(choice.value, args, { signal: call.signal });
   running.delete(call);
-  byId("cancel").hidden = running.size === 0;
+  if (running.size === 0 && document.activeElement === cancel) byId("run").focus();
+  cancel.hidden = running.size === 0;
+  return result;
+}
+
+/**
+ * Fills in the form for a tool, and runs it.
+ * @param {string} tool
+ * @param {Record<string, string>} values
+ */
+export function play(tool, values) {
+  choice.value = tool;
+  showForm(values);
+  return run();
+}
+
+choice.onchange = () => showForm();
+byId("cancel").onclick = () => running.forEach((call) => call.abort());
+byId("call").onsubmit = (event) => {
+  event.preventDefault();
+  run();
 };

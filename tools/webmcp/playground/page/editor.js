@@ -1,46 +1,19 @@
-// The ProseMirror editor, its toolbar and its highlights.
+// The ProseMirror editor, its keys and its toolbar.
 
-import { baseKeymap, lift, setBlockType, toggleMark, wrapIn } from "prosemirror-commands";
+import { baseKeymap, chainCommands, lift, newlineInCode, setBlockType, toggleMark, wrapIn } from "prosemirror-commands";
 import { history, redo, undo } from "prosemirror-history";
 import { keymap } from "prosemirror-keymap";
-import { DOMParser, Schema } from "prosemirror-model";
-import { schema as basic } from "prosemirror-schema-basic";
-import { addListNodes, liftListItem, sinkListItem, splitListItem, wrapInList } from "prosemirror-schema-list";
-import { EditorState, Plugin } from "prosemirror-state";
-import { Decoration, DecorationSet, EditorView } from "prosemirror-view";
+import { DOMParser } from "prosemirror-model";
+import { liftListItem, sinkListItem, splitListItem, wrapInList } from "prosemirror-schema-list";
+import { EditorState } from "prosemirror-state";
+import { EditorView } from "prosemirror-view";
 import { button, byId, h } from "./dom.js";
+import { highlights } from "./highlights.js";
+import { editLink } from "./link.js";
+import { mark, node, schema } from "./schema.js";
 
 /** @import { MarkType, NodeType } from "prosemirror-model" */
-/** @import { Command } from "prosemirror-state" */
-
-/** @type {Schema} */
-const schema = new Schema({ nodes: addListNodes(basic.spec.nodes, "paragraph block*", "block"), marks: basic.spec.marks });
-const node = (/** @type {string} */ name) => /** @type {NodeType} */ (schema.nodes[name]);
-const mark = (/** @type {string} */ name) => /** @type {MarkType} */ (schema.marks[name]);
-
-/** @type {Plugin<DecorationSet>} */
-const highlights = new Plugin({
-  state: {
-    init: () => DecorationSet.empty,
-    apply: (tr, set) => tr.getMeta(highlights) ?? set.map(tr.mapping, tr.doc),
-  },
-  props: { decorations: (state) => highlights.getState(state) },
-});
-
-/**
- * Replaces the highlights.
- * @param {EditorView} view
- * @param {{from: number, to: number, kind: string}[]} ranges
- */
-export function highlight(view, ranges) {
-  const { doc, tr } = view.state;
-  const decorations = ranges.map(({ from, to, kind }) => {
-    const whole = doc.nodeAt(from);
-    const isBlock = whole?.isBlock && whole.nodeSize === to - from;
-    return (isBlock ? Decoration.node : Decoration.inline)(from, to, { class: kind });
-  });
-  view.dispatch(tr.setMeta(highlights, DecorationSet.create(doc, decorations)));
-}
+/** @import { Command, Transaction } from "prosemirror-state" */
 
 /** @typedef {{command: Command, active?: (state: EditorState) => boolean}} Action */
 
@@ -64,27 +37,78 @@ function heading(level) {
     setBlockType(node("heading"), { level }), setBlockType(node("paragraph")));
 }
 
-/** @param {NodeType} type */
-function wrapping(type) {
-  /** @param {EditorState} state */
-  const inside = ({ selection: { $from } }) => Array.from({ length: $from.depth }, (_, depth) => $from.node(depth).type).includes(type);
-  return type === node("blockquote") ? toggle(inside, wrapIn(type), lift) : toggle(inside, wrapInList(type), liftListItem(node("list_item")));
+/**
+ * Returns the innermost node around the selection that has one of the types.
+ * @param {EditorState} state
+ * @param {NodeType[]} types
+ */
+function enclosing({ selection: { $from, to } }, ...types) {
+  for (let depth = $from.sharedDepth(to); depth > 0; depth--) {
+    const { type } = $from.node(depth);
+    if (types.includes(type)) return { type, pos: $from.before(depth) };
+  }
+  return null;
 }
+
+const item = node("list_item");
+const quoting = toggle((state) => enclosing(state, node("blockquote")) !== null, wrapIn(node("blockquote")), lift);
+
+/** @param {NodeType} type */
+function listing(type) {
+  const listAt = (/** @type {EditorState} */ state) => enclosing(state, node("bullet_list"), node("ordered_list"));
+  /** @type {Command} */
+  const convert = (state, dispatch) => {
+    const other = listAt(state);
+    if (other) dispatch?.(state.tr.setNodeMarkup(other.pos, type));
+    return other !== null;
+  };
+  return toggle((state) => listAt(state)?.type === type, chainCommands(convert, wrapInList(type)), liftListItem(item));
+}
+
+/** @type {Command} */
+function insertBreak(state, dispatch) {
+  dispatch?.(state.tr.replaceSelectionWith(node("hard_break").create()).scrollIntoView());
+  return true;
+}
+
+// Where Tab has no item to indent, it leaves the editor, as the keyboard needs it to.
+const keys = {
+  "Mod-z": undo,
+  "Mod-Shift-z": redo,
+  "Mod-y": redo,
+  "Mod-b": toggleMark(mark("strong")),
+  "Mod-i": toggleMark(mark("em")),
+  "Mod-u": toggleMark(mark("underline")),
+  "Mod-k": editLink,
+  Enter: splitListItem(item),
+  "Shift-Enter": chainCommands(newlineInCode, insertBreak),
+  Tab: sinkListItem(item),
+  "Shift-Tab": liftListItem(item),
+  "Mod-]": sinkListItem(item),
+  "Mod-[": liftListItem(item),
+};
 
 /** @type {[label: string, title: string, action: Action][][]} */
 const toolbar = [
-  [["B", "Bold", marking(mark("strong"))], ["I", "Italic", marking(mark("em"))], ["Code", "Code", marking(mark("code"))]],
+  [
+    ["B", "Bold", marking(mark("strong"))],
+    ["I", "Italic", marking(mark("em"))],
+    ["U", "Underline", marking(mark("underline"))],
+    ["S", "Strikethrough", marking(mark("strike"))],
+    ["Code", "Code", marking(mark("code"))],
+    ["Link", "Link", { command: editLink }],
+  ],
   [["H1", "Heading 1", heading(1)], ["H2", "Heading 2", heading(2)]],
   [
-    ["• List", "Bulleted list", wrapping(node("bullet_list"))],
-    ["1. List", "Numbered list", wrapping(node("ordered_list"))],
-    ["Quote", "Quote", wrapping(node("blockquote"))],
+    ["• List", "Bulleted list", listing(node("bullet_list"))],
+    ["1. List", "Numbered list", listing(node("ordered_list"))],
+    ["Quote", "Quote", quoting],
   ],
   [["Undo", "Undo", { command: undo }], ["Redo", "Redo", { command: redo }]],
 ];
 
 /**
- * @param {() => void} onEdit Called after each change of the document.
+ * @param {(tr: Transaction) => void} onEdit Called after each change of the document.
  */
 export function createEditor(onEdit) {
   /** @type {(() => void)[]} */
@@ -93,32 +117,21 @@ export function createEditor(onEdit) {
     attributes: { role: "textbox", "aria-multiline": "true", "aria-label": "Document", spellcheck: "false" },
     state: EditorState.create({
       doc: DOMParser.fromSchema(schema).parse(byId("article", HTMLTemplateElement).content),
-      plugins: [
-        history(),
-        keymap({
-          "Mod-z": undo,
-          "Mod-Shift-z": redo,
-          "Mod-y": redo,
-          "Mod-b": toggleMark(mark("strong")),
-          "Mod-i": toggleMark(mark("em")),
-          Enter: splitListItem(node("list_item")),
-          "Mod-[": liftListItem(node("list_item")),
-          "Mod-]": sinkListItem(node("list_item")),
-        }),
-        keymap(baseKeymap),
-        highlights,
-      ],
+      plugins: [history(), keymap(keys), keymap(baseKeymap), ...highlights],
     }),
     dispatchTransaction(tr) {
       view.updateState(view.state.apply(tr));
       updates.forEach((update) => update());
-      if (tr.docChanged) onEdit();
+      if (tr.docChanged) onEdit(tr);
     },
   });
 
   /** @param {(typeof toolbar)[number][number]} item */
   function control([label, title, { command, active }]) {
-    const element = button(label, () => (command(view.state, view.dispatch), view.focus()));
+    const element = button(label, () => {
+      view.focus();
+      command(view.state, view.dispatch, view);
+    });
     Object.assign(element, { title, ariaLabel: title, onmousedown: () => false }); // the selection stays
     updates.push(() => {
       element.disabled = !command(view.state);
