@@ -73,6 +73,9 @@ func (o Options) Open(ctx context.Context, url string) (*Page, error) {
 		flags = append(flags, chromedp.VisibleWindow)
 	}
 	browser, stop, err := chromium.Start(ctx, flags...)
+	if errors.Is(err, chromedp.ErrNoDisplay) {
+		err = errors.New("there is no display on which to show the browser")
+	}
 	if err != nil {
 		fence.close()
 		return nil, err
