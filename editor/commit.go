@@ -16,10 +16,12 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/internal/trace"
+	"github.com/stet-engine/stet/internal/vet"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
@@ -62,10 +64,11 @@ type Change struct {
 // A transaction is a change being built.
 type transaction struct {
 	*trace.Transform
-	origin  Origin
-	cause   cause
-	guessed bool     // see [Change.Guessed]
-	spent   []Handle // to make stale
+	origin   Origin
+	cause    cause
+	guessed  bool             // see [Change.Guessed]
+	spent    []Handle         // to make stale
+	passages []format.Written // the Markdown that its content comes from
 
 	// From prepare:
 	file      *filestate.State // nil if there is no file
@@ -134,17 +137,25 @@ func (s *state) prepare(tx *transaction) error {
 	if s.file == nil {
 		return nil
 	}
-	save := s.file.Save
-	if tx.cause == client {
-		save = s.file.SaveVerbatim
-	}
 	var err error
-	tx.file, tx.respelled, err = save(tx.Transform)
+	if tx.cause == client {
+		tx.file, tx.respelled, err = s.file.SaveExactly(tx.Transform)
+	} else {
+		tx.file, tx.respelled, err = s.file.Save(tx.Transform, tx.passages)
+	}
+	if errors.Is(err, format.ErrActive) {
+		return ops.Errorf(ErrRejected, "%v", err)
+	}
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return fmt.Errorf("%w: the file would be %w", ErrRejected, past)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if len(tx.passages) > 0 { // each was vetted alone, but may mean more with its neighbours
+		if err := vet.New(s.engine.Policy).Live(s.file.Native(), tx.file.Native()); err != nil {
+			return ops.Errorf(ErrRejected, "the file would have %v", err)
+		}
 	}
 	return nil
 }

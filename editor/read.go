@@ -47,6 +47,13 @@ func (e *Editor) Read(h Handle, scope Scope, format Format) (text string, revisi
 	if whole && file != nil && notation == e.format && notation.Traits().ReadAsSource {
 		return file.Source().Text(), revision, nil
 	}
+	if notation == e.format {
+		for r := range ops.Outward(d, r) {
+			if text, ok := file.Excerpt(r); ok {
+				return text, revision, nil
+			}
+		}
+	}
 	slice, err := d.Slice(r.From, r.To)
 	if format == Text {
 		return slice.Content.PlainText(), revision, err

@@ -70,11 +70,11 @@ func (e *Editor) write(req Request) (Result, error) {
 		return Result{}, err
 	}
 	tx := e.begin(Origin{Agent: e.agent, Author: req.Author, Via: req.Tool})
-	outcome, err := e.engine.Run(tx.Transform, req.Ops, e.handleView())
+	outcome, err := e.engine.Run(tx.Transform, req.Ops, e.handleView(), e.file.Native())
 	if err != nil {
 		return Result{}, err
 	}
-	tx.spent = outcome.Spent
+	tx.spent, tx.passages = outcome.Spent, outcome.Passages
 	opSteps := len(tx.Steps())
 	if err := e.prepare(tx); err != nil {
 		return Result{}, err

@@ -26,7 +26,7 @@ func (p Policy) Markdown(s string) Content {
 	if err != nil {
 		return refused(err)
 	}
-	return p.sanitize(strings.TrimSuffix(src, "\n"), len(s), func(root *html.Node) {
+	c := p.sanitize(strings.TrimSuffix(src, "\n"), len(s), func(root *html.Node) {
 		eachElement(root, func(n *html.Node) {
 			switch n.Data {
 			case "li":
@@ -44,7 +44,14 @@ func (p Policy) Markdown(s string) Content {
 			restoreEdges(n, strings.TrimLeft(s, bom))
 		}
 	})
+	c.markdown = s
+	return c
 }
+
+// Markdown returns the text that c was made from, and whether that was Markdown that
+// passed the limits. It has not been sanitized: a Markdown file takes it as it is
+// written, once the editor has found nothing in it that the policy refuses.
+func (c Content) Markdown() (string, bool) { return c.markdown, c.markdown != "" && c.err == nil }
 
 // markTask replaces the checkbox that begins a list item by an attribute.
 func markTask(li *html.Node) {

@@ -28,12 +28,13 @@ import (
 // Content is sanitized HTML, or the reason why the input was refused. It is
 // immutable, and only this package can make one that holds anything.
 type Content struct {
-	html    string
-	removed []string
-	err     error
-	size    int // of the input, in bytes
-	set     bool
-	retry   func(Policy) Content // of content that only a default limit has refused
+	html     string
+	markdown string // the input, if it was that
+	removed  []string
+	err      error
+	size     int // of the input, in bytes
+	set      bool
+	retry    func(Policy) Content // of content that only a default limit has refused
 }
 
 // HTML returns the sanitized markup, which is empty if [Content.Err] is not nil.

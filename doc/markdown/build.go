@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,16 +45,26 @@ func (s *slab[T]) add(items ...T) []T {
 }
 
 // parse reads the document in f.
-func parse(f *file, d *Dialect, lim limit.Limits) (_ *tree, err error) {
+func parse(f *file, d *Dialect, lim limit.Limits) (*tree, error) {
+	return parseIn(f, environment{dialect: d, grammar: d.grammar(), mdx: d.has(jsx)}, lim)
+}
+
+// parseIn is like parse for a part of a file, which has outer.
+func parseIn(f *file, outer environment, lim limit.Limits) (_ *tree, err error) {
 	defer catch(&err)
-	t := &tree{file: f, root: &block{last: f.count() - 1}}
-	t.dialect, t.grammar, t.mdx = d, d.grammar(), d.has(jsx)
+	t := &tree{file: f, environment: outer, root: &block{last: f.count() - 1}}
 	b := builder{tree: t, budget: newBudget(f.text, lim)}
 	src := b.frontMatter()
 	root := b.findBlocks(src)
-	if t.mdx && !d.has(jsx) {
+	if t.mdx && !outer.mdx {
 		t.grammar, b.budget = unknownMDX.grammar(), newBudget(f.text, lim)
 		root = b.findBlocks(src)
+	}
+	t.definitions = append(t.definitions, outer.definitions...)
+	if t.footnotes == nil {
+		t.footnotes = outer.footnotes
+	} else {
+		maps.Copy(t.footnotes, outer.footnotes)
 	}
 	b.inline = newInlineReader(t.environment, b.budget)
 	b.children(t.root, root, nesting{bound: t.root.last})

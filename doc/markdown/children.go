@@ -20,7 +20,7 @@ func (c child) unchanged() bool { return c.base != nil && c.Equal(c.base.node) }
 // children returns the children of f that are to be written.
 func (w *writer) children(f *frame) []child {
 	nodes := frontMatterFirst(slices.DeleteFunc(f.node.Content().Nodes(), func(n *doc.Node) bool {
-		return isEmptyParagraph(n) && w.matching.blocks[n] == nil
+		return isEmptyParagraph(n) && w.matching.blocks[n] == nil && w.verbatim.blocks[n].block == nil
 	}))
 	kids := make([]child, len(nodes))
 	var places []int

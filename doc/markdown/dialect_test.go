@@ -96,20 +96,6 @@ func TestSyntaxOf(t *testing.T) {
 	}
 }
 
-func TestSourceOf(t *testing.T) {
-	s := openIn(t, "mkdocs", "> !!! note\r\n>     - a\r\n>       _b_\r\n")
-	note := s.Doc().Content().First().Content().First()
-	for n, want := range map[*doc.Node]string{
-		note:                         "!!! note\n    - a\n      _b_\n",
-		note.Content().First():       "- a\n  _b_\n",
-		parse("a").Content().First(): "",
-	} {
-		if got, ok := s.SourceOf(n); got != want || ok != (want != "") {
-			t.Errorf("%v: got %q, %v; want %q", n, got, ok, want)
-		}
-	}
-}
-
 // sitePages returns the pages of real sites, each in its dialect.
 func sitePages(t testing.TB) (samples []sample) {
 	for _, path := range testenv.Files(t, "corpus/sites/*/*/*.md*") {

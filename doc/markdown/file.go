@@ -3,7 +3,9 @@ package markdown
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"iter"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -40,6 +42,41 @@ func decode(data []byte) (string, encoder, error) {
 		return "", nil, fmt.Errorf("%w: the file has a UTF-16 byte order mark, but is not UTF-16 text", doc.ErrInvalid)
 	}
 	return string(text), encode, nil
+}
+
+var errNotUTF8 = errors.New("the file is not valid UTF-8, and this edit would damage its other characters or mix encodings; convert the file to UTF-8 first")
+
+// checkEncoding fails if old is not UTF-8, and saved has more UTF-8 beyond ASCII than it.
+// Nothing tells which encoding such a file is in, so only ASCII is safe to add. That also
+// keeps out U+FFFD, which is what its other bytes read as.
+func checkEncoding(old, saved string) error {
+	if utf8.ValidString(old) {
+		return nil
+	}
+	had := map[rune]int{}
+	for r := range beyondASCII(old) {
+		had[r]++
+	}
+	for r := range beyondASCII(saved) {
+		if had[r] == 0 {
+			return errNotUTF8
+		}
+		had[r]--
+	}
+	return nil
+}
+
+// beyondASCII yields the characters of s that are valid UTF-8 of more than one byte.
+func beyondASCII(s string) iter.Seq[rune] {
+	return func(yield func(rune) bool) {
+		for s != "" {
+			r, size := utf8.DecodeRuneInString(s)
+			if size > 1 && !yield(r) {
+				return
+			}
+			s = s[size:]
+		}
+	}
 }
 
 // A file is Markdown source, split into lines. All offsets elsewhere are into

@@ -45,6 +45,9 @@ type hazard struct {
 
 	// whole says that a match is the owner's only if none of it has changed.
 	whole bool
+
+	// active says that a build would run it, though it is of no active extension.
+	active bool
 }
 
 // parsed returns a hazard for syntax that a Markdown parser finds, and which any
@@ -63,6 +66,11 @@ func preprocessed(signs, pattern string) hazard {
 // land inside the owner's either.
 func (h hazard) asWhole() hazard {
 	h.whole = true
+	return h
+}
+
+func (h hazard) asActive() hazard {
+	h.active = true
 	return h
 }
 

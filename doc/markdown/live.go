@@ -70,6 +70,13 @@ type liveMatch struct {
 
 func (m liveMatch) key() [2]string { return [2]string{withoutSpace(m.text), m.reason} }
 
+// A banError reports a match that an edit would bring.
+type banError struct{ liveMatch }
+
+func (e *banError) Error() string {
+	return fmt.Sprintf("%s: %.40q has no escape there, and %s", describe(e.node), e.text, e.reason)
+}
+
 // checkBans returns an error if saved, which is s after an edit, has a banned
 // match that s does not.
 func (s *Source) checkBans(saved *tree) error {
@@ -84,7 +91,7 @@ func (s *Source) checkBans(saved *tree) error {
 	}
 	for _, m := range matches {
 		if had[m.key()] == 0 {
-			return fmt.Errorf("%s: %.40q has no escape there, and %s", describe(m.node), m.text, m.reason)
+			return &banError{m}
 		}
 		had[m.key()]--
 	}

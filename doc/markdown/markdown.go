@@ -8,7 +8,6 @@ package markdown
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
@@ -65,25 +64,6 @@ func (s *Source) Dialect() *Dialect {
 	return s.dialect
 }
 
-// SourceOf returns the lines of a block of [Source.Doc], without the prefixes of the
-// containers around it. Each ends with "\n". It reports false for any other node, and
-// for a table's cell and a container's title, which share their line.
-func (s *Source) SourceOf(block *doc.Node) (source string, ok bool) {
-	b := s.blocks()[block]
-	if b == nil || b.parent == nil || is(block, titleBlock) {
-		return "", false
-	}
-	var out strings.Builder
-	for line := b.first; line <= b.last; line++ {
-		c, _ := s.inside(b.parent, line)
-		if line == b.first && b.form == afterLead {
-			c = cursor{pos: b.start}
-		}
-		out.WriteString(spaces(c.spare) + s.text[c.pos:s.end(line)+1])
-	}
-	return readable(out.String()), true
-}
-
 // Doc returns the document that the file held.
 func (s *Source) Doc() *doc.Node { return s.root.node }
 
@@ -94,13 +74,28 @@ func (s *Source) Doc() *doc.Node { return s.root.node }
 // The result has been parsed again and found to mean cur. If there is no such
 // result, the error matches [doc.ErrUnsavable].
 func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respelled bool, err error) {
-	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
-		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)
-	}
 	if cur.Equal(s.Doc()) {
 		return s, false, nil
 	}
-	t, respelled, err := s.rewrite(cur, steps)
+	return s.save(cur, draft{doc: cur, steps: steps})
+}
+
+// A draft is what the writer is given, in order that the file reads back as a document.
+// It is that document itself, unless it has stand-ins for verbatim text.
+type draft struct {
+	doc      *doc.Node
+	steps    []mapping.Map
+	verbatim verbatim
+}
+
+func (s *Source) save(cur *doc.Node, d draft) (saved *Source, respelled bool, err error) {
+	if cur == nil || cur.Type() != s.Doc().Type() || !cur.Valid() {
+		return nil, false, fmt.Errorf("%w: it is not a valid document of the markdown schema", doc.ErrUnsavable)
+	}
+	t, respelled, err := s.rewrite(cur, d)
+	if err == nil {
+		err = checkEncoding(s.original, t.original)
+	}
 	if err == nil {
 		saved = newSource(t, s.utf16, s.limits)
 		err = checkSize(len(saved.Bytes()), s.limits)
@@ -115,16 +110,16 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 // since each try costs a parse of the whole file.
 const localRetries = 6
 
-// rewrite writes cur, and widens the change until the result reads back as cur.
-func (s *Source) rewrite(cur *doc.Node, steps []mapping.Map) (_ *tree, respelled bool, err error) {
-	m, blocks, cares := match(s, cur, steps), written(cur), map[*doc.Node]care{}
+// rewrite writes d, and widens the change until the result reads back as cur.
+func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err error) {
+	m, blocks, cares := match(s, d.doc, d.steps), written(d.doc), map[*doc.Node]care{}
 	for try := 0; ; try++ {
 		// Each changed block may be read several times over.
 		b := newBudget("", s.limits)
 		b.allowed += 4 * maxRounds * stepsPerByte * int64(len(s.text)+cur.Size())
 		w := newWriter(s.tree, s.habits(), m, b)
-		w.cares = cares
-		text, err := w.document(cur)
+		w.cares, w.verbatim = cares, d.verbatim
+		text, err := w.document(d.doc)
 		if err != nil {
 			return nil, false, err
 		}
@@ -132,7 +127,7 @@ func (s *Source) rewrite(cur *doc.Node, steps []mapping.Map) (_ *tree, respelled
 		if err != nil {
 			return nil, false, err
 		}
-		at, ok := sameBlocks(blocks, written(again.root.node))
+		at, ok := sameBlocks(written(cur), written(again.root.node))
 		if ok {
 			return again, w.respelled || try > 0, s.checkBans(again)
 		}

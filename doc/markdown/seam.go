@@ -23,6 +23,9 @@ import (
 
 // seam writes what goes between two siblings.
 func (w *writer) seam(x, y child) {
+	if w.copyWrittenSeam(x, y) {
+		return
+	}
 	if w.movedTogether(x, y) {
 		w.copyLines(x.base.parent, x.base.last+1, y.base.first)
 		return

@@ -88,7 +88,7 @@ var kramdownTables = escapeRule{hazards: []hazard{parsed("|", `\|`)}}
 
 // githubSpelling is for cmark-gfm. GitHub Pages may run Liquid over the same file.
 var githubSpelling = spelling{
-	rule: escapeRule{hazards: []hazard{tagStart, parsed("{%", `\{([{%])`)}},
+	rule: escapeRule{hazards: []hazard{tagStart, parsed("{%", `\{([{%])`).asActive()}},
 }
 
 // unknownSpelling is GitHub's, but with a reference where a backslash would leave
@@ -281,7 +281,7 @@ var obsidianSpelling = spelling{
 			parsed("#", `\s#[\pL\pN_/-]*[\pL_/-]`), // a tag
 			parsed("[", `\^\[`),                    // an inline footnote
 			parsed("$", `\$[^\s$](?:[^$]*[^\s$])?\$`),
-			preprocessed("%", `<%`), // Templater
+			preprocessed("%", `<%`).asActive(), // Templater
 		},
 		bans: []ban{
 			banned(inlineCode, "$", `^\$=.*`, "Dataview would run it"),

@@ -336,6 +336,9 @@ func (w *writer) startsNewBlock(b *block, line string, header bool) bool {
 
 // cell returns the source for content in a cell of row, which may come from an old one.
 func (w *writer) cell(row *doc.Node, content doc.Fragment, from ...*block) string {
+	if text, ok := w.writtenCell(content); ok {
+		return text
+	}
 	s := &speller{writer: w, place: inCell}
 	w.fail(row, s.spell(content, from, false))
 	return s.text

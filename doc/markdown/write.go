@@ -28,6 +28,7 @@ type writer struct {
 	*tree
 	habits     habits
 	matching   *matching
+	verbatim   verbatim
 	cares      map[*doc.Node]care // by top-level block
 	reader     *inlineReader
 	lossy      bool // formatting that has no spelling is dropped
@@ -111,6 +112,10 @@ func (w *writer) block(c child, before []child, next child) {
 	if w.losesCallout(c) || w.shifts(c) {
 		w.respelled = true
 	}
+	if w.copyWritten(c) {
+		return
+	}
+	defer w.fillIn(len(w.out))
 	first := len(before) == 0
 	if c.Role() != doc.HorizontalRule && w.copies(c, first) {
 		w.copyLines(c.base.parent, c.base.first, c.base.last+1)

@@ -98,21 +98,22 @@ func (s *State) Source() format.Source { return s.source }
 
 // Save returns the state after tr, and whether more of the file than its edits had to
 // be written anew. It may add steps to tr, so that the document agrees with the file.
-func (s *State) Save(tr *trace.Transform) (next *State, respelled bool, err error) {
-	return s.save(tr, adopt)
+// The content that tr has from the written passages keeps its spelling.
+func (s *State) Save(tr *trace.Transform, written []format.Written) (next *State, respelled bool, err error) {
+	return s.save(tr, written, adopt)
 }
 
-// SaveVerbatim is like [State.Save], but adds no steps.
-func (s *State) SaveVerbatim(tr *trace.Transform) (next *State, respelled bool, err error) {
-	return s.save(tr, leave)
+// SaveExactly is like [State.Save], but adds no steps.
+func (s *State) SaveExactly(tr *trace.Transform) (next *State, respelled bool, err error) {
+	return s.save(tr, nil, leave)
 }
 
-func (s *State) save(tr *trace.Transform, differences policy) (*State, bool, error) {
+func (s *State) save(tr *trace.Transform, written []format.Written, differences policy) (*State, bool, error) {
 	e, want, err := s.prepare(tr)
 	if err != nil {
 		return nil, false, err
 	}
-	source, respelled, err := e.from.source.Save(want.doc, want.steps)
+	source, respelled, err := want.saveInto(e.from.source, written)
 	if err != nil {
 		return nil, false, err
 	}
@@ -120,6 +121,9 @@ func (s *State) save(tr *trace.Transform, differences policy) (*State, bool, err
 	next := &State{file: s.file, data: source.Bytes(), source: source}
 	if err := next.reconcile(tr, s, differences); err != nil {
 		return nil, false, err
+	}
+	if len(written) > 0 { // the change may be to spelling alone, which saving it again would lose
+		return next, respelled, nil
 	}
 	if tr.Doc().Equal(s.doc) { // the change has come to nothing, and so changes no bytes
 		return s, false, nil

@@ -76,15 +76,16 @@ func swap(pos int, live, saved *doc.Node) mapping.Span {
 
 // A wanted is a document to save, and the steps that lead to it from the source's.
 type wanted struct {
-	doc   *doc.Node
-	steps []mapping.Map
+	doc      *doc.Node
+	steps    []mapping.Map
+	stripped mapping.Map // the last of those, if that takes unsaved content out
 }
 
 // withoutUnsaved returns the result of e less the unsaved content that still means
 // nothing, and whether there is some that has come to mean something.
 func (e *edit) withoutUnsaved() (want wanted, meaningful bool) {
 	if len(e.from.unsaved) == 0 {
-		return wanted{e.result, []mapping.Map{e.survivors.Map()}}, false
+		return wanted{doc: e.result, steps: []mapping.Map{e.survivors.Map()}}, false
 	}
 	s := stripper{format: e.from.format, saved: map[*doc.Node]*doc.Node{}}
 	var toSource []mapping.Span // from the live document before e
@@ -105,8 +106,9 @@ func (e *edit) withoutUnsaved() (want wanted, meaningful bool) {
 		}
 	}
 	d := s.container(e.result, 0)
-	steps := []mapping.Map{mapping.NewMap(toSource...).Invert(), e.survivors.Map(), mapping.NewMap(s.spans...)}
-	return wanted{d, steps}, s.meaningful
+	stripped := mapping.NewMap(s.spans...)
+	steps := []mapping.Map{mapping.NewMap(toSource...).Invert(), e.survivors.Map(), stripped}
+	return wanted{d, steps, stripped}, s.meaningful
 }
 
 // edits reports whether b is on both sides, and e has not left it as and where it was.

@@ -12,46 +12,62 @@ import (
 	"golang.org/x/net/html"
 )
 
+// A content is that of the current op, parsed for one type of parent.
+type content struct {
+	nodes   doc.Fragment
+	passage *passage // nil if it has gone through HTML
+}
+
 // parsed returns the current op's content, to go in the parent of p. This is the
 // only way in for an agent's markup.
 func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
-	into := p.Parent().Type()
-	f, ok := w.content[into]
+	c, ok := w.content[p.Parent().Type()]
 	if !ok {
 		var err error
-		if f, err = w.parse(into); err != nil {
-			return f, err
+		if c, err = w.parse(p); err != nil {
+			return doc.Fragment{}, err
 		}
-		w.content[into] = f
+		w.content[p.Parent().Type()] = c
 	}
-	if err := limit.Check("nesting", p.Depth()+depth(f), w.Policy.Limits.Nesting); err != nil {
-		return f, fmt.Errorf("%w: %w", ErrRejected, err)
-	}
-	return f, nil
-}
-
-// parse reads the current op's content for a parent of type into.
-func (w *writer) parse(into *doc.NodeType) (doc.Fragment, error) {
-	content := w.op.Content
-	if w.Narrowed || len(content.HTML()) > w.Policy.Limits.ContentBytes {
-		content = w.Policy.Narrow(content)
-	}
-	if err := content.Err(); err != nil {
+	w.passage = c.passage
+	if err := limit.Check("nesting", p.Depth()+depth(c.nodes), w.Policy.Limits.Nesting); err != nil {
 		return doc.Fragment{}, fmt.Errorf("%w: %w", ErrRejected, err)
 	}
-	f, unheld, err := htmldoc.ParseContent(w.Schema, content.HTML(), into, w.Policy.Limits)
-	if err != nil {
-		return f, fmt.Errorf("%w: %w", ErrRejected, err)
+	return c.nodes, nil
+}
+
+// parse reads the current op's content for the parent of p.
+func (w *writer) parse(p *doc.Pos) (content, error) {
+	f, passage, err := w.readPassage(p)
+	if passage != nil || err != nil {
+		return content{f, passage}, err
 	}
-	removed := slices.Concat(content.Removed(), unheld)
+	f, removed, err := w.parseHTML(p.Parent().Type())
+	if err != nil {
+		return content{}, fmt.Errorf("%w: %w", ErrRejected, err)
+	}
 	// The contract has the handle tools reject a lone space. Where text is the
 	// target, it is an ordinary replacement.
 	space := w.op.Target.Text != "" && f.Len() > 0 && isInline(f) && len(removed) == 0
 	if blank(f) && !space {
-		return f, Errorf(ErrRejected, "no text or media is left once it is sanitized")
+		return content{}, Errorf(ErrRejected, "no text or media is left once it is sanitized")
 	}
 	w.noteRemoved(removed...)
-	return w.tidy(f), nil
+	return content{nodes: w.tidy(f)}, nil
+}
+
+// parseHTML reads the sanitized form of the current op's content for a parent of type
+// into. removed names what the sanitizer has dropped, and what the schema cannot hold.
+func (w *writer) parseHTML(into *doc.NodeType) (f doc.Fragment, removed []string, err error) {
+	sanitized := w.op.Content
+	if w.Narrowed || len(sanitized.HTML()) > w.Policy.Limits.ContentBytes {
+		sanitized = w.Policy.Narrow(sanitized)
+	}
+	if err := sanitized.Err(); err != nil {
+		return f, nil, err
+	}
+	f, unheld, err := htmldoc.ParseContent(w.Schema, sanitized.HTML(), into, w.Policy.Limits)
+	return f, slices.Concat(sanitized.Removed(), unheld), err
 }
 
 func (w *writer) noteRemoved(names ...string) {

@@ -66,10 +66,12 @@ func checkKept(d *doc.Node, r mapping.Range, kinds ...doc.Keep) error {
 		return slices.Contains(kinds, n.Type().Keep()) || n.Type().IsOpaque() && slices.Contains(kinds, doc.Embedded)
 	})
 	if n != nil {
-		return Own(&KeptError{n.Type().Name(), markupOf(n)})
+		return keptError(n)
 	}
 	return nil
 }
+
+func keptError(n *doc.Node) error { return Own(&KeptError{n.Type().Name(), markupOf(n)}) }
 
 // markupOf returns the start of what a file has for a preserved node, or else its label.
 func markupOf(n *doc.Node) string {

@@ -20,6 +20,7 @@ func (w *writer) insert(s span) error {
 	if !s.flat() {
 		return Errorf(ErrPosition, "the target now spans several blocks")
 	}
+	at, f = besideDefinition(w.tx.Doc(), at, f)
 	f = w.uniqueIDs(f, doc.Fragment{})
 	if f.Len() == 0 {
 		return Errorf(ErrRejected, "the document already has its id")
@@ -40,6 +41,24 @@ func (w *writer) insert(s span) error {
 	}
 	w.wrote(at.from.Pos(), f.Size())
 	return nil
+}
+
+// besideDefinition returns the place and the content for inserting f at the end of a
+// definition. If f is a list of definitions, its terms go on the list that is there.
+func besideDefinition(d *doc.Node, at span, f doc.Fragment) (span, doc.Fragment) {
+	depth := at.from.Depth()
+	if depth < 2 || f.Len() != 1 || at.from.Pos() != at.from.End(depth) {
+		return at, f
+	}
+	list := at.from.Node(depth - 1)
+	if list.Type().Name() != "definition_list" || list.Type() != f.First().Type() {
+		return at, f
+	}
+	after, err := d.Resolve(at.from.After(depth))
+	if err != nil {
+		return at, f
+	}
+	return span{after, after}, f.First().Content()
 }
 
 // besideLabel returns the wrapper around s, if s is its only block and the current

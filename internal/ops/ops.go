@@ -47,11 +47,12 @@ type Handles interface {
 
 // An Outcome says what ops did.
 type Outcome struct {
-	Counts  []int            // for each op, how many places it changed
-	Written []mapping.Range  // for each op, what it wrote at the first of them; empty if that is gone
-	Skipped []Skip           // occurrences that an op on all of them could not change
-	Removed []string         // names of the elements and attributes dropped from the content
-	Spent   []mapping.Handle // those whose content was removed
+	Counts   []int            // for each op, how many places it changed
+	Written  []mapping.Range  // for each op, what it wrote at the first of them; empty if that is gone
+	Skipped  []Skip           // occurrences that an op on all of them could not change
+	Removed  []string         // names of the elements and attributes dropped from the content
+	Spent    []mapping.Handle // those whose content was removed
+	Passages []format.Written // the Markdown that was written as it is
 }
 
 // Check reports what is wrong with ops, whatever the document. atRevision says whether
@@ -105,21 +106,24 @@ func each(ops []Op, f func(*Op) error) error {
 }
 
 // Run adds the steps of ops, which have passed Check and Admit, to tx. After an error,
-// which is an [*OpError], tx is of no use.
-func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles) (Outcome, error) {
-	w := &writer{Engine: e, tx: tx, handles: handles}
+// which is an [*OpError], tx is of no use. file is nil unless the document has one that
+// takes Markdown as it is written.
+func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles, file format.Native) (Outcome, error) {
+	w := &writer{Engine: e, tx: tx, ops: ops, handles: handles, file: file}
 	w.outcome.Counts = make([]int, len(ops))
 	firsts := make([]written, len(ops))
 	for i, op := range ops {
 		if op.Content.Err() != nil { // this editor's limits may be higher
 			op.Content = e.Policy.Narrow(op.Content)
 		}
-		w.current = current{index: i, op: &op, content: map[*doc.NodeType]doc.Fragment{}}
+		w.current = current{index: i, op: &op, content: map[*doc.NodeType]content{}}
 		if err := w.run(); err != nil {
 			return Outcome{}, &OpError{i, err}
 		}
 		firsts[i] = w.first
+		w.notePassages()
 	}
+	w.outcome.Passages = w.passages()
 	w.outcome.Written = make([]mapping.Range, len(ops))
 	for i, first := range firsts {
 		if r, alive, _ := tx.Trace()[first.steps:].Follow(first.Range); alive {
@@ -130,8 +134,8 @@ func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles) (Outcome, e
 }
 
 // Places returns the ranges of d that t names as a target of op, in order and apart.
-func (e *Engine) Places(d *doc.Node, t Target, op Op, handles Handles) ([]mapping.Range, error) {
-	w := &writer{Engine: e, tx: trace.New(d), handles: handles, current: current{op: &op}}
+func (e *Engine) Places(d *doc.Node, t Target, op Op, handles Handles, file format.Native) ([]mapping.Range, error) {
+	w := &writer{Engine: e, tx: trace.New(d), handles: handles, file: file, current: current{op: &op}}
 	places, err := w.places(t)
 	ranges := make([]mapping.Range, len(places))
 	for i, p := range places {
@@ -144,8 +148,11 @@ func (e *Engine) Places(d *doc.Node, t Target, op Op, handles Handles) ([]mappin
 type writer struct {
 	*Engine
 	tx      *trace.Transform
+	ops     []Op
 	handles Handles
+	file    format.Native // or nil
 	outcome Outcome
+	placed  []placed
 	current
 }
 
@@ -153,8 +160,10 @@ type writer struct {
 type current struct {
 	index   int
 	op      *Op
-	content map[*doc.NodeType]doc.Fragment // parsed for each type of parent
-	ids     map[string]int                 // how often each id occurs in the document; nil until needed
+	content map[*doc.NodeType]content // parsed for each type of parent
+	passage *passage                  // of the content that was parsed last, or nil
+	quote   doc.Fragment              // its target's text as Markdown, if it was found as that
+	ids     map[string]int            // how often each id occurs in the document; nil until needed
 	first   written
 	marking bool // its command toggles a mark on at some place, so it does at all
 }
@@ -168,6 +177,10 @@ type written struct {
 // wrote notes where the current op wrote. Places are visited last to first.
 func (w *writer) wrote(from, size int) {
 	w.first = written{mapping.Range{From: from, To: from + size}, len(w.tx.Steps())}
+	if p := w.passage; p != nil && p.inline {
+		rest := w.tx.Doc().Content().Size() - from
+		p.fromEnd = append(p.fromEnd, mapping.Range{From: rest - p.lead, To: rest - size + p.trail})
+	}
 }
 
 // run runs the current op.
@@ -207,11 +220,20 @@ func (w *writer) at(r mapping.Range) error {
 	if err != nil {
 		return err
 	}
-	if done, err := w.reword(s); done {
-		return err
+	s = w.asRead(s)
+	refusal := checkKept(d, s.extent(), w.op.stoppedBy(s)...)
+	if refusal != nil && w.op.Kind == Replace {
+		if refusal = w.checkRepeated(s, refusal); refusal == nil {
+			return w.replace(s)
+		}
 	}
-	if err := checkKept(d, r, w.op.stoppedBy(s)...); err != nil {
-		return err
+	if w.quote.Len() == 0 {
+		if done, err := w.reword(s); done {
+			return err
+		}
+	}
+	if refusal != nil {
+		return refusal
 	}
 	switch w.op.Kind {
 	case Command:

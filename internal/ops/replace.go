@@ -85,7 +85,7 @@ func (w *writer) replace(s span) error {
 	if err != nil {
 		return err
 	}
-	f = w.uniqueIDs(keepMentions(old.Content, f), old.Content)
+	f = w.uniqueIDs(w.withRepeats(old.Content, f), old.Content)
 	if f.Len() == 0 {
 		return Errorf(ErrRejected, "the document already has its id")
 	}
@@ -103,7 +103,7 @@ func (w *writer) replace(s span) error {
 // replaceInline writes inline content f over old, the content of s.
 func (w *writer) replaceInline(s span, old, f doc.Fragment) error {
 	parent := s.from.Parent().Type()
-	f = mapNodes(inherit(f, commonMarks(old.Nodes()...)), func(n *doc.Node) *doc.Node {
+	f = mapNodes(inherit(f, w.inherited(old)), func(n *doc.Node) *doc.Node {
 		for m := range n.Marks().All() {
 			if !parent.AllowsMark(m.Type()) {
 				w.noteRemoved(m.Type().Name())
@@ -114,7 +114,7 @@ func (w *writer) replaceInline(s span, old, f doc.Fragment) error {
 		}
 		return n.WithMarks(parent.AllowedMarks(n.Marks()))
 	})
-	if err := w.putFlat(s, f.Append(hiddenIn(old, true))); err != nil {
+	if err := w.putFlat(s, f.Append(hiddenIn(w.unrepeated(old, f), true))); err != nil {
 		return err
 	}
 	w.wrote(s.from.Pos(), f.Size())
@@ -192,7 +192,10 @@ func (w *writer) replaceBlocks(s span, f doc.Fragment) error {
 	if s, err = w.withAttachments(w.outward(s, f)); err != nil {
 		return err
 	}
-	old := s.content()
+	if s, err = w.overRepeats(s, f); err != nil {
+		return err
+	}
+	old := w.unrepeated(s.content(), f)
 	if f, err = w.fitTables(w.keepAttrs(old, f)); err != nil {
 		return err
 	}

@@ -13,8 +13,6 @@ package ops
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/schemas"
@@ -25,6 +23,9 @@ import (
 func (w *writer) keepAttrs(old, blocks doc.Fragment) doc.Fragment {
 	if w.Schema == schemas.OpenLeaf() && w.op.Target.Handle != "" {
 		return blocks // OpenLeaf's own tool writes the content as it is, and the contract is to do the same
+	}
+	if w.passage != nil {
+		return blocks // Markdown says all that its file can hold
 	}
 	h := heritage{givenIDs: map[string]bool{}, hasBoxes: strings.Contains(w.op.Content.HTML(), "data-checked")}
 	eachID(blocks, func(id string) { h.givenIDs[id] = true })
@@ -187,76 +188,4 @@ func (p *pairing) inOrder() {
 			p.pair(0, j)
 		}
 	}
-}
-
-// keepMentions returns f, which replaces old, with the mentions of old in place of
-// their labels. An agent that has read "Ask @Alice" as text means her by "@Alice".
-// So it is with any inline leaf that has a label.
-func keepMentions(old, f doc.Fragment) doc.Fragment {
-	var mentions []*doc.Node
-	old.Walk(0, old.Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		if n.Type().IsInline() && n.Label() != "" {
-			mentions = append(mentions, n)
-		}
-		return true
-	})
-	if mentions == nil {
-		return f
-	}
-	byLabel := map[string][]*doc.Node{}
-	for _, n := range mentions {
-		byLabel[n.Label()] = append(byLabel[n.Label()], n)
-	}
-	return restoreMentions(f, byLabel)
-}
-
-func restoreMentions(f doc.Fragment, byLabel map[string][]*doc.Node) doc.Fragment {
-	var nodes []*doc.Node
-	for _, n := range f.All() {
-		if !n.IsText() {
-			if inside := restoreMentions(n.Content(), byLabel); n.Type().ValidContent(inside) {
-				n = n.WithContent(inside)
-			}
-			nodes = append(nodes, n)
-			continue
-		}
-		text := n.Text()
-		for {
-			at, label := firstLabel(text, byLabel)
-			if label == "" {
-				break
-			}
-			queue := byLabel[label] // namesakes come back in their order
-			if len(queue) > 1 {
-				byLabel[label] = queue[1:]
-			}
-			nodes = append(nodes, n.Schema().Text(text[:at], n.Marks()), queue[0].WithMarks(n.Marks()))
-			text = text[at+len(label):]
-		}
-		nodes = append(nodes, n.Schema().Text(text, n.Marks()))
-	}
-	return doc.NewFragment(nodes...)
-}
-
-// firstLabel returns the first of the labels that stands in text as whole words, and
-// where. Of two that start together, it takes the longer.
-func firstLabel(text string, labels map[string][]*doc.Node) (at int, found string) {
-	inWord := func(r rune, _ int) bool { // of a script that has spaces between words
-		return unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Digit)
-	}
-	for at, r := range text {
-		if unicode.IsLetter(r) || r == ' ' || inWord(utf8.DecodeLastRuneInString(text[:at])) {
-			continue // a label starts with a sign, and not in the middle of an address
-		}
-		for label := range labels {
-			rest, ok := strings.CutPrefix(text[at:], label)
-			if ok && len(label) > len(found) && !inWord(utf8.DecodeRuneInString(rest)) {
-				found = label
-			}
-		}
-		if found != "" {
-			return at, found
-		}
-	}
-	return 0, ""
 }

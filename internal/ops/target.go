@@ -103,6 +103,9 @@ func (w *writer) matches(t Target) ([]place, error) {
 	if found == nil && !t.All {
 		found = imagesNamed(d, t.Text, "src")
 	}
+	if found == nil {
+		found = w.quoted(t.Text)
+	}
 	failure := &MatchError{Err: ErrAmbiguous, Count: len(found)}
 	switch {
 	case len(found) == 0:

@@ -1,0 +1,72 @@
+package format
+
+import (
+	"errors"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
+)
+
+// A Native is a [Source] that an agent reads and writes in the file's own notation.
+// Going through HTML would lose all that HTML cannot say, and the agent's spelling.
+//
+// A write takes three calls. Read turns the agent's text into nodes, which an op puts
+// into the document like any others. SaveWritten copies the text of those nodes into
+// the file. Live, on the file before and after, shows whether anything unsafe came in.
+type Native interface {
+	Source
+
+	// Excerpt returns the source of the whole sibling blocks in r, less the prefixes of
+	// their containers. It reports false for any other range.
+	Excerpt(r mapping.Range) (string, bool)
+	// Read parses text as it would be read at a position in a version of Doc. others is
+	// text that is written along with it, whose definitions it may use. The result is
+	// nil if the notation means nothing there, as in a code block.
+	Read(text, others string, at *doc.Pos) (Passage, error)
+	// SaveWritten is like Save, for a document that holds content from passages.
+	SaveWritten(cur *doc.Node, steps []mapping.Map, written []Written) (saved Native, respelled bool, err error)
+	// Live lists, in order, all in the file that a renderer might run or follow.
+	Live() []Markup
+	// Identity returns what two preserved nodes share if one is a repeat of the other.
+	Identity(n *doc.Node) string
+}
+
+// ErrActive reports written text that a site's build would run.
+var ErrActive = errors.New("active syntax")
+
+// A Passage is text that [Native.Read] has parsed.
+type Passage interface {
+	// Content returns its blocks. Wherever one of these very nodes is in a saved
+	// document, the file gets its text as it was written.
+	Content() doc.Fragment
+	// Live is like [Native.Live].
+	Live() []Markup
+}
+
+// A Written is a passage that has gone into a document.
+type Written struct {
+	Passage Passage
+	// Inline has the ranges, in order, that took the content of its one textblock.
+	Inline []mapping.Range
+}
+
+// A Markup is a piece of a file's text that is more than prose to some renderer.
+type Markup struct {
+	Kind MarkupKind
+	Name string // what a message calls it, such as "shortcode"
+	Text string
+	// Dormant is set if it does nothing where it stands, as in a comment.
+	Dormant bool
+}
+
+// A MarkupKind says how a [Markup] is judged.
+type MarkupKind int
+
+const (
+	Active       MarkupKind = iota // a build runs it, so it is the owner's
+	HTMLTag                        // Text is HTML, which a policy may allow
+	LinkAddress                    // Text is where a link leads, which a policy may allow
+	ImageAddress                   // the same for an image
+	PairStart                      // Text names a pair of active tags, of which this may be the first
+	PairEnd                        // and this is the second
+)
