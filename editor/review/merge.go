@@ -21,6 +21,7 @@ func (d *Document) merge(base, undone, current filestate.Version) (filestate.Ver
 		if bytes.Equal(base.Bytes, current.Bytes) {
 			return undone, nil
 		}
+		base.Bytes, undone.Bytes = diff.SameLineEnds(base.Bytes, undone.Bytes, current.Bytes)
 		var err error
 		if current, err = d.parse(current.Bytes); err != nil { // as base was, with runs of spaces collapsed
 			return current, err

@@ -86,3 +86,23 @@ func Overlay(base, a, b []byte) ([]byte, bool) {
 	}
 	return append(out, base[done:]...), clean
 }
+
+// SameLineEnds returns base and changed with the line ends of now, if the file has been
+// converted from those of base. A merge would otherwise see a change on every line, and
+// bring back old lines with their old ends.
+func SameLineEnds(base, changed, now []byte) (_, _ []byte) {
+	lf, crlf := []byte("\n"), []byte("\r\n")
+	isCRLF := func(data []byte) bool { return 2*bytes.Count(data, crlf) > bytes.Count(data, lf) }
+	wasCRLF := isCRLF(base) || !bytes.Contains(base, lf) && isCRLF(changed)
+	if wasCRLF == isCRLF(now) || !bytes.Contains(now, lf) || bytes.IndexByte(now, 0) >= 0 { // the last is UTF-16
+		return base, changed
+	}
+	convert := func(data []byte) []byte {
+		data = bytes.ReplaceAll(data, crlf, lf)
+		if wasCRLF {
+			return data
+		}
+		return bytes.ReplaceAll(data, lf, crlf)
+	}
+	return convert(base), convert(changed)
+}
