@@ -19,7 +19,7 @@ func TestMarkdownThatIsNotUTF8(t *testing.T) {
 		"deleting other bytes":    {replace("caf\uFFFD", "tea"), "tea one\n\ntwo\n"},
 		"UTF-8":                   {replace("two", "zwölf"), ""},
 		"a copy of what was read": {editor.Op{Kind: editor.Insert, Target: editor.Target{Text: "two"}, Position: editor.After, Content: sanitize.Text("caf\uFFFD")}, ""},
-		"a line written back":     {write("one", editor.ScopeBlock, "caf\uFFFD 1"), ""},
+		"a line written back":     {write("one", editor.ScopeBlock, "caf\uFFFD 1"), "caf\xe9 1\n\ntwo\n"},
 	} {
 		e := openMarkdown(t, "github", source)
 		_, err := e.Edit(c.op)
