@@ -140,7 +140,7 @@ func (in internals) Rewrite(origin Origin, next func(filestate.Version) (filesta
 				return err
 			}
 		}
-		want, err := next(filestate.Version{Doc: e.doc, Bytes: e.file.Bytes()})
+		want, err := next(e.current())
 		if err != nil {
 			return err
 		}
@@ -150,11 +150,38 @@ func (in internals) Rewrite(origin Origin, next func(filestate.Version) (filesta
 		if want.Bytes != nil {
 			return e.applyBytes(tx, bytes.Clone(want.Bytes))
 		}
-		if err := tx.become(want.Doc); err != nil {
-			return err
+		tx.passages = want.Passages
+		for _, step := range want.Steps {
+			if err := tx.Step(step); err != nil {
+				return err
+			}
+		}
+		if want.Steps == nil {
+			if err := tx.become(want.Doc); err != nil {
+				return err
+			}
 		}
 		return e.applyAsAuthor(tx)
 	})
+}
+
+// Current returns the document and its file as they are now.
+func (in internals) Current() filestate.Version {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return in.e.current()
+}
+
+func (s *state) current() filestate.Version {
+	return filestate.Version{Doc: s.doc, Bytes: s.file.Bytes(), File: s.file}
+}
+
+// Versions returns those before and after a write, and whether that has put Markdown
+// into the file as it was written. It takes no lock.
+func (internals) Versions(r Result) (before, after filestate.Version, written bool) {
+	before = filestate.Version{Doc: r.Before, Bytes: r.oldFile.Bytes(), File: r.oldFile}
+	after = filestate.Version{Doc: r.After, Bytes: r.newFile.Bytes(), File: r.newFile}
+	return before, after, r.written
 }
 
 // Locate returns the one range that t names, and the document that it lies in.

@@ -40,6 +40,7 @@ type Result struct {
 	Before, After *doc.Node
 
 	oldFile, newFile *filestate.State // nil if there is no file
+	written          bool             // some of its content went into the file as it was written
 }
 
 // An OpResult says what one op did.
@@ -81,6 +82,7 @@ func (e *Editor) write(req Request) (Result, error) {
 	}
 	result := Result{Revision: e.revision, Before: e.doc, After: tx.Doc(),
 		Skipped: outcome.Skipped, Removed: outcome.Removed, Respelled: tx.respelled, oldFile: e.file, newFile: tx.file}
+	result.written = len(tx.passages) > 0
 	for _, count := range outcome.Counts {
 		result.Ops = append(result.Ops, OpResult{Count: count})
 	}

@@ -76,7 +76,7 @@ func TestWrittenMarkdownBringsNothingActive(t *testing.T) {
 	const owners = "{% raw %}{{ shown }}{% endraw %} {% if a %}b{% endif %} `{{ x`\n\n<!-- <script>f()</script> -->\n\n"
 	for dialect, list := range map[string][]string{
 		"":       {"{{ a }}", "{7*7}", "--8<-- \"a\"", `\<img src=x onerror=f()>`, "import a from 'a'", "[a](b){onclick=f()}"},
-		"github": {"{% include a %}", "[^1] [a]\n\n[a]: javascript:f()\n\n[^1]: b"},
+		"github": {"{% include a %}", "<blockquote>\n\na", "a</div>", "<p>a</p><!--", "[^1] [a]\n\n[a]: javascript:f()\n\n[^1]: b"},
 		"mkdocs": {
 			`\<img src=x onerror=f()>`, "# a {onclick=f()}", "$*a*{onclick=f()}$", "!!! note \"<img src=x onerror=f()>\"\n    a",
 			"``` {.js onclick=f()}\na\n```", "```\n--8<-- \"a\"\n```", "```py exec=\"on\"\na\n```", "!!! note\n    [a]( java&#115;cript:f())",

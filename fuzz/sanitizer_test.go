@@ -22,6 +22,7 @@ var (
 	activeElement = regexp.MustCompile(`^(script|style|object|embed|applet|frame|frameset|base|meta|link|form|input|button|select|textarea|svg|math|template|noscript)$`)
 	activeAttr    = regexp.MustCompile(`^(on.*|srcdoc|srcset|formaction|action|ping|autofocus|autoplay|contenteditable|is|xlink:href)$`)
 	urlAttr       = regexp.MustCompile(`^(href|src|poster|cite|background|data|longdesc)$`)
+	templateTag   = regexp.MustCompile(`\{[{%]|--8<--|@include`)
 	anyScheme     = regexp.MustCompile(`^[a-z][a-z0-9+.-]*:`)
 	safeScheme    = regexp.MustCompile(`^(https?|ftps?|mailto|tel):`)
 	activeStyle   = regexp.MustCompile(`url\(|expression\(|@import|position:|\\`)
@@ -125,7 +126,7 @@ func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
 			t.Fatalf("sanitizing again changes\n source %q\n  first %q\n second %q", content, clean.HTML(), again.HTML())
 		}
 	}
-	s := newSession(t, inert(kind))
+	s, asWritten := newSession(t, inert(kind)), false
 	for i := 0; i == 0 || c.more() && i < 4; i++ {
 		piece := content
 		if chars := strings.Split(content, ""); c.oneIn(4) {
@@ -149,7 +150,12 @@ func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
 			continue
 		}
 		out := published(t, s.kind, s.editor)
-		if found := slices.Concat(active(out), preserved(s.editor.Doc()), preserved(s.reopened())); found != nil {
+		kept := slices.Concat(preserved(s.editor.Doc()), preserved(s.reopened()))
+		asWritten = asWritten || s.kind == markdownFile && op["markdown"] != nil
+		if asWritten { // inert syntax may come in that way, and the page shows whether its HTML is
+			kept = slices.DeleteFunc(kept, func(source string) bool { return !templateTag.MatchString(source) })
+		}
+		if found := slices.Concat(active(out), kept); found != nil {
 			t.Fatalf("an agent wrote %q into %q %q", found, s.editor.Bytes(), out)
 		}
 	}

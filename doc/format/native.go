@@ -67,6 +67,10 @@ const (
 	HTMLTag                        // Text is HTML, which a policy may allow
 	LinkAddress                    // Text is where a link leads, which a policy may allow
 	ImageAddress                   // the same for an image
-	PairStart                      // Text names a pair of active tags, of which this may be the first
+	PairStart                      // Text names a pair of tags, of which this may be the first
 	PairEnd                        // and this is the second
 )
+
+// HTMLPair is the Name of a pair that HTML makes. Its start always needs an end, or it
+// would take in the rest of the page. A template's needs one only if some tag ends it.
+const HTMLPair = "HTML"

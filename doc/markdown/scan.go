@@ -21,6 +21,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/internal/template"
 )
 
@@ -334,26 +335,37 @@ func (sc *scanner) address(kind format.MarkupKind, href string) {
 	}
 }
 
-var htmlStart = regexp.MustCompile(`<!--|<[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[]`)
+var htmlStart = regexp.MustCompile(`<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[]`)
 
-// tags adds each HTML start tag in text. One that starts a script comes with the script.
+// tags adds each HTML start tag in text, and the pairs that tags and comments start or end.
+// A tag that starts a script comes with the script.
 func (sc *scanner) tags(text string) {
 	commentEnd := 0
 	for _, at := range htmlStart.FindAllStringIndex(text, -1) {
 		rest := text[at[0]:]
 		z := html.NewTokenizer(strings.NewReader(rest))
 		kind := z.Next()
-		size := len(z.Raw())
+		size, dormant := len(z.Raw()), at[0] < commentEnd
 		sc.reader.budget.spend(size, 1)
+		name, _ := z.TagName()
 		switch {
-		case kind == html.ErrorToken:
-			continue // no renderer takes a tag that never ends
+		case kind == html.ErrorToken: // no renderer takes a tag that never ends
 		case strings.HasPrefix(rest, "<!--"):
 			commentEnd = max(commentEnd, at[0]+size)
-			continue
+			if !strings.HasSuffix(rest[:size], "-->") {
+				sc.add(format.PairStart, format.HTMLPair, "<!--")
+			}
+		case kind == html.EndTagToken:
+			if !dormant {
+				sc.add(format.PairEnd, format.HTMLPair, "<"+string(name)+">")
+			}
+		default:
+			source := rest[:max(size, scriptLen(rest))]
+			sc.found = append(sc.found, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: source, Dormant: dormant})
+			if kind == html.StartTagToken && !dormant && !htmlx.IsVoid(string(name)) {
+				sc.add(format.PairStart, format.HTMLPair, "<"+string(name)+">")
+			}
 		}
-		source := rest[:max(size, scriptLen(rest))]
-		sc.found = append(sc.found, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: source, Dormant: at[0] < commentEnd})
 	}
 }
 

@@ -35,8 +35,8 @@ func (d *Document) Accept(changes ...Change) error {
 		origin := editor.Origin{Agent: cmp.Or(from[0].Author, "agent"), Via: fmt.Sprint("proposal ", from[0].ID)}
 		err = sibling.Of(d.editor).Rewrite(origin, func(current filestate.Version) (filestate.Version, error) {
 			var err error
-			a, err = accept(newResolver(current.Doc, policy), taken, from)
-			return filestate.Version{Doc: a.after}, err
+			a, err = accept(newResolver(current, policy), taken, from)
+			return a.after, err
 		})
 		if err == nil {
 			f.reanchor(a)
@@ -49,7 +49,7 @@ func (d *Document) Accept(changes ...Change) error {
 type acceptance struct {
 	before resolver
 	edits  []edit
-	after  *doc.Node
+	after  filestate.Version
 }
 
 // accept works out what changes do together. from has the proposal of each.
@@ -67,9 +67,9 @@ func accept(before resolver, changes []storedChange, from []*storedProposal) (ac
 		return a, &ConflictError{reasons}
 	}
 	if inOrder(a.edits) {
-		a.after, _ = apply(before.Doc(), a.edits)
+		a.after, _ = result(before.Doc(), a.edits)
 	}
-	if a.after == nil {
+	if a.after.Doc == nil {
 		return a, &ConflictError{[]string{"the changes do not fit together"}}
 	}
 	return a, nil
@@ -85,7 +85,7 @@ func (f *proposalsFile) reanchor(a acceptance) {
 	for _, p := range f.Proposals {
 		for _, c := range p.Changes {
 			edits, _ := a.before.resolve(c.Edits) // a conflict has none, and stays as it is
-			for i, e := range shifted(a.after, edits, a.edits) {
+			for i, e := range shifted(a.after.Doc, edits, a.edits) {
 				c.Edits[i] = after.describe(e)
 			}
 		}
@@ -110,6 +110,7 @@ func shifted(d *doc.Node, edits, applied []edit) []edit {
 		if !ok || !moved.old.Equal(e.old) {
 			return nil
 		}
+		moved.source = e.source
 		out = append(out, moved)
 	}
 	return out

@@ -140,7 +140,12 @@ func (a *Approvals) Write(ctx context.Context, document string, e *editor.Editor
 	if err != nil {
 		return editor.Result{}, err
 	}
-	shown := compare(plan.Result.Before, plan.Result.After)
+	policy := e.Policy()
+	editsOf := func(r editor.Result) []edit {
+		before, after, written := sibling.Of(e).Versions(r)
+		return compareVersions(before, after, written, policy)
+	}
+	shown := editsOf(plan.Result)
 	if len(shown) == 0 {
 		return plan.Result, nil
 	}
@@ -151,7 +156,7 @@ func (a *Approvals) Write(ctx context.Context, document string, e *editor.Editor
 		if ctx.Err() != nil {
 			return canceled(ctx)
 		}
-		if !slices.EqualFunc(shown, compare(r.Before, r.After), func(x, y edit) bool { return x.old.Equal(y.old) && x.new.Equal(y.new) }) {
+		if !slices.EqualFunc(shown, editsOf(r), edit.sameContent) {
 			return editor.ErrTargetChanged
 		}
 		return nil

@@ -58,7 +58,8 @@ func editAt(d *doc.Node, from, size int, now doc.Fragment) (edit, bool) {
 	if err != nil || q.Start(q.Depth()) != start {
 		return edit{}, false
 	}
-	return edit{from, p.Parent().Content().Cut(from-start, from+size-start), now, p.Parent(), start}, true
+	old := p.Parent().Content().Cut(from-start, from+size-start)
+	return edit{from: from, old: old, new: now, parent: p.Parent(), start: start}, true
 }
 
 // inOrder sorts edits, and reports whether they lie apart.
@@ -98,7 +99,7 @@ func reuse(edits []edit) {
 		return doc.NewFragment(nodes...)
 	}
 	for i, e := range edits {
-		if len(own) > 0 && !e.inline() {
+		if len(own) > 0 && !e.inline() && e.passage == nil {
 			edits[i].new = swap(e.new)
 		}
 	}

@@ -1,9 +1,11 @@
 package review
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/mapping"
 )
@@ -14,11 +16,19 @@ type edit struct {
 	old, new doc.Fragment
 	parent   *doc.Node
 	start    int // of the parent's content
+
+	// Of an edit that is described by its source:
+	source  *sourceEdit
+	passage format.Passage // which new is the content of; nil until the source is read
 }
 
 func (e edit) to() int               { return e.from + e.old.Size() }
 func (e edit) extent() mapping.Range { return mapping.Range{From: e.from, To: e.to()} }
 func (e edit) inline() bool          { return e.parent.Type().InlineContent() }
+
+func (e edit) sameContent(other edit) bool {
+	return e.old.Equal(other.old) && e.new.Equal(other.new) && reflect.DeepEqual(e.source, other.source)
+}
 
 // compare returns the edits, in order and apart, that turn the content of a into that of b.
 func compare(a, b *doc.Node) []edit {
@@ -27,12 +37,12 @@ func compare(a, b *doc.Node) []edit {
 		old, now := e.Old.First(), e.New.First()
 		reworded := e.Paired && old.Type().InlineContent() && (old.SameMarkup(now) || e.Parent == nil)
 		if !reworded {
-			edits = append(edits, edit{e.Pos, e.Old, e.New, e.Parent, e.Start})
+			edits = append(edits, edit{from: e.Pos, old: e.Old, new: e.New, parent: e.Parent, start: e.Start})
 			continue
 		}
 		x, y, start := old.Content(), now.Content(), e.Pos+1
 		for _, h := range diff.Phrases(x, y) {
-			edits = append(edits, edit{start + h.A0, x.Cut(h.A0, h.A1), y.Cut(h.B0, h.B1), old, start})
+			edits = append(edits, edit{from: start + h.A0, old: x.Cut(h.A0, h.A1), new: y.Cut(h.B0, h.B1), parent: old, start: start})
 		}
 	}
 	return edits

@@ -148,7 +148,11 @@ func (v *viewer) show(edits []edit) Diff {
 			edits = edits[1:]
 			h.Before, h.After = v.around(e)
 		}
-		h.Old, h.New = markup(old, now, e.parent)
+		if e.source != nil {
+			h.Old, h.New = strings.TrimSuffix(e.source.Old, "\n"), strings.TrimSuffix(e.source.New, "\n")
+		} else {
+			h.Old, h.New = markup(old, now, e.parent)
+		}
 		out = append(out, h)
 	}
 	return out

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
@@ -40,7 +41,8 @@ type Draft struct {
 	agent string
 
 	mu       sync.Mutex
-	base     *doc.Node
+	base     filestate.Version
+	written  bool // it has Markdown that went in as it was written
 	editor   *editor.Editor
 	proposal int // its ID in the store, or 0; set under desk.mu too
 	staged   int
@@ -133,7 +135,7 @@ func (d *Document) hold(agent string, start bool) *Draft {
 		if r.editor == nil {
 			r.editor = sibling.Of(d.editor.As(agent)).Fork()
 			if r.proposal == 0 { // otherwise catchUp has work to do
-				r.base = r.editor.Doc()
+				r.base, r.written = sibling.Of(r.editor).Current(), false
 			}
 		}
 		return r
@@ -201,7 +203,7 @@ func (d *Document) tryStage(agent, author string, req editor.Request) (editor.Re
 			if req.Context != nil && req.Context.Err() != nil {
 				return canceled(req.Context)
 			}
-			err := r.save(result.After, author, policy)
+			err := r.save(result, author, policy)
 			if errors.Is(err, editor.ErrBusy) {
 				return errStoreLocked
 			}
@@ -211,9 +213,11 @@ func (d *Document) tryStage(agent, author string, req editor.Request) (editor.Re
 	return r.editor.Write(req)
 }
 
-// save stores the changes that lead to next.
-func (r *Draft) save(next *doc.Node, author string, policy sanitize.Policy) error {
-	edits := compare(r.base, next)
+// save stores the changes that lead to the result of a write.
+func (r *Draft) save(write editor.Result, author string, policy sanitize.Policy) error {
+	_, next, written := sibling.Of(r.editor).Versions(write)
+	r.written = r.written || written
+	edits := compareVersions(r.base, next, r.written, policy)
 	total := len(edits)
 	for _, c := range r.aside {
 		total += len(c.Edits)
@@ -226,7 +230,7 @@ func (r *Draft) save(next *doc.Node, author string, policy sanitize.Policy) erro
 	}
 	base := newResolver(r.base, policy)
 	var changes []storedChange
-	for i, edits := range group(r.base, edits) {
+	for i, edits := range group(r.base.Doc, edits) {
 		c := storedChange{Number: i + 1}
 		for _, e := range widenInsertions(edits) {
 			c.Edits = append(c.Edits, base.describe(e))
@@ -239,7 +243,7 @@ func (r *Draft) save(next *doc.Node, author string, policy sanitize.Policy) erro
 	for _, c := range r.aside {
 		changes = append(changes, storedChange{len(changes) + 1, c.Edits})
 	}
-	p, err := r.update(r.store.tryUpdate, r.base, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
+	p, err := r.update(r.store.tryUpdate, r.base.Doc, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
 	if err != nil {
 		return err
 	}

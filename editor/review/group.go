@@ -10,8 +10,11 @@ import (
 
 // group sorts edits of d into changes that make sense alone. These stay together:
 // the edits in one textblock, those to the grid of one table, and content that
-// leaves one place and arrives at another.
+// leaves one place and arrives at another. With a new definition, all do.
 func group(d *doc.Node, edits []edit) [][]edit {
+	if slices.ContainsFunc(edits, edit.defines) {
+		return [][]edit{edits}
+	}
 	// The edits of a change are linked by leader, up to its first.
 	leader := make([]int, len(edits))
 	var lead func(int) int

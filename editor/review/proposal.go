@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 const proposalsKind = "proposals"
@@ -66,7 +68,7 @@ type storedChange struct {
 func (c storedChange) content() [sha256.Size]byte {
 	var parts []any
 	for _, e := range c.Edits {
-		parts = append(parts, e.Old, e.New)
+		parts = append(parts, e.Old, e.New, e.Source)
 	}
 	data, _ := json.Marshal(parts)
 	return sha256.Sum256(data)
@@ -136,7 +138,7 @@ func (d *Document) present(stored ...*storedProposal) []Proposal {
 	if len(stored) == 0 {
 		return nil
 	}
-	current := newResolver(d.editor.Doc(), d.editor.Policy())
+	current := newResolver(sibling.Of(d.editor).Current(), d.editor.Policy())
 	view := newViewer(current.Doc())
 	var out []Proposal
 	for _, s := range stored {

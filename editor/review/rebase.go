@@ -1,10 +1,10 @@
 package review
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
-	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/sibling"
@@ -23,7 +23,8 @@ func (r *Draft) catchUp(live *editor.Editor) error {
 	if p == nil || !p.Draft {
 		return ErrDraftEnded
 	}
-	if r.base != nil && r.base.Equal(live.Doc()) {
+	now := sibling.Of(live).Current()
+	if r.base.Doc.Equal(now.Doc) && bytes.Equal(r.base.Bytes, now.Bytes) {
 		return nil
 	}
 	return r.rebase(live, p.Changes)
@@ -33,7 +34,8 @@ func (r *Draft) catchUp(live *editor.Editor) error {
 // on text that this leaves alone go on working.
 func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 	fork := sibling.Of(live.As(r.agent)).Fork()
-	base := newResolver(fork.Doc(), fork.Policy())
+	start := sibling.Of(fork).Current()
+	base := newResolver(start, fork.Policy())
 	var all []edit
 	var aside []storedChange
 	for _, c := range changes {
@@ -45,9 +47,9 @@ func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 			aside = append(aside, c)
 		}
 	}
-	next, err := apply(base.Doc(), all)
+	next, err := result(base.Doc(), all)
 	if err == nil {
-		err = become(fork, next, nil)
+		err = become(fork, next)
 	}
 	if err != nil {
 		if _, open := fork.Source(); open {
@@ -55,17 +57,18 @@ func (r *Draft) rebase(live *editor.Editor, changes []storedChange) error {
 		}
 		aside = changes // they do not fit together
 	}
-	if become(r.editor, fork.Doc(), fork.Bytes()) != nil || !r.editor.Doc().Equal(fork.Doc()) {
+	if become(r.editor, sibling.Of(fork).Current()) != nil || !r.editor.Doc().Equal(fork.Doc()) {
 		r.editor = fork
 	}
-	r.base, r.staged, r.aside = base.Doc(), len(changes), aside
+	r.base, r.staged, r.aside = start, len(changes), aside
+	r.written = r.written || next.Passages != nil
 	return nil
 }
 
 // become changes e as a save made elsewhere does.
-func become(e *editor.Editor, d *doc.Node, data []byte) error {
+func become(e *editor.Editor, v filestate.Version) error {
 	return sibling.Of(e).Rewrite(editor.Origin{Via: "disk"}, func(filestate.Version) (filestate.Version, error) {
-		return filestate.Version{Doc: d, Bytes: data}, nil
+		return v, nil
 	})
 }
 

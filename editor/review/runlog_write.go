@@ -169,7 +169,7 @@ func (d *Document) appendLog(tail *logTail, lines []byte) (int, error) {
 }
 
 func (d *Document) replaceLog(lines []byte) (int, error) {
-	text := append(jsonLine(header{format, d.id}), lines...)
+	text := append(jsonLine(header{storedFormat, d.id}), lines...)
 	return len(text), d.store.files.write(logName(d.id), text)
 }
 

@@ -16,9 +16,9 @@ import (
 	"github.com/stet-engine/stet/limit"
 )
 
-// format is the version in which a document's files are written. Every earlier
+// storedFormat is the version in which a document's files are written. Every earlier
 // one is read too, and a record's header says which it was.
-const format = 2
+const storedFormat = 2
 
 // userFormat is the version of the files that are about no document: grants and the key.
 const userFormat = 1
@@ -106,7 +106,7 @@ func (s *Store) read(name string) (data []byte, h header, err error) {
 
 func (s *Store) parseHeader(name string, data []byte) (h header, err error) {
 	switch err := json.Unmarshal(data, &h); {
-	case h.Format > format:
+	case h.Format > storedFormat:
 		return h, fmt.Errorf("%s was %w (format %d); it is left as it is", s.files.path(name), ErrNewer, h.Format)
 	case err != nil:
 		return h, s.damaged(name, err)
@@ -122,7 +122,7 @@ func (s *Store) damaged(name string, why any) error {
 
 // save writes r, and returns its size.
 func (s *Store) save(id, kind string, r record) (int, error) {
-	*r.head() = header{format, id}
+	*r.head() = header{storedFormat, id}
 	if id == "" {
 		r.head().Format = userFormat
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/internal/anchor"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/sanitize"
@@ -28,6 +29,8 @@ type storedEdit struct {
 	Parent string            `json:"parent"` // its type
 	Old    []json.RawMessage `json:"old"`
 	New    []json.RawMessage `json:"new"`
+	// Source is the text of Old and New, if nodes do not tell all of the edit.
+	Source *sourceEdit `json:"source,omitempty"`
 	// At anchors Old, or a point in a textblock. A point between blocks is
 	// anchored by the block on each side instead.
 	At   *anchor.Anchor `json:"at,omitempty"`
@@ -90,16 +93,17 @@ func encodeNodes(content doc.Fragment) []json.RawMessage {
 // A resolver turns edits of one version of a document into stored ones, and back.
 type resolver struct {
 	*anchor.Index
+	file   *filestate.State // nil if there is none
 	policy sanitize.Policy
 }
 
-func newResolver(d *doc.Node, policy sanitize.Policy) resolver {
-	return resolver{anchor.NewIndex(d), policy}
+func newResolver(v filestate.Version, policy sanitize.Policy) resolver {
+	return resolver{anchor.NewIndex(v.Doc), v.File, policy}
 }
 
 // describe returns e in its stored form.
 func (r resolver) describe(e edit) storedEdit {
-	s := storedEdit{Parent: e.parent.Type().Name(), Old: encodeNodes(e.old), New: encodeNodes(e.new)}
+	s := storedEdit{Parent: e.parent.Type().Name(), Old: encodeNodes(e.old), New: encodeNodes(e.new), Source: e.source}
 	if e.old.Size() > 0 {
 		s.At = r.Describe(e.extent())
 	} else {
@@ -150,10 +154,14 @@ func (r resolver) resolve(stored []storedEdit) ([]edit, error) {
 		if !e.inline() && e.parent.Type().Name() != s.Parent {
 			return nil, anchor.ErrChanged
 		}
+		e.source = s.Source
 		edits = append(edits, e)
 	}
 	if !inOrder(edits) {
 		return nil, errors.New("its parts now overlap")
+	}
+	if err := r.readSources(edits); err != nil {
+		return nil, err
 	}
 	if err := vetEdits(edits, r.policy); err != nil {
 		return nil, err

@@ -18,7 +18,10 @@ func vetEdits(edits []edit, policy sanitize.Policy) error {
 	v := vet.New(policy)
 	var old, now []doc.Fragment
 	for i, e := range edits {
-		old, now = append(old, e.old), append(now, e.new)
+		old = append(old, e.old)
+		if e.passage == nil { // a passage is vetted as it is read
+			now = append(now, e.new)
+		}
 		firstInBlock := i == 0 || edits[i-1].start != e.start
 		if e.inline() && firstInBlock {
 			v.Trust(e.parent.Content()) // new words take on the marks around them

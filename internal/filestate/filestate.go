@@ -36,6 +36,7 @@ import (
 	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/trace"
+	"github.com/stet-engine/stet/transform"
 )
 
 // A State is a document and its file's bytes. It never changes.
@@ -215,4 +216,10 @@ func (s *State) Restore(tr *trace.Transform, c *Checkpoint) (*State, error) {
 type Version struct {
 	Doc   *doc.Node
 	Bytes []byte
+	File  *State // of a version that an editor has; nil if it has no file
+
+	// A version that is yet to be made may say how to get there: by Steps, whose content
+	// is from Passages.
+	Steps    []transform.Step
+	Passages []format.Written
 }

@@ -2,8 +2,10 @@ package vet
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
@@ -22,7 +24,18 @@ func (v *Vetter) Passage(file format.Native, p format.Passage) error {
 	for i := range list {
 		list[i].Dormant = true // it may yet be
 	}
-	return v.repeats(list, file.Live)
+	owners := sync.OnceValue(file.Live)
+	if err := v.repeats(list, owners); err != nil {
+		return err
+	}
+	// A part of the file may well have one of a pair. Whether that pairs up, only Live can tell.
+	for name, b := range sorted(balances(list)) {
+		unpaired := b.depth != 0 || b.least < 0
+		if unpaired && b.isHTML && !slices.ContainsFunc(owners(), func(m format.Markup) bool { return m.Text == name }) {
+			return fmt.Errorf("a %s that does not pair up", name)
+		}
+	}
+	return nil
 }
 
 // elements is like [Vetter.Content], but looks only at the types of nodes and marks.
@@ -38,24 +51,35 @@ func (v *Vetter) elements(content doc.Fragment) error {
 
 // Live vets the step from one version of a file to another, when text has gone into it as
 // it was written. Markup that the policy does not allow must repeat what was live there,
-// and pairs of tags must stay as balanced as they were.
+// and pairs of tags must be no less balanced than they were.
 func (v *Vetter) Live(old, now format.Native) error {
 	list := now.Live()
-	if !slices.ContainsFunc(list, func(m format.Markup) bool { return v.refusal(m) != nil }) {
-		return nil
-	}
-	had := old.Live()
-	if err := v.repeats(list, func() []format.Markup { return had }); err != nil {
+	owners := sync.OnceValue(old.Live)
+	if err := v.repeats(list, owners); err != nil {
 		return err
 	}
-	before, after := balances(had), balances(list)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		isPair := before[name].ends+after[name].ends > 0
-		if isPair && (after[name].depth != before[name].depth || after[name].least < before[name].least) {
-			return fmt.Errorf("%w: the start and end tags of %.40q would not pair up", format.ErrActive, name)
+	before := sync.OnceValue(func() map[string]balance { return balances(owners()) })
+	for name, b := range sorted(balances(list)) {
+		if b.depth == 0 && b.least == 0 {
+			continue
+		}
+		was := before()[name]
+		noWorse := min(was.depth, 0) <= b.depth && b.depth <= max(was.depth, 0) && b.least >= was.least
+		if (b.needsEnd || was.needsEnd) && !noWorse {
+			return fmt.Errorf("start and end tags of %.40q that do not pair up", name)
 		}
 	}
 	return nil
+}
+
+func sorted[V any](m map[string]V) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			if !yield(key, m[key]) {
+				return
+			}
+		}
+	}
 }
 
 // repeats fails for the first of list that is not allowed, and that the owner does not have.
@@ -108,9 +132,9 @@ func (v *Vetter) refusal(m format.Markup) error {
 
 // A balance counts the tags of one name through a file.
 type balance struct {
-	depth int // starts less ends
-	least int // the lowest that depth got
-	ends  int
+	depth            int // starts less ends
+	least            int // the lowest that depth got
+	isHTML, needsEnd bool
 }
 
 func balances(list []format.Markup) map[string]balance {
@@ -122,10 +146,11 @@ func balances(list []format.Markup) map[string]balance {
 			b.depth++
 		case format.PairEnd:
 			b.depth--
-			b.ends++
 		default:
 			continue
 		}
+		b.isHTML = m.Name == format.HTMLPair
+		b.needsEnd = b.needsEnd || b.isHTML || m.Kind == format.PairEnd
 		b.least = min(b.least, b.depth)
 		all[m.Text] = b
 	}
