@@ -6,7 +6,7 @@ var dialects = []*Dialect{
 	{
 		name:       "github",
 		spelling:   githubSpelling,
-		extensions: withCommon(),
+		extensions: withCommon(emoji),
 	},
 	{
 		name:     "mkdocs",
@@ -14,7 +14,7 @@ var dialects = []*Dialect{
 		extensions: withCommon(
 			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, wholeElements, fourSpaceLists,
 			definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
-			highlights, insertions, icons, bracketMath,
+			highlights, insertions, icons, emoji, bracketMath,
 		),
 	},
 	{
@@ -47,14 +47,15 @@ var dialects = []*Dialect{
 		name:     "vitepress",
 		spelling: vitepressSpelling,
 		extensions: withCommon(
-			codeImports, vueTemplates, colonFences, tablesOfContents, attributeLines, attributeSuffixes, spanAttributes,
+			codeImports, vueTemplates, colonFences, tablesOfContents,
+			attributeLines, attributeSuffixes, spanAttributes, emoji,
 		),
 	},
 	{
 		name:     "pandoc",
 		spelling: pandocSpelling,
 		extensions: withCommon(
-			codeCells, shortcodes, colonFences, definitionLists, citations,
+			codeCells, shortcodes, colonFences, gridTables, tableCaptions, definitionLists, citations,
 			attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
 		),
 	},
@@ -70,7 +71,7 @@ var unknownDialect = &Dialect{
 	spelling: unknownSpelling,
 	extensions: withCommon(
 		admonitions, slashBlocks, activeDirectives, directives, colonFences, labels, roles,
-		snippets, esm, shortcodes, liquidTags, markdownInHTML, abbreviations,
+		snippets, esm, shortcodes, liquidTags, mergeTags, markdownInHTML, abbreviations,
 		attributeLines, attributeSuffixes, spanAttributes, wikilinks, blockIDs,
 	),
 }

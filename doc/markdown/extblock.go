@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
+	east "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
@@ -178,11 +179,16 @@ func (s *blockScan) precursor(n ast.Node) precursor {
 		return nothing
 	case *ast.Paragraph:
 		return plainParagraph
+	case *east.Table:
+		return aTable
 	case *termList:
 		return aDefinition
 	case *extensionBlock:
 		if n.shape == asDefinition {
 			return aDefinition
+		}
+		if n.isTable {
+			return aTable
 		}
 		if n.leaf == attachmentAbove {
 			return anAttachmentAbove

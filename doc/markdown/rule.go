@@ -48,6 +48,7 @@ const (
 	otherBlock
 	plainParagraph
 	aDefinition
+	aTable
 	anAttachmentAbove
 )
 
@@ -67,8 +68,9 @@ func (l *lineStart) nextLine() string {
 
 // An opening is the start of a block, and says how to read the rest of it.
 type opening struct {
-	shape shape
-	leaf  string // the type of node, for an atom
+	shape   shape
+	leaf    string // the type of node, for an atom
+	isTable bool   // the atom is a table, which may have a caption
 
 	// size is the length of the opening. The block has at least the lines that it
 	// reaches into. Of a definition, it is that of the marker.
@@ -225,7 +227,7 @@ const (
 func atomRule(starts, leaf, pattern string) inlineRule {
 	prefix := regexp.MustCompile(`^(?:` + pattern + `)`)
 	return inlineRule{starts: starts, read: func(p inlinePlace) inlineMatch {
-		if p.afterWord() {
+		if p.afterWord() || strings.HasSuffix(p.before, ":") && p.rest[0] == ':' { // as in std::map::
 			return inlineMatch{}
 		}
 		return inlineMatch{leaf: leaf, size: len(p.match(prefix))}

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/stet-engine/stet/doc"
 )
@@ -101,6 +102,9 @@ func (w *writer) touches(x, y child, known bool) bool {
 		return touched(y.base, -1)
 	case w.grammar.departs(fourSpaceItems) && !(neighbours && x.unchanged()) && w.endsLoosely():
 		return false
+	case w.needsLooseParent(y):
+		w.respelled = w.respelled || known
+		return false
 	case y.Role() == doc.ListItem:
 		return wanted
 	case w.care > exact || !wanted && !bothDefine:
@@ -154,6 +158,17 @@ func (w *writer) endsLoosely() bool {
 		return false
 	}
 	return blankLine.Match(w.out[w.top().itemAt:])
+}
+
+// needsLooseParent reports whether y is a sublist in an admonition that comes to have a
+// second paragraph in an item. Unless a blank line is above it, Python-Markdown can then
+// show it before the text of its parent item.
+func (w *writer) needsLooseParent(y child) bool {
+	if !w.grammar.departs(fourSpaceItems) || !isList(y.Node) || !hasParagraphs(y.Node) {
+		return false
+	}
+	hadParagraphs := y.base != nil && hasParagraphs(y.base.node)
+	return !hadParagraphs && slices.ContainsFunc(w.frames, func(f frame) bool { return is(f.node, container) })
 }
 
 func (w *writer) separator() string {
