@@ -11,7 +11,7 @@ import (
 //	## Caves
 var headingAnchors = &extension{
 	name: "anchor",
-	blocks: []blockRule{{starts: "<", read: func(l *lineStart) *opening {
+	blocks: []blockRule{{starts: "<", needs: "/", read: func(l *lineStart) *opening {
 		if !anchorLine.MatchString(l.line) {
 			return nil
 		}

@@ -64,7 +64,7 @@ var attributeLines = &extension{
 // leadingAttributes are MyST's attribute lines, which belong to the next block.
 var leadingAttributes = &extension{
 	name:   "leading attribute line",
-	blocks: []blockRule{lineRule("{", attachmentAbove, attributeList)},
+	blocks: []blockRule{lineRule("{", "}", attachmentAbove, attributeList)},
 }
 
 // bracketedSpans give attributes to text: "[small]{.caps}".

@@ -4,7 +4,7 @@ package markdown
 var codeImports = &extension{
 	name:    "include",
 	active:  true,
-	blocks:  []blockRule{lineRule("<", sourceBlock, `<<<.*|`+includeComment)},
+	blocks:  []blockRule{lineRule("<", "", sourceBlock, `<<<.*|`+includeComment)},
 	inlines: []inlineRule{atomRule("<", htmlActive, includeComment)},
 
 	escape: escapeRule{

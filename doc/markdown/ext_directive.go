@@ -15,14 +15,14 @@ import (
 // The name says whether the argument is a title, and whether the body is prose or code.
 var directives = &extension{
 	name:   "directive",
-	blocks: []blockRule{{starts: "`~:", read: readDirective}},
+	blocks: []blockRule{{starts: "`~:", needs: "{", read: readDirective}},
 }
 
 // activeDirectives are the directives that run code, read files or pass markup through.
 var activeDirectives = &extension{
 	name:   "active directive",
 	active: true,
-	blocks: []blockRule{{starts: "`~:", read: readActiveDirective}},
+	blocks: []blockRule{{starts: "`~:", needs: "{", read: readActiveDirective}},
 }
 
 var directiveLine = regexp.MustCompile("^(?:`{3,}|~{3,}|:{3,})[ \t]*\\{([A-Za-z][\\w:-]*)\\}[ \t]*(.*)$")

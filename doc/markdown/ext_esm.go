@@ -10,7 +10,7 @@ import (
 var esm = &extension{
 	name:   "import or export",
 	active: true,
-	blocks: []blockRule{{starts: "ie", read: readESM}},
+	blocks: []blockRule{{starts: "ie", needs: "port ", read: readESM}},
 
 	escape: escapeRule{
 		hazards: []hazard{parsed("ie", `\A.?\n+(?:(i)mport|(e)xport) `)},

@@ -42,11 +42,12 @@ var mdxLayout = &extension{
 }
 
 var jsxTags = &tagSyntax{
-	first: '<',
-	size:  jsxTagLen,
-	start: regexp.MustCompile(`^<([\w.:-]*)`),
-	end:   regexp.MustCompile(`</\s*([\w.:-]*)\s*>`),
-	alone: regexp.MustCompile(`/\s*>$`),
+	first:    '<',
+	size:     jsxTagLen,
+	start:    regexp.MustCompile(`^<([\w.:-]*)`),
+	endStart: "</",
+	end:      regexp.MustCompile(`^</\s*([\w.:-]*)\s*>`),
+	alone:    regexp.MustCompile(`/\s*>$`),
 }
 
 var (

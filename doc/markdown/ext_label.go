@@ -3,7 +3,7 @@ package markdown
 // labels are MyST's targets, such as "(roses)=" above a heading.
 var labels = &extension{
 	name:   "label",
-	blocks: []blockRule{lineRule("(", attachmentAbove, `\([^\s()][^()]*\)=`)},
+	blocks: []blockRule{lineRule("(", ")=", attachmentAbove, `\([^\s()][^()]*\)=`)},
 
 	escape: escapeRule{hazards: []hazard{parsed("(", `(?m)^(\().*\)=$`)}},
 }

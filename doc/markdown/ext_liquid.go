@@ -35,7 +35,8 @@ var statements = &tagSyntax{
 	first:      '{',
 	size:       templateLen,
 	start:      regexp.MustCompile(`^\{%-?\s*(\w+)`),
-	end:        regexp.MustCompile(`\{%-?\s*end(\w+)`),
+	endStart:   "{%",
+	end:        regexp.MustCompile(`^\{%-?\s*end(\w+)`),
 	alone:      regexp.MustCompile(`^\{%-?\s*raw\b`), // which often ends inside code
 	runsInCode: true,
 }

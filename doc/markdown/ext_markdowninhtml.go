@@ -12,7 +12,7 @@ import (
 //	</aside>
 var markdownInHTML = &extension{
 	name: "element with Markdown in it",
-	blocks: []blockRule{{starts: "<", read: func(l *lineStart) *opening {
+	blocks: []blockRule{{starts: "<", needs: "markdown", read: func(l *lineStart) *opening {
 		if !markdownAttribute.MatchString(l.line) {
 			return nil
 		}

@@ -23,7 +23,7 @@ var captionMarker = regexp.MustCompile(`^(?:Table)?:[ \t]+`)
 // characters stand, so that a word of another length would break one. They are atoms.
 var gridTables = &extension{
 	name: "grid table",
-	blocks: []blockRule{{starts: "+", read: func(l *lineStart) *opening {
+	blocks: []blockRule{{starts: "+", needs: "-+", read: func(l *lineStart) *opening {
 		if l.inParagraph || !gridBorder.MatchString(l.line) {
 			return nil
 		}

@@ -36,7 +36,8 @@ var shortcodeTags = &tagSyntax{
 	first:      '{',
 	size:       shortcodeLen,
 	start:      regexp.MustCompile(`^\{\{[<%]-?\s*(\w[\w/.-]*)`),
-	end:        regexp.MustCompile(`\{\{[<%]-?\s*/\s*(\w[\w/.-]*)`),
+	endStart:   "{{",
+	end:        regexp.MustCompile(`^\{\{[<%]-?\s*/\s*(\w[\w/.-]*)`),
 	alone:      regexp.MustCompile(`/\s*[>%]\}\}$`),
 	runsInCode: true,
 }

@@ -11,8 +11,9 @@ var snippets = &extension{
 	name:   "snippet",
 	active: true,
 	blocks: []blockRule{
-		lineRule("-{", sourceBlock, `-+8<-+ .*|\{!.*!\}|\{\* .* \*\}`),
-		{starts: "-", read: readSnippetList},
+		lineRule("-", "8<", sourceBlock, `-+8<-+ .*`),
+		lineRule("{", "}", sourceBlock, `\{!.*!\}|\{\* .* \*\}`),
+		{starts: "-", needs: "8<", read: readSnippetList},
 	},
 
 	escape: escapeRule{

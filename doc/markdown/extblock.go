@@ -62,9 +62,10 @@ type blockScan struct {
 	widths     map[int]int  // the indentation of bodies, by the offset of their opening
 	learned    bool         // unclosed or widths has changed during this parse
 
-	endTags map[*tagSyntax]map[string]bool // the names that have an end tag
-	htmlEnd int                            // where the open HTML block ends, if that is known
-	strict  int                            // the end of a line that no paragraph may go on into
+	endTags  map[*tagSyntax]map[string]bool // the names that have an end tag
+	bodyLine bodyLine                       // used again for each line
+	htmlEnd  int                            // where the open HTML block ends, if that is known
+	strict   int                            // the end of a line that no paragraph may go on into
 }
 
 var scanKey = parser.NewContextKey()
@@ -121,6 +122,9 @@ func (p extensionBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context)
 	key := scan.src[start]
 	if p.triggers == nil {
 		key = ' '
+	}
+	if !p.mayOpen(scan.src[start:line.Stop], key) {
+		return nil, parser.NoChildren
 	}
 	o, e := p.opening(scan.lineStart(start, parent, pc), key, indent >= 4)
 	if o == nil {
@@ -212,7 +216,8 @@ func (p extensionBlocks) Continue(node ast.Node, r text.Reader, pc parser.Contex
 	switch {
 	case n.closes != nil && !blank:
 		start := line.TrimLeftSpace(r.Source()).Start
-		l := &bodyLine{rest: scan.src[start:], line: firstLine(scan.src[start:]), indent: indent - n.indent, inCode: inFencedCode(pc)}
+		l := &scan.bodyLine
+		*l = bodyLine{rest: scan.src[start:], line: firstLine(scan.src[start:]), indent: indent - n.indent, inCode: inFencedCode(pc)}
 		scan.budget.spend(len(l.line), 1)
 		switch n.closes(l) {
 		case closes:

@@ -38,8 +38,8 @@ type extension struct {
 	blocks  []blockRule
 	inlines []inlineRule
 
-	// suffix matches what may end a paragraph or heading, after a space. It starts
-	// with one of suffixStarts.
+	// suffix matches what may end a paragraph or heading, after a space. It is in
+	// braces or brackets, or is a word that starts with a caret.
 	suffix *regexp.Regexp
 
 	// departures are the rules of CommonMark that it changes.
@@ -48,8 +48,6 @@ type extension struct {
 	// escape says what written text must escape, so as not to be read as it.
 	escape escapeRule
 }
-
-const suffixStarts = "{^["
 
 // A departure is a change to a rule of CommonMark. Several can be joined with "|".
 type departure uint8

@@ -20,7 +20,7 @@ type grammar struct {
 	blockRules  [256][]ruleOf[blockRule]
 	inlineRules [256][]ruleOf[inlineRule]
 
-	startsInline [256]bool // the bytes at which any inline syntax can start
+	startsInline [256]bool // any inline syntax has one of these bytes; "!" needs "[" too
 
 	blocks parser.Parser // leaves inline content unread
 	inline parser.Parser
@@ -61,7 +61,7 @@ func newGrammar(extensions []*extension, guessing bool) *grammar {
 		if g.inlineRules[c] != nil {
 			inlineStarts = append(inlineStarts, c)
 		}
-		g.startsInline[c] = g.inlineRules[c] != nil || strings.IndexByte("*_~`[<", c) >= 0
+		g.startsInline[c] = g.inlineRules[c] != nil && c != '!' || strings.IndexByte("*_~`[<", c) >= 0
 	}
 	g.blocks = parser.New(append(commonBlocks(g.departures),
 		parser.WithBlockParsers(
@@ -85,7 +85,7 @@ func (g *grammar) opening(l *lineStart, key byte, deep bool) (*opening, *extensi
 	l.guessing = g.guessing
 	for _, r := range g.blockRules[key] {
 		allowed := !deep || g.departs(anyIndentation) || r.rule.indented && !l.inParagraph
-		if !allowed {
+		if !allowed || !strings.Contains(l.line, r.rule.needs) {
 			continue
 		}
 		l.scan.budget.spend(1, stepsPerNode/4)
@@ -94,6 +94,16 @@ func (g *grammar) opening(l *lineStart, key byte, deep bool) (*opening, *extensi
 		}
 	}
 	return nil, nil
+}
+
+// mayOpen reports whether any rule under key need be asked about line.
+func (g *grammar) mayOpen(line string, key byte) bool {
+	for _, r := range g.blockRules[key] {
+		if strings.Contains(line, r.rule.needs) {
+			return true
+		}
+	}
+	return false
 }
 
 // opensBlock reports whether text, as a line of a paragraph and what follows it,
@@ -123,12 +133,10 @@ func (g *grammar) suffixStart(s string) int {
 
 // suffix is like suffixStart, and also returns the suffix's extension.
 func (g *grammar) suffix(s string) (start int, _ *extension) {
-	from := max(0, len(s)-maxSuffix)
-	at := strings.LastIndexAny(s[from:], suffixStarts)
+	at := suffixOpener(s)
 	if at < 0 {
 		return len(s), nil
 	}
-	at += from
 	start = len(strings.TrimRight(s[:at], " \t\n"))
 	if at > 0 && start == at {
 		return len(s), nil
@@ -139,4 +147,27 @@ func (g *grammar) suffix(s string) (start int, _ *extension) {
 		}
 	}
 	return len(s), nil
+}
+
+// suffixOpener returns the offset of the brace, bracket or caret with which a suffix of s
+// would start, or -1.
+func suffixOpener(s string) int {
+	from := max(0, len(s)-maxSuffix)
+	at := -1
+	switch {
+	case strings.HasSuffix(s, "}"):
+		at = strings.LastIndexByte(s[from:], '{')
+	case strings.HasSuffix(s, "]"):
+		at = strings.LastIndexByte(s[from:], '[')
+	default:
+		for i := len(s) - 1; i >= from && s[i] != ' ' && at < 0; i-- {
+			if s[i] == '^' {
+				at = i - from
+			}
+		}
+	}
+	if at < 0 {
+		return -1
+	}
+	return from + at
 }

@@ -120,7 +120,7 @@ func (r *inlineReader) read(src string, p place) []token {
 // hasSyntax reports whether s may be more than text.
 func (g *grammar) hasSyntax(s string) bool {
 	for i := range len(s) {
-		if g.startsInline[s[i]] {
+		if g.startsInline[s[i]] && !isInnerUnderscore(s, i) {
 			return true
 		}
 		if s[i] == '\n' && (i == 0 || s[i-1] <= ' ' || s[i-1] == '\\') { // perhaps a hard break
@@ -128,6 +128,14 @@ func (g *grammar) hasSyntax(s string) bool {
 		}
 	}
 	return false
+}
+
+// isInnerUnderscore reports whether s[i] is an underscore within a word, which is never emphasis.
+func isInnerUnderscore(s string, i int) bool {
+	if s[i] != '_' || i == 0 || i+1 == len(s) {
+		return false
+	}
+	return isAlphanumeric(s[i-1]) && isAlphanumeric(s[i+1])
 }
 
 // mayHaveBareLinks reports whether text outside links and code looks like an address.
@@ -149,13 +157,7 @@ func (r *inlineReader) mayHaveBareLinks() bool {
 }
 
 func looksLikeAddress(s string) bool {
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '@', c == ':' && strings.HasPrefix(s[i:], "://"), c == '.' && strings.HasSuffix(s[:i], "www"):
-			return true
-		}
-	}
-	return false
+	return strings.IndexByte(s, '@') >= 0 || strings.Contains(s, "://") || strings.Contains(s, "www.")
 }
 
 // parse returns the paragraph that p makes of r.src.

@@ -13,6 +13,9 @@ type blockRule struct {
 	// rule is asked about each line that would otherwise start indented code.
 	starts string
 
+	// needs is text that the first line must have. It spares most lines the call of read.
+	needs string
+
 	// indented lets the syntax be indented by four columns or more.
 	indented bool
 
@@ -126,9 +129,9 @@ const (
 
 // lineRule returns the rule for an atom or attachment that is one line, which
 // pattern matches whole.
-func lineRule(starts, leaf, pattern string) blockRule {
+func lineRule(starts, needs, leaf, pattern string) blockRule {
 	whole := regexp.MustCompile(`^(?:` + pattern + `)$`)
-	return blockRule{starts: starts, read: func(l *lineStart) *opening {
+	return blockRule{starts: starts, needs: needs, read: func(l *lineStart) *opening {
 		if !whole.MatchString(l.line) {
 			return nil
 		}

@@ -26,8 +26,9 @@ type tagSyntax struct {
 	size func(s string, b *budget) int
 
 	// start and end match the beginning of a start tag and of an end tag, and capture
-	// its name. start is anchored, and end is not.
+	// its name.
 	start, end *regexp.Regexp
+	endStart   string // what every end tag starts with
 
 	alone *regexp.Regexp // matches a tag that needs no end tag; may be nil
 
@@ -49,8 +50,8 @@ func (t *tagSyntax) read(s string, b *budget) tag {
 	}
 	source := s[:t.size(s, b)]
 	b.spend(len(source), 8)
-	if end := t.end.FindStringSubmatchIndex(source); end != nil && end[0] == 0 {
-		return tag{source, source[end[2]:end[3]], -1}
+	if end := t.end.FindStringSubmatch(source); end != nil {
+		return tag{source, end[1], -1}
 	}
 	start := t.start.FindStringSubmatch(source)
 	if start == nil {
@@ -76,6 +77,9 @@ func (t *tagSyntax) line(s string, b *budget) (tags []tag, size int) {
 	return tags, size
 }
 
+// maxTagStart bounds the length of a tag up to the end of its name.
+const maxTagStart = 96
+
 // hasEnd reports whether the file has an end tag with a name.
 func (t *tagSyntax) hasEnd(name string, scan *blockScan) bool {
 	if scan.endTags == nil {
@@ -83,8 +87,10 @@ func (t *tagSyntax) hasEnd(name string, scan *blockScan) bool {
 	}
 	if scan.endTags[t] == nil {
 		names := map[string]bool{}
-		for _, end := range t.end.FindAllStringSubmatch(scan.src, -1) {
-			names[end[1]] = true
+		for _, after := range strings.Split(scan.src, t.endStart)[1:] {
+			if end := t.end.FindStringSubmatch(t.endStart + after[:min(len(after), maxTagStart)]); end != nil {
+				names[end[1]] = true
+			}
 		}
 		scan.endTags[t] = names
 	}

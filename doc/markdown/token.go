@@ -78,9 +78,12 @@ func (r *inlineReader) text(end int) { r.characters(end, asProse) }
 func (r *inlineReader) characters(end int, mode textMode) {
 	s := r.src[:end]
 	for i := r.at; i < end; {
+		if isPlainAt(s, i) {
+			i++
+			continue
+		}
 		c, size, means := s[i], 1, ""
 		switch {
-		case c > '&' && c < utf8.RuneSelf && c != '\\':
 		case c == 0 || c >= utf8.RuneSelf:
 			var char rune
 			char, size = utf8.DecodeRuneInString(s[i:])
@@ -107,6 +110,15 @@ func (r *inlineReader) characters(end int, mode textMode) {
 		i += size
 	}
 	r.add(end, token{kind: literal})
+}
+
+// isPlainAt reports whether s[i] is surely itself, as most bytes are.
+func isPlainAt(s string, i int) bool {
+	c := s[i]
+	if c == ' ' {
+		return i+1 < len(s) && s[i+1] > ' '
+	}
+	return c > '&' && c < utf8.RuneSelf && c != '\\'
 }
 
 // isEscapable reports whether a backslash before c is an escape. In a cell, that for a pipe
