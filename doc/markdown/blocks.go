@@ -20,6 +20,10 @@ func commonBlocks(departures departure) []parser.Option {
 	if departures&fourSpaceItems != 0 {
 		items = fourSpaceListItems{items}
 	}
+	var list parser.BlockParser = lists{parser.NewListParser()}
+	if departures&flushBodies != 0 {
+		list, items = aroundFlushBodies{list}, aroundFlushBodies{items}
+	}
 	if departures&tagsAreNotHTML != 0 {
 		html = rawTextBlocks{html}
 	}
@@ -31,7 +35,7 @@ func commonBlocks(departures departure) []parser.Option {
 		parser.WithBlockParsers(
 			util.Prioritized[parser.BlockParser](underlines{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized[parser.BlockParser](lists{parser.NewListParser()}, 300),
+			util.Prioritized(list, 300),
 			util.Prioritized(items, 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),

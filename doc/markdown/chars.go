@@ -124,7 +124,8 @@ func newChars(f doc.Fragment) []char {
 
 // dropStrayWraps takes out each old line end that read as nothing between two characters
 // of Chinese or Japanese, and would now read as a space.
-func dropStrayWraps(chars []char) {
+func (s *speller) dropStrayWraps() {
+	chars := s.chars
 	for i := range chars {
 		c := &chars[i]
 		if c.r < utf8.RuneSelf || !strings.HasSuffix(c.raw, "\n") {
@@ -133,6 +134,7 @@ func dropStrayWraps(chars []char) {
 		joins := i+1 < len(chars) && htmlx.JoinsLines(c.r, chars[i+1].r) && slices.Equal(c.spans, chars[i+1].spans)
 		if !joins {
 			c.renew()
+			s.changedOld = true
 		}
 	}
 }

@@ -236,7 +236,13 @@ func (w *writer) taggedCode(c child, e codeEdit) {
 	if !dedent {
 		indent = spaces(b.fences.indent)
 	}
-	w.codeLines(e, indent, !dedent)
+	if b.isFlush() {
+		w.enter(frame{node: c.Node, base: b, started: true})
+		w.codeLines(e, "", false)
+		w.pop()
+	} else {
+		w.codeLines(e, indent, !dedent)
+	}
 	w.fenceLine(b, b.last, dedent)
 }
 

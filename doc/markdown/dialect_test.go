@@ -58,6 +58,7 @@ func TestReadDialects(t *testing.T) {
 		{"jekyll", "{% if a %}\nb {% endif %}", `source_block, p("b ", template)`},
 		{"hugo", "{\n\"a\": 1\n}\n## b {c=d}\n{{ e }}", `front_matter, heading("b", block_suffix), p("{{ e }}")`},
 		{"hugo", "{{< a >}}\n    {{% b %}}\n    c\n    {{% /b %}} {{% b %}}\n    d\n    {{% /b %}}\n{{< /a >}}", `tags(tags(p("c"), source_block, p("d")))`},
+		{"hugo", "- a\n  {{< b >}}\nc\n\n{{< /b >}}\n- d", `bullet_list(list_item(p("a"), tags(p("c"))), list_item(p("d")))`},
 		{"hugo", "a\n{{< b >}}\nc", `p("a ", template, " c")`},
 		{"mdx", "<A b=\">\"\n  c={'}'}>\n      d\n\n      ```\n</A>\n      ```\n</A>", `tags(p("d"), code_block("</A>"))`},
 		{"mdx", "a\n\n     - b\n\n<p>c {d}</p>", `p("a"), container(bullet_list(list_item(p("b")))), p(html_span("c "), html_span(template))`},

@@ -42,3 +42,17 @@ func ExampleRender() {
 	// - *one*
 	// - two
 }
+
+func ExampleDialect_Open() {
+	mkdocs, _ := markdown.LookupDialect("mkdocs")
+	source, err := mkdocs.Open([]byte("!!! tip \"Soil\"\n    Dig in {{ mulch }}.\n"), limit.Limits{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	tip := source.Doc().Content().First()
+	fmt.Println(tip)
+	fmt.Println(markdown.SyntaxOf(tip))
+	// Output:
+	// container(title("Soil"), paragraph("Dig in ", template, "."))
+	// {admonition false} true
+}

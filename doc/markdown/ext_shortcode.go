@@ -14,7 +14,7 @@ var shortcodes = &extension{
 	inlines: []inlineRule{{starts: "{", read: func(p inlinePlace) inlineMatch {
 		return inlineMatch{leaf: templateTag, size: shortcodeLen(p.rest, p.reader.budget)}
 	}}},
-	departures: templateAddresses | jsonFrontMatter,
+	departures: templateAddresses | flushBodies | jsonFrontMatter,
 
 	escape: escapeRule{
 		hazards: []hazard{preprocessed("{", `\{(\{)[<%]`)},
@@ -53,8 +53,11 @@ func readShortcodes(l *lineStart) *opening {
 		return nil // one that is only shown
 	}
 	o, outer := shortcodeTags.open(l)
+	if o == nil {
+		return nil
+	}
+	o.preprocessed = o.closes != nil
 	switch {
-	case o == nil:
 	case o.shape == asAtom && l.inParagraph && isValue(l):
 		return nil
 	case codeShortcodes.MatchString(outer.name):

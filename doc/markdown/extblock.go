@@ -43,6 +43,7 @@ type extensionBlock struct {
 	body    []text.Segment // of an atom or code
 	closing []text.Segment // one line or none
 	inBody  bool
+	flush   bool // its body lacks the indentation of the list items around it
 }
 
 func (n *extensionBlock) Kind() ast.NodeKind        { return kindExtension }
@@ -63,6 +64,7 @@ type blockScan struct {
 	learned    bool         // unclosed or widths has changed during this parse
 
 	endTags  map[*tagSyntax]map[string]bool // the names that have an end tag
+	flush    int                            // the open blocks that have a flush body
 	bodyLine bodyLine                       // used again for each line
 	htmlEnd  int                            // where the open HTML block ends, if that is known
 	strict   int                            // the end of a line that no paragraph may go on into
@@ -152,9 +154,47 @@ func (p extensionBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context)
 			n.width = width
 		}
 	}
+	if o.preprocessed && leavesItems(parent, scan.src[start+o.size:]) {
+		n.flush, n.indent, n.width = true, 0, 0
+		scan.flush++
+	}
 	n.head = append(n.head, line)
 	r.AdvanceToEOL()
 	return n, parser.NoChildren
+}
+
+// leavesItems reports whether parent is in list items and in no other container, and the
+// line after the one that rest ends is not indented.
+func leavesItems(parent ast.Node, rest string) bool {
+	_, next, _ := strings.Cut(rest, "\n")
+	if parent.Kind() != ast.KindListItem || next == "" || util.IsSpace(next[0]) {
+		return false
+	}
+	for n := parent; n.Parent() != nil; n = n.Parent() {
+		if n.Kind() != ast.KindList && n.Kind() != ast.KindListItem {
+			return false
+		}
+	}
+	return true
+}
+
+// aroundFlushBodies keeps a list or an item open, and takes nothing off the line, while a
+// block in it has a flush body.
+type aroundFlushBodies struct{ parser.BlockParser }
+
+func (p aroundFlushBodies) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
+	if scanOf(pc).flush == 0 {
+		return p.BlockParser.Continue(node, r, pc)
+	}
+	for _, open := range pc.OpenedBlocks() {
+		if n, ok := open.Node.(*extensionBlock); ok && n.flush {
+			break
+		}
+		if open.Node == node {
+			return parser.Continue | parser.HasChildren
+		}
+	}
+	return p.BlockParser.Continue(node, r, pc)
 }
 
 // lineStart describes the place at an offset, where a child of parent may start.
@@ -322,6 +362,9 @@ func (extensionBlocks) Close(node ast.Node, _ text.Reader, pc parser.Context) {
 	n, scan := node.(*extensionBlock), scanOf(pc)
 	if n.closes != nil && n.closing == nil || n.shape == asParagraph && n.body == nil {
 		scan.unclosed[n.start], scan.learned = true, true
+	}
+	if n.flush {
+		scan.flush--
 	}
 	if n.shape == asDefinition {
 		listDefinition(n)

@@ -59,6 +59,7 @@ const (
 	fourSpaceItems                          // the content of a list item is indented by four, whatever its marker
 	anyTaskStatus                           // any character may stand in a task's box
 	templateAddresses                       // an address may hold a template tag, spaces and all
+	flushBodies                             // some blocks are [opening.preprocessed]
 	jsonFrontMatter                         // a file may start with a JSON object
 )
 

@@ -17,6 +17,7 @@ type fences struct {
 	indent    int  // the columns before the opening, in its container
 	headLast  int  // the last line of the opening; the one above the block if it has none
 	markerLen int  // of a definition, with the space after it
+	flush     bool // the lines after the opening lack the prefixes of the containers around it
 	closed    bool // the block's last line is a closing line
 }
 
@@ -33,7 +34,7 @@ func (b *builder) extensionBlock(k *block, n *extensionBlock, at nesting) {
 		k.node = n.extension.leaf(n.leaf, b.source(lines))
 		return
 	}
-	k.fences = &fences{indent: n.indent, headLast: k.first + len(n.head) - 1, closed: n.closing != nil}
+	k.fences = &fences{indent: n.indent, headLast: k.first + len(n.head) - 1, closed: n.closing != nil, flush: n.flush}
 	k.last = max(k.first, k.fences.headLast)
 	k.width, k.form = int32(max(n.width, 0)), hanging
 	if n.closing != nil {

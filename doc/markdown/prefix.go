@@ -48,6 +48,9 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 	if b.parent == nil {
 		return cursor{pos: f.starts[line]}, true
 	}
+	if b.isFlush() && line > b.fences.headLast {
+		return cursor{pos: f.starts[line]}, true
+	}
 	c, whole = f.inside(b.parent, line)
 	if !whole {
 		return c, false
@@ -85,6 +88,9 @@ func (f *file) inside(b *block, line int) (c cursor, whole bool) {
 	}
 	return past(strings.Index(f.text[b.start:], "]:") + 2), true
 }
+
+// isFlush reports whether b, which may be nil, has a body without the prefixes around it.
+func (b *block) isFlush() bool { return b != nil && b.fences != nil && b.fences.flush }
 
 // markerGap returns the columns between the marker that ends at c and its content.
 func (f *file) markerGap(c cursor) int {
@@ -192,7 +198,11 @@ func (w *writer) afterMarker() bool {
 func (w *writer) newLine(text string) { w.prefixed(text, -1) }
 
 func (w *writer) prefixed(text string, line int) {
+	start := len(w.out)
 	for i := range w.frames {
+		if w.frames[i].base.isFlush() {
+			w.out = w.out[:start]
+		}
 		if f := &w.frames[i]; f.started {
 			w.out = append(w.out, f.rest...)
 		} else {

@@ -95,6 +95,10 @@ type opening struct {
 	// freeIndent says that a body with a closing line may be indented as it likes.
 	// Otherwise it is indented as the opening is.
 	freeIndent bool
+
+	// preprocessed says that the block is taken out before Markdown is read. In a list
+	// item, its body then need not have the item's indentation.
+	preprocessed bool
 }
 
 // A shape is what a block of an extension holds.

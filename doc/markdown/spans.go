@@ -162,8 +162,8 @@ func mergeSpans(chars []char, touched map[[2]*span]bool) {
 			switch {
 			case slices.Contains(before.spans, right), slices.Contains(after.spans, left):
 				// They are the same span, or one is inside the other.
-			case bothOld && right.role() == doc.Link:
-				// Two links side by side read as they should.
+			case bothOld && (right.role() == doc.Link || right.fixed || left.fixed):
+				// Two links, elements or roles side by side read as they should.
 			case bothOld && left.closeAt+len(left.close) == right.openAt:
 				// The owner wrote them so.
 			case touched[[2]*span{left, right}] && !before.marks.Equal(after.marks):

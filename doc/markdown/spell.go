@@ -87,7 +87,7 @@ func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) err
 	s.want = content
 	s.chars = newChars(content)
 	carryOver(s.chars, oldChars, hunks)
-	dropStrayWraps(s.chars)
+	s.dropStrayWraps()
 	if len(hunks) == 0 {
 		s.keepUnlinked(oldChars)
 	}
