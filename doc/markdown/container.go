@@ -45,12 +45,18 @@ func (w *writer) extensionContainer(c child) {
 
 	w.enter(f)
 	body, old := bodyOf(kids), b.body()
-	if len(body) > 0 && len(old) > 0 {
+	switch {
+	case len(body) == 0:
+	case len(old) > 0:
 		w.copyLines(b, b.fences.headLast+1, old[0].first)
-	}
-	w.siblings(body)
-	if len(body) > 0 && len(old) > 0 {
+		w.siblings(body)
 		w.copyLines(b, old[len(old)-1].last+1, b.bodyEnd())
+	case is(c.Node, activeContainer): // some renderers read Markdown between tags only so
+		w.newLine("")
+		w.siblings(body)
+		w.newLine("")
+	default:
+		w.siblings(body)
 	}
 	w.pop()
 

@@ -57,6 +57,9 @@ func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
 	}
 	content := raw.fromPage(source.Doc().Content())
 	unpaired := unpairedTags(src)
+	if slices.ContainsFunc(unpaired, isMalformed) {
+		return false
+	}
 	if len(unpaired) > 0 {
 		content = doc.NewFragment(newKept(openingTag, strings.Join(unpaired, ""))).Append(content)
 	}
@@ -71,6 +74,11 @@ var (
 	// mayHaveText matches at least all HTML that has text or an image.
 	mayHaveText = regexp.MustCompile(`>\s*[^\s<]|(?i:<img)`)
 )
+
+var bareTag = regexp.MustCompile(`^</?[a-z][a-z0-9-]*>$`)
+
+// isMalformed reports whether a tag with no attributes is one to HTML, but not to Markdown.
+func isMalformed(tag string) bool { return !bareTag.MatchString(tag) }
 
 // isEditable reports whether the page d shows text or an image, and no more of a
 // template tag than was read as one. A whole page, with a head, is not.
