@@ -179,7 +179,7 @@ func outline(d *doc.Node) string {
 		case n.Source() != "":
 			out.WriteString(strings.Join(strings.Fields(n.Source()), ""))
 		default:
-			attrs, _ := n.Attrs().MarshalJSON()
+			attrs, _ := n.Attrs().With("open", strings.TrimSpace(n.Attrs().String("open"))).MarshalJSON()
 			if n.Role() != doc.Paragraph && n.Role() != doc.TableHeader && n.Role() != doc.TableCell {
 				out.WriteString("<" + n.Type().Name() + string(attrs))
 			}
