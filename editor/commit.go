@@ -196,6 +196,9 @@ func (s *state) publish(tx *transaction, change Change) {
 	if s.file != nil {
 		s.doc = s.file.Doc() // equal, and made of the nodes that the next save knows
 	}
+	if b := s.branch; b != nil {
+		b.commits, b.changes = append(b.commits, tx), append(b.changes, change)
+	}
 	s.events.add(change)
 }
 

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/stet-engine/stet/internal/diff"
@@ -59,6 +60,19 @@ func (s *state) retry(ctx context.Context, save bool, do func() error) error {
 	if s.replica != nil {
 		return s.retryStored(ctx, do)
 	}
+	err := s.retryBusy(ctx, save, do)
+	if s.awaitFile(ctx, err) {
+		return s.retryBusy(ctx, save, do)
+	}
+	return err
+}
+
+// awaitFile reports whether err came of a file that was only away for another program's save.
+func (s *state) awaitFile(ctx context.Context, err error) bool {
+	return errors.Is(err, fs.ErrNotExist) && s.disk.file != nil && s.disk.file.Await(ctx)
+}
+
+func (s *state) retryBusy(ctx context.Context, save bool, do func() error) error {
 	return safefile.Retry(ctx, func() error {
 		s.mu.Lock()
 		defer s.unlock()
@@ -143,9 +157,15 @@ func (e *Editor) Reload() error {
 	if e.disk.file == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), reloadWait)
-	defer cancel()
-	err := e.retry(ctx, false, e.reload)
+	try := func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), reloadWait)
+		defer cancel()
+		return e.retryBusy(ctx, false, e.reload)
+	}
+	err := try()
+	if e.awaitFile(context.Background(), err) {
+		err = try()
+	}
 	if errors.Is(err, ErrBusy) {
 		return nil
 	}

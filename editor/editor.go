@@ -91,6 +91,7 @@ type state struct {
 	history   history
 	journal   journal
 	events    events
+	branch    *branch // nil unless it is one
 	logs      []*changeLog
 	attempt   attempt // the change that is being tried
 }

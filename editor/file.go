@@ -64,6 +64,9 @@ func open(name, path string, file safefile.File, opts Options) (*Editor, error) 
 	if formats.OfFile(name) == nil {
 		return nil, fileTypeError(name)
 	}
+	if err := safefile.Recover(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
 	data, err := file.Read(opts.Limits.OrDefault().DocumentBytes)
 	if err != nil {
 		return nil, err
@@ -86,13 +89,19 @@ func OpenBytes(name string, data []byte, opts Options) (*Editor, error) {
 	return openBytes(name, "", data, opts)
 }
 
+// OpenBytesIn is like [OpenBytes] for a file that is, or will be, called name in the
+// folder dir. Its site tells its dialect.
+func OpenBytesIn(dir, name string, data []byte, opts Options) (*Editor, error) {
+	return openBytes(name, filepath.Dir(filepath.Join(dir, name)), data, opts)
+}
+
 // openBytes is OpenBytes for a file in the folder dir, whose site may tell its dialect.
 func openBytes(name, dir string, data []byte, opts Options) (*Editor, error) {
 	f := formats.OfFile(name)
 	if f == nil {
 		return nil, fileTypeError(name)
 	}
-	data = bytes.Clone(data)
+	data = append([]byte{}, data...)
 	reading := format.Options{Name: name, Dialect: opts.Dialect, Limits: opts.Limits.OrDefault()}.Detected(f, dir)
 	file, err := filestate.Open(f, data, reading)
 	if err != nil {
@@ -101,9 +110,11 @@ func openBytes(name, dir string, data []byte, opts Options) (*Editor, error) {
 	opts.ID = cmp.Or(opts.ID, name)
 	e := newEditor(file.Doc(), f, opts, command.DefaultToolbar+" "+command.TableToolbar)
 	e.reading, e.file, e.disk.saved = reading, file, data
-	e.revision = int(crc32.ChecksumIEEE(data) >> 2)
+	e.revision = firstRevision(data)
 	return e, nil
 }
+
+func firstRevision(data []byte) int { return int(crc32.ChecksumIEEE(data) >> 2) }
 
 // Dialect returns the name of the file's Markdown dialect, or "" if none is known.
 func (e *Editor) Dialect() string { return e.reading.Dialect }

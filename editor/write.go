@@ -8,6 +8,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/trace"
 )
 
 // A Request is ops to run in order as one transaction, each on the result of
@@ -41,6 +42,7 @@ type Result struct {
 
 	oldFile, newFile *filestate.State // nil if there is no file
 	written          bool             // some of its content went into the file as it was written
+	trace            trace.Trace
 }
 
 // An OpResult says what one op did.
@@ -81,7 +83,7 @@ func (e *Editor) write(req Request) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Revision: e.revision, Before: e.doc, After: tx.Doc(),
-		Skipped: outcome.Skipped, Removed: outcome.Removed, Respelled: tx.respelled, oldFile: e.file, newFile: tx.file}
+		Skipped: outcome.Skipped, Removed: outcome.Removed, Respelled: tx.respelled, oldFile: e.file, newFile: tx.file, trace: tx.Trace()}
 	result.written = len(tx.passages) > 0
 	for _, count := range outcome.Counts {
 		result.Ops = append(result.Ops, OpResult{Count: count})

@@ -100,7 +100,7 @@ func (c *Call) run(ctx context.Context, raw json.RawMessage) (any, error) {
 	if err := tool.input.checkProperties("", c.Args, own); err != nil {
 		return nil, err
 	}
-	if c.ID != "" {
+	if c.ID != "" && !tool.unbound {
 		release, err := c.bind(c.ID)
 		if err != nil {
 			return nil, err
@@ -138,6 +138,9 @@ func (c *Call) bind(id string) (release func(), err error) {
 		return nil, err
 	}
 	c.ID, c.id, c.document = id, id, c.Set.document(id, c.live)
+	if c.document != nil {
+		c.document = c.document.WithContext(c.ctx)
+	}
 	c.Editor = c.view(c.live, c.document)
 	return release, nil
 }
@@ -172,6 +175,14 @@ func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
 		return nil, nil, own(err)
 	}
 	return c.view(e, c.Set.document(id, e)), release, nil
+}
+
+// OpenContext is like [Call.Open], and gives the library ctx in place of the call's own context.
+func (c *Call) OpenContext(ctx context.Context, id string) (e *editor.Editor, release func(), err error) {
+	own := c.ctx
+	c.ctx = ctx
+	defer func() { c.ctx = own }()
+	return c.Open(id)
 }
 
 func (c *Call) permit(id string) error {

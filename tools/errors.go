@@ -127,6 +127,7 @@ type failure struct {
 	OK       bool     `json:"ok"`
 	Error    Token    `json:"error"`
 	Message  string   `json:"message"`
+	ID       string   `json:"id,omitempty"` // of the file that stopped a write to several
 	Op       *int     `json:"op,omitempty"`
 	Count    *int     `json:"count,omitempty"`
 	Contexts []string `json:"contexts,omitempty"`
@@ -142,6 +143,9 @@ func (c *Call) failure(err error) Reply {
 	}
 	reason = strings.TrimSuffix(tokens.Abbreviate(reason, 500), ".")
 	f := failure{Error: kind.token, Message: reason + ". " + c.Set.named(c.advice(kind, err))}
+	if file, ok := errors.AsType[*fileError](err); ok {
+		f.ID = file.id
+	}
 	if op, ok := errors.AsType[*editor.OpError](err); ok {
 		f.Op = &op.Index
 	} else if item, ok := errors.AsType[*itemError](err); ok {

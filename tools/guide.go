@@ -16,7 +16,7 @@ var guideIntro string
 // Guide returns the manual of s's tools in Markdown, made from its catalog.
 func (s *Set) Guide() string {
 	var b strings.Builder
-	b.WriteString(guideIntro + reviewGuide(s.opts) + "\n## Tools\n")
+	b.WriteString(guideIntro + s.filesGuide() + reviewGuide(s.opts) + "\n## Tools\n")
 	for _, tool := range s.catalog {
 		var hints []string
 		for hint, on := range map[string]bool{"read-only": tool.Annotations.ReadOnly,

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -163,8 +164,13 @@ func summarizeProposal(p review.Proposal) proposal {
 	return out
 }
 
-func submitProposal(_ context.Context, c *Call) (any, error) {
+func submitProposal(ctx context.Context, c *Call) (any, error) {
 	p, err := c.document.Submit(c.Set.agent, c.Args.String("summary"))
+	if errors.Is(err, review.ErrNoDraft) {
+		if reply, err := c.submitFolderProposal(ctx); reply != nil || err != nil {
+			return reply, err
+		}
+	}
 	return joinObjects(map[string]int{"revision": c.live.Revision()}, summarizeProposal(p), staging{new(0),
 		c.Set.named("The owner now accepts or rejects each change. openleaf_get_view lists the proposal until then. A further write starts a new draft.")}), err
 }

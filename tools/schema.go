@@ -107,3 +107,8 @@ func portable(s *jsonschema.Schema) *jsonschema.Schema {
 	strip(s)
 	return s
 }
+
+// addField adds an optional field to the schema of an object.
+func addField(object *jsonschema.Schema, f Field) {
+	object.Properties[f.Name], object.PropertyOrder = f.Schema, append(slices.Clip(object.PropertyOrder), f.Name)
+}

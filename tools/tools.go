@@ -20,6 +20,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/joint"
+	"github.com/stet-engine/stet/internal/sibling"
 )
 
 // DefaultPrefix starts every tool's name unless the host sets another.
@@ -145,15 +147,17 @@ type shared struct {
 	opts    Options
 	catalog []*entry
 	editors registry
+	files   joint.Files // nil unless the library is a folder
 }
 
 type entry struct {
 	Definition
-	name   string // with the prefix
-	schema json.RawMessage
-	input  *validator
-	own    bool // it is not one of Options.Extra
-	aside  bool // it writes to the review store, never to a document
+	name    string // with the prefix
+	schema  json.RawMessage
+	input   *validator
+	own     bool // it is not one of Options.Extra
+	aside   bool // it writes to the review store, never to a document
+	unbound bool // its id names a file that is yet to be
 }
 
 // unstaged reports whether e acts in ways that neither a diff nor a draft can hold.
@@ -166,7 +170,11 @@ func New(opts Options, editors ...*editor.Editor) *Set {
 	opts.MaxChars = min(max(cmp.Or(opts.MaxChars, DefaultMaxChars), MinMaxChars), DefaultMaxChars)
 	opts.Author = cmp.Or(opts.Author, "agent")
 	s := &Set{&shared{opts: opts}, "agent-" + rand.Text()[:8]}
-	entries := withReview(builtin(), opts)
+	entries := builtin()
+	if s.files, _ = sibling.Find[joint.Files](opts.Library); s.files != nil {
+		entries = withFiles(entries)
+	}
+	entries = withReview(entries, opts)
 	for _, d := range opts.Extra {
 		entries = append(slices.Clip(entries), compile(d))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 
@@ -122,7 +123,8 @@ func writeOne(kind string) func(context.Context, *Call) (any, error) {
 		return struct {
 			Command string `json:"command,omitempty"`
 			written
-		}{op.Command, summarize(result)}, err
+			linkReport
+		}{op.Command, summarize(result), c.brokenBy(result).withoutAddresses()}, err
 	}
 }
 
@@ -173,18 +175,34 @@ func edit(ctx context.Context, c *Call) (any, error) {
 		Diff         string     `json:"diff"`
 		Skipped      []skip     `json:"skipped"`
 		SkippedCount int        `json:"skipped_count,omitempty"`
-	}{written: summarize(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped)}
+		linkReport
+	}{written: summarize(result), linkReport: c.brokenBy(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped)}
 	for _, op := range result.Ops {
 		reply.Ops = append(reply.Ops, opResult(op))
 	}
-	var diff strings.Builder
-	limit := min(maxDiff, c.MaxChars()/3)
-	for line := range result.Diff() {
-		if diff.Len() > 4*limit {
+	diff := newDiffText(c.MaxChars())
+	diff.addAll(result.Diff())
+	reply.Diff = diff.String()
+	return reply, nil
+}
+
+// A diffText is the start of a diff, for a result.
+type diffText struct {
+	text  strings.Builder
+	limit int
+}
+
+func newDiffText(maxChars int) *diffText { return &diffText{limit: min(maxDiff, maxChars/3)} }
+
+func (d *diffText) full() bool      { return d.text.Len() > 4*d.limit }
+func (d *diffText) add(line string) { d.text.WriteString(doc.Abbreviate(line, 300) + "\n") }
+func (d *diffText) String() string  { return tokens.Abbreviate(d.text.String(), d.limit) }
+
+func (d *diffText) addAll(lines iter.Seq[string]) {
+	for line := range lines {
+		if d.full() {
 			break
 		}
-		diff.WriteString(doc.Abbreviate(line, 300) + "\n")
+		d.add(line)
 	}
-	reply.Diff = tokens.Abbreviate(diff.String(), limit)
-	return reply, nil
 }

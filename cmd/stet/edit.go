@@ -17,11 +17,13 @@ import (
 func editCommand() command {
 	return command{
 		name:    "edit",
-		args:    "FILE [--find TEXT --replace TEXT] [flags]",
-		summary: "Edit a file, and print the change as a unified diff",
+		args:    "PATH [--find TEXT --replace TEXT] [flags]",
+		summary: "Edit a file or a folder, and print the change as a unified diff",
 		help: `The text to find is what a reader sees, with no markup, within one block. It must
 match once, unless --all or --occurrence is given. Only the bytes of the edit
 change, and an edit that fails changes nothing.
+
+PATH can be a folder or a quoted glob. Then all of its files change, or none.
 
 Without --find, it reads ops as JSON from standard input: one op, an array of
 them, or an object with "ops", "base_revision" and "dry_run". Ops can also insert,
@@ -30,6 +32,8 @@ move, format and set attributes; 'stet skill' describes them.
 Examples:
   stet edit guide.md --find "30 days" --replace "60 days"
   stet edit page.html --find Acme --all --html "<b>Acme Cloud</b>" --dry-run
+  stet edit docs --find Acme --replace Zenith --all
+  stet edit guide.md --find Setup --replace Installing --update-links
   echo '{"op":"delete","text":"no longer","scope":"block"}' | stet edit guide.md`,
 		setup: func(flags *flag.FlagSet) action {
 			e := &editFlags{
@@ -43,23 +47,21 @@ Examples:
 				ignoreCase:   flags.Bool("ignore-case", false, "match upper and lower case alike"),
 				scope:        choiceFlag(flags, "scope", "widen the match to a `SCOPE`", "text", "block", "item", "row", "section", "document"),
 				baseRevision: flags.Int("base-revision", 0, "edit only if the file is still at revision `N`"),
-				dryRun:       flags.Bool("dry-run", false, "print the diff, and leave the file alone"),
-				json:         flags.Bool("json", false, "print the result as JSON, in place of the diff"),
-				name:         flags.String("name", "", "the `NAME` that 'stet log' shows for the edit"),
-				opts:         fileFlags(flags),
+				updateLinks:  flags.Bool("update-links", false, "mend the links to renamed headings, in the whole site"),
+				writeFlags:   declareWriteFlags(flags),
 			}
+			flags.BoolVar(e.dryRun, "dry-run", false, "print the diff, and leave the file alone")
 			return e.run
 		},
 	}
 }
 
 type editFlags struct {
+	writeFlags
 	set                                  *flag.FlagSet
 	find, replace, html, markdown, scope *string
-	name                                 *string
-	all, ignoreCase, dryRun, json        *bool
+	all, ignoreCase, updateLinks         *bool
 	occurrence, baseRevision             *int
-	opts                                 *editor.Options
 }
 
 // An editReply is what the command shows of the edit tool's envelope.
@@ -68,7 +70,7 @@ type editReply struct {
 	Contexts, Removed       []string
 	Respelled               bool
 	Ops                     []struct{ Count int }
-	Skipped                 []struct{ Reason, Context string }
+	Skipped                 []struct{ ID, Reason, Context string }
 	SkippedCount            int `json:"skipped_count"`
 }
 
@@ -79,6 +81,9 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 	}
 	request, err := f.request(con)
 	if err != nil {
+		return err
+	}
+	if handled, err := f.editMany(ctx, con, name, request); handled {
 		return err
 	}
 	// A dry run is a real edit that is never saved, since its diff needs the bytes.
@@ -158,6 +163,9 @@ func (f *editFlags) request(con *console) (request doc.Attrs, err error) {
 		request = request.With("ops", []any{op})
 	} else {
 		request, err = readRequest(con, f.opts.Limits.DocumentBytes)
+	}
+	if *f.updateLinks {
+		request = request.With("update_links", true)
 	}
 	if given(f.set, "base-revision") {
 		request = request.With("base_revision", *f.baseRevision)
@@ -263,7 +271,7 @@ func (r editReply) explain(con *console, name string) {
 // caveats says where an edit did less or more than was asked.
 func (r editReply) caveats(con *console) {
 	for _, s := range r.Skipped {
-		con.notef("skipped (%s): %s", s.Reason, oneLine(s.Context))
+		con.notef("skipped (%s): %s", s.Reason, oneLine(strings.TrimPrefix(s.ID+": "+s.Context, ": ")))
 	}
 	if more := r.SkippedCount - len(r.Skipped); more > 0 {
 		con.notef("skipped %d more", more)

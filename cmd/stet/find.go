@@ -110,14 +110,19 @@ func (s *search) report(err error) {
 	}
 }
 
-// filesIn returns the paths of the files that serving dir would offer.
+// filesIn returns the paths of the files that serving dir would offer, less some that cannot match.
 func (s *search) filesIn(ctx context.Context, dir string) ([]string, error) {
-	files, err := folder.Open([]string{dir}, folder.Options{NoIgnore: s.noIgnore})
+	files, err := folder.Open([]string{dir}, folder.Options{Editor: s.opts, NoIgnore: s.noIgnore})
 	if err != nil {
 		return nil, err
 	}
 	defer files.Close()
+	ctx, erase := s.con.withProgress(ctx)
+	defer erase()
 	names, err := files.IDs(ctx)
+	if err == nil {
+		names, err = files.Candidates(ctx, names, s.query.Text)
+	}
 	for i, id := range names {
 		names[i] = filepath.Join(dir, filepath.FromSlash(id))
 	}

@@ -20,7 +20,10 @@ func commands() []command {
 	return []command{
 		demoCommand(),
 		editCommand(),
+		createCommand(),
+		moveCommand(),
 		findCommand(),
+		checkCommand(),
 		outlineCommand(),
 		convertCommand(),
 		serveCommand(),

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
@@ -27,6 +26,7 @@ a terminal or a pipe. It is safe to run while 'stet serve' does.
 The flags do the same from a script. CHANGES is "all", or for one file numbers
 from --list with commas between: 2 is proposal 2, and 2.1 its first change. A
 change whose text was edited since is a conflict; then that file stays as it is.
+A proposal for several files has a number like F1, and is decided as a whole.
 
 Examples:
   stet review docs
@@ -70,7 +70,7 @@ func (r *reviewFlags) decidesAll() bool {
 	return r.accept+r.reject == "all" && !r.given("comment", "resolve", "reopen")
 }
 
-func (r *reviewFlags) run(_ context.Context, con *console, args []string) error {
+func (r *reviewFlags) run(ctx context.Context, con *console, args []string) error {
 	acts := r.given("accept", "reject", "comment", "resolve", "reopen")
 	switch err := atMost(1, args); {
 	case err != nil:
@@ -82,6 +82,11 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 	case r.given("occurrence") && !r.given("on"):
 		return usagef("--occurrence needs --on")
 	}
+	talk := newDialogue(con, r.name, *r.opts)
+	if r.namesFolderProposals() {
+		_, err := r.reviewFolderProposals(ctx, talk, args[0], acts)
+		return err
+	}
 	names, folder := args, ""
 	var unread error
 	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
@@ -90,7 +95,6 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 			return usagef("%s is a folder, and these flags act on one file", folder)
 		}
 	}
-	talk := newDialogue(con, r.name, *r.opts)
 	listed := 0
 	errs, reported := []error{unread}, error(nil)
 	for _, name := range names {
@@ -114,7 +118,9 @@ func (r *reviewFlags) run(_ context.Context, con *console, args []string) error 
 			errs = append(errs, err)
 		}
 	}
-	err := cmp.Or(errors.Join(errs...), reported)
+	n, err := r.reviewFolderProposals(ctx, talk, args[0], acts) // last, since they may move files
+	listed += n
+	err = cmp.Or(errors.Join(errs...), err, reported)
 	switch {
 	case r.list && !r.json && listed == 0 && err == nil:
 		con.printf("Nothing to review.\n")
@@ -203,7 +209,7 @@ func withMatchAdvice(err error) error {
 // out drafts, and what is taken already.
 func pick(proposals []review.Proposal, list string, taken map[string]bool) ([]review.Change, error) {
 	var picked []review.Change
-	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+	for _, item := range splitNumbers(list) {
 		before := len(picked)
 		for _, p := range proposals {
 			for _, c := range p.Changes {

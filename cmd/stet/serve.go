@@ -192,6 +192,8 @@ func (s serving) offers(d tools.Definition) bool {
 	switch {
 	case s.toolSet == "lean" && slices.Contains(notLean, d.Name):
 		return false
+	case s.manualSave && (d.Name == "create_file" || d.Name == "move_file"): // which cannot wait for a save
+		return false
 	case s.comments:
 		return s.write || !d.UsesWrite
 	}

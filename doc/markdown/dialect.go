@@ -17,6 +17,7 @@ type Dialect struct {
 	name       string
 	extensions []*extension // where two could start at one place, the first wins
 	spelling   spelling
+	slugs      slugRule
 
 	compile  sync.Once
 	compiled *grammar

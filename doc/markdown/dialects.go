@@ -6,11 +6,13 @@ var dialects = []*Dialect{
 	{
 		name:       "github",
 		spelling:   githubSpelling,
+		slugs:      githubSlugs,
 		extensions: withCommon(emoji),
 	},
 	{
 		name:     "mkdocs",
 		spelling: mkdocsSpelling,
+		slugs:    mkdocsSlugs,
 		extensions: withCommon(
 			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, wholeElements, fourSpaceLists,
 			definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
@@ -20,6 +22,7 @@ var dialects = []*Dialect{
 	{
 		name:     "jekyll",
 		spelling: jekyllSpelling,
+		slugs:    jekyllSlugs,
 		extensions: withCommon(
 			liquidTags, markdownInHTML, wholeElements, definitionLists, abbreviations,
 			attributeLines, attributeSuffixes, spanAttributes,
@@ -28,16 +31,19 @@ var dialects = []*Dialect{
 	{
 		name:       "hugo",
 		spelling:   hugoSpelling,
+		slugs:      hugoSlugs,
 		extensions: withCommon(shortcodes, definitionLists, attributeLines, attributeSuffixes, bracketMath),
 	},
 	{
 		name:       "mdx",
 		spelling:   mdxSpelling,
+		slugs:      githubSlugs,
 		extensions: withCommon(esm, mdxCodeBlocks, jsx, mdxLayout, colonFences, headingIDs),
 	},
 	{
 		name:     "myst",
 		spelling: mystSpelling,
+		slugs:    mystSlugs,
 		extensions: withCommon(
 			activeDirectives, directives, colonFences, labels, lineComments, templateTags, definitionLists, fieldLists,
 			roles, leadingAttributes, attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
@@ -46,6 +52,7 @@ var dialects = []*Dialect{
 	{
 		name:     "vitepress",
 		spelling: vitepressSpelling,
+		slugs:    vitepressSlugs,
 		extensions: withCommon(
 			codeImports, vueTemplates, colonFences, tablesOfContents,
 			attributeLines, attributeSuffixes, spanAttributes, emoji,
@@ -54,6 +61,7 @@ var dialects = []*Dialect{
 	{
 		name:     "pandoc",
 		spelling: pandocSpelling,
+		slugs:    pandocSlugs,
 		extensions: withCommon(
 			codeCells, shortcodes, colonFences, gridTables, tableCaptions, definitionLists, citations,
 			attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
@@ -62,6 +70,7 @@ var dialects = []*Dialect{
 	{
 		name:       "obsidian",
 		spelling:   obsidianSpelling,
+		slugs:      obsidianSlugs,
 		extensions: withCommon(vaultScripts, wikilinks, highlights, percentComments, blockIDs, taskStatuses),
 	},
 }

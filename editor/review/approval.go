@@ -57,6 +57,7 @@ type Approver func(ctx context.Context, ask Ask) (Answer, error)
 
 // Approvals makes calls wait for their owner.
 type Approvals struct {
+	approvalDoor
 	approver Approver
 	grants   *Grants
 
@@ -81,7 +82,9 @@ func NewApprovals(approver Approver, grants *Grants) *Approvals {
 	if grants == nil {
 		grants = NewGrants(Memory())
 	}
-	return &Approvals{approver: approver, grants: grants}
+	a := &Approvals{approver: approver, grants: grants}
+	a.approvalDoor = sibling.To(approvalInternals{a})
+	return a
 }
 
 // Grants returns what a remembers.

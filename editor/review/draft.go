@@ -305,7 +305,7 @@ func (d *Document) finish(agent string, change func(*storedProposal)) (*storedPr
 	if r.proposal == 0 { // its first write has yet to run
 		return nil, ErrNoDraft
 	}
-	p, err := r.update(r.store.update, d.editor.Doc(), change)
+	p, err := r.update(d.update, d.editor.Doc(), change)
 	if err == nil || r.proposal == 0 {
 		r.end()
 	}

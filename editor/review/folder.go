@@ -34,7 +34,7 @@ const (
 )
 
 func private(name string) bool {
-	return strings.HasSuffix(name, logSuffix) || oldRunFile.MatchString(name)
+	return strings.HasSuffix(name, logSuffix) || oldRunFile.MatchString(name) || name == fileName("", jointKind)
 }
 
 // Folder returns the store in dir/.stet. That folder is made when there is first
@@ -222,11 +222,16 @@ func (f folder) read(name string) (data []byte, err error) {
 	return data, err
 }
 
+// createTemp makes the file that is to replace the one at path.
+func createTemp(root *os.Root, path string) (*os.File, error) {
+	_ = root.Remove(path + tempSuffix) // the caller holds a lock, so one that is there is from a crash
+	return root.OpenFile(path+tempSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
 func (f folder) write(name string, data []byte) error {
 	return f.with(true, name, func(root *os.Root, path string) error {
-		temp := path + ".tmp" // the caller holds a lock, so one that is there is from a crash
-		_ = root.Remove(temp)
-		file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		temp := path + tempSuffix
+		file, err := createTemp(root, path)
 		if err != nil {
 			return err
 		}
@@ -241,6 +246,36 @@ func (f folder) write(name string, data []byte) error {
 		safefile.SyncDir(root, filepath.Dir(path))
 		return nil
 	})
+}
+
+func (f folder) syncingLater(b *batch) backend { return batchedFolder{f, b} }
+
+// A batchedFolder leaves it to a batch to sync what it writes.
+type batchedFolder struct {
+	folder
+	batch *batch
+}
+
+func (f batchedFolder) sync(name string) error {
+	f.batch.add(f.path(name), nil)
+	return nil
+}
+
+func (f batchedFolder) write(name string, data []byte) error {
+	err := f.with(true, name, func(root *os.Root, path string) error {
+		file, err := createTemp(root, path)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(data)
+		return errors.Join(err, file.Close())
+	})
+	if err == nil {
+		f.batch.add(f.path(name), func() error {
+			return f.with(false, name, func(root *os.Root, path string) error { return root.Rename(path+tempSuffix, path) })
+		})
+	}
+	return err
 }
 
 var errNotRegular = errors.New("not a regular file")

@@ -83,7 +83,7 @@ func (d *Document) Resume(agent, author string, proposal int) error {
 	}
 	r.number(0)
 	var f proposalsFile
-	err := d.store.update(d.id, proposalsKind, &f, func() error {
+	err := d.update(d.id, proposalsKind, &f, func() error {
 		f.upgrade(d.editor.Doc())
 		p := f.get(proposal)
 		switch {

@@ -15,6 +15,7 @@
 package review
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -55,6 +56,7 @@ type Options struct {
 
 // A Desk holds the threads, proposals and runs of the documents in one store.
 type Desk struct {
+	door
 	store *Store
 	opts  Options
 
@@ -68,7 +70,9 @@ func New(store *Store, opts Options) *Desk {
 	if opts.RunBytes <= 0 {
 		opts.RunBytes = 32 << 20
 	}
-	return &Desk{store: store, opts: opts, open: map[place]weak.Pointer[Document]{}}
+	k := &Desk{store: store, opts: opts, open: map[place]weak.Pointer[Document]{}}
+	k.door = sibling.To(internals{k})
+	return k
 }
 
 // A place is where a document's files are.
@@ -84,7 +88,8 @@ type Document struct {
 	editor *editor.Editor
 	name   string // the id that it was opened as
 	stop   func()
-	run    liveRun // used only under the editor's lock
+	ctx    context.Context // nil unless from WithContext
+	run    liveRun         // used only under the editor's lock
 }
 
 // Open returns the document that is stored as id, and is live in e. From now on
@@ -92,12 +97,7 @@ type Document struct {
 // again with the same editor gives the same Document, and with another closes
 // the first. The desk does not keep e from being collected.
 func (k *Desk) Open(id string, e *editor.Editor) *Document {
-	at := place{*k.store, id}
-	if k.opts.Locate != nil {
-		if store, id := k.opts.Locate(id); store != nil {
-			at = place{*store, id}
-		}
-	}
+	at := k.placeOf(id)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if d := k.open[at].Value(); d != nil {
@@ -113,10 +113,7 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 		if c.Replicated { // the replica that made it has moved the threads
 			return
 		}
-		err := d.followThreads(c)
-		if err != nil && k.opts.Report != nil {
-			k.opts.Report(fmt.Errorf("%s: %w", id, err))
-		}
+		k.report(id, d.followThreads(c))
 	})
 	d.stop = func() {
 		stopLog()
@@ -125,6 +122,22 @@ func (k *Desk) Open(id string, e *editor.Editor) *Document {
 	k.open[at] = weak.Make(d)
 	runtime.AddCleanup(d, k.forget, at)
 	return d
+}
+
+func (k *Desk) placeOf(id string) place {
+	if k.opts.Locate != nil {
+		if store, id := k.opts.Locate(id); store != nil {
+			return place{*store, id}
+		}
+	}
+	return place{*k.store, id}
+}
+
+// report passes on err, unless it is nil.
+func (k *Desk) report(id string, err error) {
+	if err != nil && k.opts.Report != nil {
+		k.opts.Report(fmt.Errorf("%s: %w", id, err))
+	}
 }
 
 // dropMoved stops following e in the place where [Options.Locate] had id before.
@@ -162,7 +175,7 @@ func (d *Document) Close() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	d.stop()
-	if k.open[d.place].Value() == d {
+	if open := k.open[d.place].Value(); open != nil && open.editor == d.editor {
 		delete(k.open, d.place)
 		k.dropDrafts(func(draft *Draft) bool { return draft.place == d.place })
 	}

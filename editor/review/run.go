@@ -31,6 +31,7 @@ type Run struct {
 	Time     time.Time `json:"time"`           // of its last write
 	Writes   int       `json:"writes"`
 	Reverted bool      `json:"reverted"`
+	Joint    *Joint    `json:"joint,omitempty"` // nil unless it is part of a change to a folder
 }
 
 func noRun(id int) error { return fmt.Errorf("%w: run %d", ErrNotFound, id) }
@@ -75,7 +76,7 @@ func (d *Document) Runs() ([]Run, error) {
 // withWrite counts w in the last of runs, or in a new one.
 func withWrite(runs []Run, w logWrite) []Run {
 	if len(runs) == 0 || runs[len(runs)-1].ID != w.Run {
-		runs = append(runs, Run{ID: w.Run, Agent: w.Agent, Name: w.Name, Via: []string{}})
+		runs = append(runs, Run{ID: w.Run, Agent: w.Agent, Name: w.Name, Via: []string{}, Joint: w.Joint})
 	}
 	r := &runs[len(runs)-1]
 	r.Time, r.Writes = w.Time, r.Writes+1
@@ -95,6 +96,7 @@ func (d *Document) onDisk() filestate.Version {
 type loggedRun struct {
 	before, after filestate.Version
 	reverted      bool
+	joint         *Joint
 	own           bool // it has this user's seal
 }
 
@@ -131,7 +133,7 @@ func (d *Document) loggedIn(lines []byte, id int, now func() filestate.Version) 
 	if err != nil {
 		return r, d.damagedLog(err)
 	}
-	r.own = d.sealed(runDigest(d.id, s.File, before, after), s.writes[to-1].Seal)
+	r.joint, r.own = s.writes[from].Joint, d.sealed(runDigest(d.id, s.File, before, after), s.writes[to-1].Seal)
 	return r, nil
 }
 
@@ -225,6 +227,14 @@ func (d *Document) without(id int, current filestate.Version, trusted bool) (fil
 	if err != nil {
 		return current, err
 	}
+	if run.joint.Places() {
+		return current, fmt.Errorf("run %d %w", id, ErrPlaces)
+	}
+	return d.withoutEdits(id, run, current, trusted)
+}
+
+// withoutEdits is without, for what a run did inside its file.
+func (d *Document) withoutEdits(id int, run loggedRun, current filestate.Version, trusted bool) (filestate.Version, error) {
 	if run.reverted {
 		return current, fmt.Errorf("run %d was %w", id, ErrReverted)
 	}

@@ -63,6 +63,7 @@ type logWrite struct {
 	Edits []splice  `json:"edits,omitempty"`
 	Sum   uint32    `json:"sum"`            // the CRC-32 of the result
 	Seal  []byte    `json:"seal,omitempty"` // of the run so far; see backend.seal
+	Joint *Joint    `json:"joint,omitempty"`
 }
 
 // A logVerdict says whether the write before it was made.
@@ -229,7 +230,7 @@ func (d *Document) openSegment(text []byte, now func() filestate.Version) (s *se
 	// it counts as made, so that a revert meets a conflict rather than leave it in.
 	current := encode(now())
 	without, clean := diff.Merge(after, before, current)
-	landed := !clean || !bytes.Equal(without, current)
+	landed := !clean || !bytes.Equal(without, current) || s.writes[len(s.writes)-1].Joint.Places()
 	s.settle(landed)
 	return s, jsonLine(logVerdict{&landed}), nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/filestate"
@@ -41,12 +42,17 @@ func (d *Document) log(c editor.Change) (settle func(landed bool), err error) {
 	if c.Origin.Agent == "" {
 		return nil, nil
 	}
+	return d.logPart(c, nil)
+}
+
+// logPart is log for a change that may be part of a transaction.
+func (d *Document) logPart(c editor.Change, joint *Joint) (settle func(landed bool), err error) {
 	name := logName(d.id)
 	unlock, err := d.store.files.tryLock(name)
 	if err != nil {
 		return nil, unlogged(err)
 	}
-	run, line, err := d.appendWrite(c)
+	run, line, err := d.appendWrite(c, joint)
 	if err != nil {
 		unlock()
 		return nil, unlogged(err)
@@ -74,14 +80,14 @@ func unlogged(err error) error {
 
 // appendWrite adds c to the log, durably. It returns the line, and the run as it
 // will be if c is made.
-func (d *Document) appendWrite(c editor.Change) (liveRun, []byte, error) {
+func (d *Document) appendWrite(c editor.Change, joint *Joint) (liveRun, []byte, error) {
 	found, left := filestate.Version{Doc: c.Before, Bytes: c.BeforeBytes}, filestate.Version{Doc: c.After, Bytes: c.AfterBytes}
 	before, after, file := encode(found), encode(left), left.Bytes != nil
 	tail, err := d.tail(found)
 	if err != nil {
 		return liveRun{}, nil, err
 	}
-	w := logWrite{Agent: c.Origin.Agent, Name: c.Origin.Author, Via: c.Origin.Via, Time: now(),
+	w := logWrite{Agent: c.Origin.Agent, Name: c.Origin.Author, Via: c.Origin.Via, Time: time.Now().UTC().Truncate(time.Microsecond), Joint: joint,
 		Edits: splices(before, after), Sum: crc32.ChecksumIEEE(after)}
 	sameKind := tail.baseSize > 0 && tail.file == file
 	if sameKind && !bytes.Equal(tail.version, before) {

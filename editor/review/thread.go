@@ -156,7 +156,7 @@ func (d *Document) CommentIn(view *editor.Editor, target editor.Target, author, 
 	}
 	t := storedThread{Anchor: index.Traceable(r, nil), Comments: []Comment{{author, body, now()}}}
 	var f threadsFile
-	err = d.store.update(d.id, threadsKind, &f, func() error {
+	err = d.update(d.id, threadsKind, &f, func() error {
 		f.upgrade(index)
 		t.ID = len(f.Threads) + 1
 		f.Threads = append(f.Threads, t)
@@ -209,7 +209,7 @@ func (d *Document) setResolved(thread int, resolved bool) (Thread, error) {
 func (d *Document) updateThread(id int, change func(*storedThread) error) (Thread, error) {
 	var f threadsFile
 	current := snapshotOf(d.editor)
-	err := d.store.update(d.id, threadsKind, &f, func() error {
+	err := d.update(d.id, threadsKind, &f, func() error {
 		f.upgrade(current.Index)
 		if id < 1 || id > len(f.Threads) {
 			return fmt.Errorf("%w: thread %d", ErrNotFound, id)

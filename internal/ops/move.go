@@ -7,48 +7,28 @@ import (
 
 // move inserts the content of s at its destination, and then deletes it here.
 func (w *writer) move(s span) error {
-	if !s.flat() {
-		return Errorf(ErrPosition, "the target spans parts of several blocks")
-	}
-	d, isText := w.tx.Doc(), s.inline()
-	var err error
-	if !isText {
-		if s, err = w.withAttachments(s); err != nil {
-			return err
-		}
+	s, err := w.movable(s)
+	if err != nil {
+		return err
 	}
 	at, err := w.destination(s)
 	if err != nil {
 		return err
 	}
-	from, pos, f := s.extent(), at.from.Pos(), s.content()
+	from, pos := s.extent(), at.from.Pos()
 	switch {
 	case from.From < pos && pos < from.To:
 		return Errorf(ErrPosition, "the destination is inside what is to move")
-	case locked(d, from):
-		return ErrLocked
 	case from.From == pos || from.To == pos:
 		return nil
 	}
-	moved := f
-	if paragraph := w.Schema.NodeFor(doc.Paragraph); isText && !at.inline() && paragraph != nil {
-		n, err := paragraph.New(doc.Attrs{}, f, doc.MarkSet{})
-		if err != nil {
-			return err
-		}
-		f = doc.NewFragment(n)
-	}
-	if !at.inline() {
-		if f, err = w.adapt(at, f); err != nil {
-			return err
-		}
-	}
 	step := len(w.tx.Steps())
-	if err := w.putFlat(span{at.from, at.from}, f); err != nil {
+	f, err := w.arrive(s, at)
+	if err != nil {
 		return err
 	}
 	w.wrote(pos, f.Size())
-	if f.Size() == moved.Size() { // handles go along
+	if f.Size() == s.content().Size() { // handles go along
 		w.tx.Trace()[step].Moved = from
 	}
 	if pos < from.From {
@@ -57,7 +37,44 @@ func (w *writer) move(s span) error {
 	if s, err = resolve(w.tx.Doc(), from); err != nil {
 		return err
 	}
-	if isText {
+	return w.vacate(s)
+}
+
+// movable returns all that moves with s.
+func (w *writer) movable(s span) (_ span, err error) {
+	if !s.flat() {
+		return s, Errorf(ErrPosition, "the target spans parts of several blocks")
+	}
+	if !s.inline() {
+		s, err = w.withAttachments(s)
+	}
+	if err == nil && locked(w.tx.Doc(), s.extent()) {
+		err = ErrLocked
+	}
+	return s, err
+}
+
+// arrive inserts the content of s at a destination, and returns it as it was fitted there.
+func (w *writer) arrive(s, at span) (f doc.Fragment, err error) {
+	f = s.content()
+	if paragraph := w.Schema.NodeFor(doc.Paragraph); s.inline() && !at.inline() && paragraph != nil {
+		n, err := paragraph.New(doc.Attrs{}, f, doc.MarkSet{})
+		if err != nil {
+			return f, err
+		}
+		f = doc.NewFragment(n)
+	}
+	if !at.inline() {
+		if f, err = w.adapt(at, f); err != nil {
+			return f, err
+		}
+	}
+	return f, w.putFlat(span{at.from, at.from}, f)
+}
+
+// vacate deletes s, with all that is hidden in it.
+func (w *writer) vacate(s span) error {
+	if s.inline() {
 		return w.deleteText(s, false)
 	}
 	return w.deleteBlocks(s, false)

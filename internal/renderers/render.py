@@ -112,7 +112,8 @@ def unlink_urls(markup):
 def page(markup):
     if isinstance(markup, check.Broken):
         return {"error": markup}
-    return {"shown": "\n".join(check.lines(check.Page(unlink_urls(markup), "").root)), "active": Active(markup).found}
+    return {"shown": "\n".join(check.lines(check.Page(unlink_urls(markup), "").root)), "active": Active(markup).found,
+            "ids": [html.unescape(id) for id in re.findall(r'<(?:h[1-6]|section)\b[^<>]*?\sid="([^"]*)"', markup)]}
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ func output(t *testing.T, cmd *exec.Cmd) []byte {
 type page struct {
 	Shown  string   // a line for each block and each run of text, with «marks»
 	Active []string // what ran in the build, or can run in a browser
+	IDs    []string // of the headings
 	Error  string
 }
 

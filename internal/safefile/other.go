@@ -21,3 +21,5 @@ func copyMetadata(to, from *os.File) error {
 	}
 	return to.Chmod(want.Mode())
 }
+
+func ownedByUser(os.FileInfo) bool { return true }

@@ -67,9 +67,13 @@ func mergeLate(base, now, late []byte) ([]byte, bool) {
 // keepBeside writes data to a new file whose name tells what it is, such as
 // "guide.conflict-7KQ2ZD.md". There is nowhere left to report a failure to.
 func (h *Held) keepBeside(data []byte, like displaced) {
-	ext := filepath.Ext(h.name)
-	kept := replacement{name: strings.TrimSuffix(h.name, ext) + ".conflict-" + rand.Text()[:6] + ext, data: data}
+	kept := replacement{name: conflictName(h.name), data: data}
 	_ = kept.create(h.dir, like.file)
 	kept.file.Close()
 	SyncDir(h.dir, ".")
+}
+
+func conflictName(name string) string {
+	ext := filepath.Ext(name)
+	return strings.TrimSuffix(name, ext) + ".conflict-" + rand.Text()[:6] + ext
 }

@@ -42,3 +42,5 @@ func copyMetadata(to, from *os.File) error {
 	}
 	return to.Chmod(want.Mode())
 }
+
+func ownedByUser(info os.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }

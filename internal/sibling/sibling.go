@@ -20,3 +20,12 @@ func (d Door[T]) open() T { return d.behind }
 
 // Of returns what is behind the door that x embeds.
 func Of[T any](x interface{ open() T }) T { return x.open() }
+
+// Find is like [Of] for a value that need not embed such a door.
+func Find[T any](x any) (behind T, ok bool) {
+	door, ok := x.(interface{ open() T })
+	if ok {
+		behind = door.open()
+	}
+	return behind, ok
+}

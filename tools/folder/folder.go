@@ -18,12 +18,16 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/gitignore"
+	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/safefile"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -44,6 +48,7 @@ type Options struct {
 // A Folder is the files below some paths. It reads a file when that is first
 // used, and sees files come and go. It is safe for concurrent use.
 type Folder struct {
+	door
 	opts   Options
 	mounts []*mount
 	git    gitignore.Cache
@@ -64,13 +69,13 @@ type entry struct {
 	editor  *editor.Editor // nil until it has loaded
 	size    int
 	holds   int  // calls that are using it now
-	uses    int  // calls so far, searches aside
+	uses    int  // calls so far, apart from passes over many files
 	usedAt  int  // by Folder.clock
 	unsaved bool // as of the last time that nothing held it
 }
 
 // Open returns the files below paths, each of which is a folder or one HTML or
-// Markdown file. It reads none of them.
+// Markdown file. It reads none of them, but ends any change to several that a crash has interrupted.
 func Open(paths []string, opts Options) (*Folder, error) {
 	mounts, err := mountAll(paths)
 	if err != nil {
@@ -78,15 +83,25 @@ func Open(paths []string, opts Options) (*Folder, error) {
 	}
 	opts.MaxFiles, opts.MaxBytes = cmp.Or(opts.MaxFiles, 64), cmp.Or(opts.MaxBytes, 16<<20)
 	opts.Editor.History = cmp.Or(opts.Editor.History, 1)
-	return &Folder{opts: opts, mounts: mounts, entries: map[string]*entry{}}, nil
+	f := &Folder{opts: opts, mounts: mounts, entries: map[string]*entry{}}
+	f.door = sibling.To[joint.Files](files{f})
+	for _, m := range mounts {
+		if err := safefile.Recover(m.dir); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
 }
 
 // IDs implements [tools.Library]. It passes over folders that it cannot read.
-func (f *Folder) IDs(context.Context) ([]string, error) {
+func (f *Folder) IDs(ctx context.Context) ([]string, error) {
 	listed := map[string]bool{}
 	for _, m := range f.mounts {
 		ignored := f.ignoredIn(m)
 		for name, d := range m.walk(ignored) {
+			if d.Name() == safefile.JournalName {
+				_ = safefile.Recover(filepath.Dir(place{m, name}.path())) // opening a file there reports an error
+			}
 			if hidden(d.Name()) && m.only == "" || editor.FileFormat(name) == "" || ignored(name, false) {
 				continue
 			}
@@ -100,6 +115,9 @@ func (f *Folder) IDs(context.Context) ([]string, error) {
 	f.mu.Lock()
 	f.listed = listed
 	f.mu.Unlock()
+	if p := passOf(ctx); p != nil {
+		p.listed.Store(&listed)
+	}
 	return slices.Sorted(maps.Keys(listed)), nil
 }
 
@@ -108,16 +126,19 @@ func (f *Folder) IDs(context.Context) ([]string, error) {
 // If a file with unsaved edits has gone, or cannot take in a change on disk, the
 // editor comes with an error that matches [editor.ErrConflict], until
 // [Folder.Discard] is called or the file is put right.
-func (f *Folder) Open(_ context.Context, id string) (*editor.Editor, func(), error) {
-	en, err := f.hold(id)
+func (f *Folder) Open(ctx context.Context, id string) (*editor.Editor, func(), error) {
+	en, err := f.hold(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
 	e, err := en.load()
 	f.mu.Lock()
-	f.clock++
-	en.editor, en.usedAt = e, f.clock
-	en.uses++
+	en.editor = e
+	if passOf(ctx) == nil {
+		f.clock++
+		en.usedAt = f.clock
+		en.uses++
+	}
 	f.mu.Unlock()
 	if err != nil {
 		f.release(en)
@@ -148,18 +169,21 @@ func (f *Folder) Opened() []*editor.Editor {
 
 // Locate returns the served folder that holds the file called id, and the file's
 // slash-separated name in it, with links resolved. For a file that was given by
-// itself, that is the folder that it is in.
+// itself, that is the folder that it is in. The file need not exist yet.
 func (f *Folder) Locate(id string) (dir, name string, ok bool) {
-	p, _, ok := f.resolve(id)
-	if !ok {
-		return "", "", false
+	if p, _, ok := f.resolveIn(f.lastListing(), id); ok {
+		return p.mount.realDir(), p.name, true
 	}
-	return p.mount.realDir(), p.name, true
+	dir, name, err := files{f}.Place(id)
+	return dir, name, err == nil
 }
 
 // hold returns the entry of the file called id, which stays until it is released.
-func (f *Folder) hold(id string) (*entry, error) {
-	p, size, ok := f.resolve(id)
+func (f *Folder) hold(ctx context.Context, id string) (*entry, error) {
+	p, size, ok := f.resolveIn(passOf(ctx).listing(), id)
+	if asked, valid := f.parse(id); !ok && valid && safefile.Under(asked.mount.dir, asked.name).Await(ctx) {
+		p, size, ok = f.resolve(id)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.closed {
@@ -217,26 +241,6 @@ func (f *Folder) trim() {
 			delete(f.entries, en.id())
 		}
 	}
-}
-
-// visit calls use with the editor that c may open as id. Unlike an ordinary call
-// it leaves no file open that was not, so it pushes none out.
-func (f *Folder) visit(c *tools.Call, id string, use func(*editor.Editor)) error {
-	en, err := f.hold(id)
-	if err != nil {
-		return err
-	}
-	defer f.release(en)
-	e, release, err := c.Open(id)
-	if err != nil {
-		return err
-	}
-	defer release()
-	f.mu.Lock()
-	en.uses--
-	f.mu.Unlock()
-	use(e)
-	return nil
 }
 
 // Close refuses new calls and waits for those that are running. It then writes

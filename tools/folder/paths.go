@@ -73,9 +73,12 @@ func (m *mount) walk(ignored filter) iter.Seq2[string, fs.DirEntry] {
 
 // resolve returns the file that id leads to, and its size, if that is offered.
 // It does not say why not, since that would tell of what lies outside.
-func (f *Folder) resolve(id string) (p place, size int, ok bool) {
+func (f *Folder) resolve(id string) (p place, size int, ok bool) { return f.resolveIn(nil, id) }
+
+// resolveIn is like resolve, but takes a listing's word that an id is not ignored.
+func (f *Folder) resolveIn(listing map[string]bool, id string) (p place, size int, ok bool) {
 	asked, ok := f.parse(id)
-	if !ok || f.ignoredIn(asked.mount)(asked.name, false) {
+	if !ok || !listing[id] && f.ignoredIn(asked.mount)(asked.name, false) {
 		return place{}, 0, false
 	}
 	real, err := filepath.EvalSymlinks(asked.path())
@@ -117,10 +120,7 @@ func (f *Folder) parse(id string) (place, bool) {
 // systems also answer to another case or a short name, which would give one file
 // two editors, or a hidden one a visible name.
 func (f *Folder) spelled(p place) bool {
-	f.mu.Lock()
-	listed := f.listed[p.id()]
-	f.mu.Unlock()
-	if listed || p.mount.only != "" {
+	if f.lastListing()[p.id()] || p.mount.only != "" {
 		return true
 	}
 	for name := p.name; name != "."; name = path.Dir(name) {
@@ -135,4 +135,10 @@ func (f *Folder) spelled(p place) bool {
 		}
 	}
 	return true
+}
+
+func (f *Folder) lastListing() map[string]bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.listed
 }

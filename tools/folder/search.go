@@ -82,6 +82,7 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 			return nil, tools.Errorf(tools.InvalidArgument, "cursor is not from an earlier result of this same call")
 		}
 	}
+	ctx = files{f}.Passing(ctx)
 	ids, err := f.IDs(ctx)
 	if err != nil {
 		return nil, err
@@ -91,14 +92,17 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 		return nil, tools.Errorf(tools.InvalidArgument, "under: no id starts with %q", doc.Abbreviate(under, 80))
 	}
 	first, _ := slices.BinarySearch(ids, string(from))
+	if ids, err = f.Candidates(ctx, ids[first:], q.Text); err != nil {
+		return nil, ops.Own(err)
+	}
 
 	page := searchPage{Files: []fileMatches{}, Unreadable: []unreadable{}}
 	room, deadline := budget(c.MaxChars()), time.Now().Add(pageTime)
-	for i, id := range ids[first:] {
+	for i, id := range ids {
 		if err := ctx.Err(); err != nil {
 			return nil, ops.Own(err)
 		}
-		if i > 0 && time.Now().After(deadline) || !f.searchFile(c, id, q, under, &page, &room) {
+		if i > 0 && time.Now().After(deadline) || !f.searchFile(ctx, c, id, q, under, &page, &room) {
 			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(id))
 			break
 		}
@@ -107,9 +111,9 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 }
 
 // searchFile adds what there is to say of one file to page, unless that is full.
-func (f *Folder) searchFile(c *tools.Call, id string, q doc.Query, under string, page *searchPage, room *budget) bool {
+func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc.Query, under string, page *searchPage, room *budget) bool {
 	found := fileMatches{ID: id}
-	err := f.visit(c, id, func(e *editor.Editor) {
+	err := f.visit(ctx, c, id, func(e *editor.Editor) {
 		if e.ID() != id && strings.HasPrefix(e.ID(), under) {
 			return // a link to a file that is searched under its own id
 		}
@@ -140,6 +144,17 @@ func (f *Folder) searchFile(c *tools.Call, id string, q doc.Query, under string,
 		page.Files = append(page.Files, found)
 	}
 	return true
+}
+
+// visit calls use with the editor that c may open as id, as a part of the pass in ctx.
+func (f *Folder) visit(ctx context.Context, c *tools.Call, id string, use func(*editor.Editor)) error {
+	e, release, err := c.OpenContext(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	use(e)
+	return nil
 }
 
 // A budget is the characters that a result's content may still take.

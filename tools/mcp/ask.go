@@ -93,7 +93,7 @@ func (s *Server) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallT
 			s.exchanges.mute(req.Extra.Header)
 		}
 	}(ctx)
-	ctx, cancel := whileServing(ctx)
+	ctx, cancel := whileServing(withProgress(ctx, req))
 	defer cancel()
 	switch caps := req.ClientCapabilities(); {
 	case caps == nil || caps.Elicitation == nil || caps.Elicitation.Form == nil && caps.Elicitation.URL != nil:

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/tools"
 )
 
@@ -97,4 +98,18 @@ func (s *Server) agent(ctx context.Context, req *sdk.CallToolRequest) string {
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{s.salt, stream, req.Session.ID(), UserOf(ctx), chosen, client.Name, client.Version}))
 	return fmt.Sprintf("%s-%x", doc.Abbreviate(cmp.Or(client.Name, "agent"), 40), sum[:8])
+}
+
+// withProgress returns a context in which work on many files tells the client how far it
+// is, if that has asked, for as long as the request lasts.
+func withProgress(ctx context.Context, req *sdk.CallToolRequest) context.Context {
+	token := req.Params.GetProgressToken()
+	if token == nil {
+		return ctx
+	}
+	return parallel.WithProgress(ctx, func(done, total int) {
+		if ctx.Err() == nil { // and if it cannot be sent, the call still goes on
+			_ = req.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)})
+		}
+	})
 }
