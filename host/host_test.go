@@ -309,6 +309,24 @@ func TestReviewOnTwoReplicas(t *testing.T) {
 	}
 }
 
+func TestProposalAcceptedOnAnotherReplica(t *testing.T) {
+	db := sqlite(t)
+	open := func() *review.Document {
+		return review.New(review.InRecords(db), review.Options{}).Open("a", replica(t, db))
+	}
+	agent, owner := open(), open()
+	op := editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "30"}, Content: sanitize.Text("60")}
+	_, err := agent.Stage("agent", "Assistant", editor.Request{Ops: []editor.Op{op}})
+	check(t, err)
+	_, err = agent.Submit("agent", "Longer terms")
+	check(t, err)
+	proposals, err := owner.Proposals()
+	check(t, err)
+	check(t, replace(replica(t, db), "Pay", "Please pay"))
+	check(t, owner.Accept(proposals[0].Changes...))
+	wantText(t, agent.Editor(), "Please pay in 60 days.")
+}
+
 // Never make a fixture anew: add another for a new format.
 func TestStoredFormatOpens(t *testing.T) {
 	dir := t.TempDir()
