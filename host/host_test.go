@@ -9,9 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
@@ -383,4 +386,47 @@ func TestReplicaDiesWithTheLogLocked(t *testing.T) {
 	check(t, replace(d.Editor(), "Pay", "Ship"))
 	check(t, d.Revert(1))
 	wantText(t, d.Editor(), "Ship in 30 days.")
+}
+
+// Writers and waiting collab clients share each of two replicas.
+func TestConcurrentReplicas(t *testing.T) {
+	const writers, words = 4, 15
+	db := sqlite(t)
+	replicas := []*editor.Editor{replica(t, db), replica(t, db)}
+	for _, e := range replicas {
+		review.New(review.InRecords(db), review.Options{}).Open("a", e)
+	}
+	var wg sync.WaitGroup
+	for i := range writers {
+		e := replicas[i%2].As(fmt.Sprint("agent", i))
+		handle, a := e.Find("30")[0].Handle, collab.New(e)
+		version := a.Snapshot().Version
+		wg.Go(func() {
+			for n := range words {
+				if err := e.Insert(handle, editor.After, sanitize.Text(fmt.Sprintf(" w%d.%d", i, n))); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+		wg.Go(func() {
+			for steps := 0; steps < writers*words && !t.Failed(); {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+				update, err := a.Since(ctx, version+steps)
+				cancel()
+				if err != nil {
+					t.Error(err)
+				}
+				steps += len(update.Steps)
+			}
+		})
+	}
+	wg.Wait()
+	text := replica(t, db).Doc().Content().PlainText()
+	wantText(t, replicas[0], text)
+	wantText(t, replicas[1], text)
+	found := strings.Fields(text)
+	if all := len(found); all != 4+writers*words || len(slices.Compact(slices.Sorted(slices.Values(found)))) != all {
+		t.Errorf("not every word is there once: %s", text)
+	}
 }

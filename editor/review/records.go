@@ -36,7 +36,9 @@ const (
 )
 
 // InRecords returns a store that is kept in a database, which any number of
-// processes may share. A fault of the database matches [editor.ErrUnavailable].
+// processes may share. Within a process, desks must share the one store: an editor that is
+// open in two would wait for its own log. A fault of the database matches
+// [editor.ErrUnavailable].
 func InRecords(r store.Records) *Store { return &Store{&records{db: r}} }
 
 type records struct {
