@@ -71,15 +71,8 @@ func glyphs(f doc.Fragment) []glyph {
 func partCode(f doc.Fragment) doc.Fragment {
 	var nodes []*doc.Node // nil until something changes
 	for i, n := range f.All() {
-		var before, after string
-		text := n.Text()
-		if isCode(n) && isCode(f.At(i-1)) && strings.HasPrefix(text, " ") {
-			before, text = " ", text[1:]
-		}
-		if isCode(n) && isCode(f.At(i+1)) && strings.HasSuffix(text, " ") {
-			text, after = text[:len(text)-1], " "
-		}
-		if text == n.Text() {
+		meetsBefore, meetsAfter := isCode(n) && isCode(f.At(i-1)), isCode(n) && isCode(f.At(i+1))
+		if !meetsBefore && !meetsAfter {
 			if nodes != nil {
 				nodes = append(nodes, n)
 			}
@@ -87,6 +80,14 @@ func partCode(f doc.Fragment) doc.Fragment {
 		}
 		if nodes == nil {
 			nodes = f.Nodes()[:i]
+		}
+		var before, after string
+		text := strings.Map(plainSpace, n.Text())
+		if meetsBefore && strings.HasPrefix(text, " ") && !isBlank(text) {
+			before, text = " ", text[1:]
+		}
+		if meetsAfter && strings.HasSuffix(text, " ") && !isBlank(text) {
+			text, after = text[:len(text)-1], " "
 		}
 		plain := n.Marks().Filter(func(m doc.Mark) bool { return m.Type().Role() != doc.Code })
 		nodes = append(nodes, newText(before, plain), newText(text, n.Marks()), newText(after, plain))
