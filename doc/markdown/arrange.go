@@ -168,9 +168,13 @@ func (s *speller) addCloser(span *span, i int) {
 	for ; span.isEmphasis() && isBareSpace(s.pieces[at-1].char); at-- {
 		s.noteMove(span, s.pieces[at-1].char, i)
 	}
-	isEmpty := s.pieces[at-1].opens && s.pieces[at-1].span == span
+	opener := at - 1
+	for isSpan(span.mark) && isBareSpace(s.pieces[opener].char) && !s.pieces[opener].isBreak() {
+		opener-- // tags around nothing but spaces would not be read as a pair
+	}
+	isEmpty := s.pieces[opener].opens && s.pieces[opener].span == span
 	if isEmpty {
-		s.pieces = slices.Delete(s.pieces, at-1, at)
+		s.pieces = slices.Delete(s.pieces, opener, opener+1)
 		return
 	}
 	s.pieces = slices.Insert(s.pieces, at, piece{span: span})

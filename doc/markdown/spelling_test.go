@@ -33,6 +33,7 @@ func TestSpellings(t *testing.T) {
 		{"between tags", "jekyll", "<kbd>x</kbd>", replace("x", "<b>"), "<kbd>&lt;b></kbd>"},
 		{"front matter that is run", "", "x", replace("x", "---js"), `\---js`},
 		{"a space where code is split", "mkdocs", "`a b c`", mark("b", "strong"), "`a` **`b`** `c`"},
+		{"tags left around a space", "github", "a<i> b</i>c", replace("b", ""), "a c"},
 		{"a tag", "obsidian", "a x", replace("x", "#b #1"), `a \#b #1`},
 
 		{"code on GitHub", "github", "`x`", replace("x", "${{ b }}"), "`${{ b }}`"},

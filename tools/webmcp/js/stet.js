@@ -53,7 +53,7 @@ import { Session } from "./session.js";
 /**
  * A file's name and text, or else a document in a schema: a JSON spec, or the
  * name of a built-in one, by default "page".
- * @typedef {{file: string, source: string} | {schema?: string | object, html: string} | {schema: string | object, doc: object}} Content
+ * @typedef {{file: string, source: string, dialect?: string} | {schema?: string | object, html: string} | {schema: string | object, doc: object}} Content
  */
 
 /** @typedef {{ok: true, [key: string]: any} | {ok: false, error: string, message: string, [key: string]: any}} Envelope */
