@@ -17,6 +17,8 @@ type Spec struct {
 	TopNode string // "doc" if empty
 	// OwnHTML says that package htmldoc has code for every type, so that none
 	// needs a role or rules.
+	// Such a schema holds HTML as it is, so its tables need not be rectangles, nor
+	// its attributes those of an editor.
 	OwnHTML bool
 }
 

@@ -1,14 +1,16 @@
 package editor
 
-// Every change, whoever makes it, takes the same three stages under the lock:
+// Every change, whoever makes it, takes the same three stages:
 //
 //  1. begin starts a transaction on the document, and the caller adds steps to it.
 //  2. prepare works out the file's new bytes, or refuses a result that the file cannot
-//     hold. Nothing has changed yet, so a dry run ends here.
+//     hold. Nothing has changed yet, so a dry run ends here. An undo, and a change that
+//     comes as bytes, have their bytes already.
 //  3. commit asks the host's filter, tells the logs, writes the file if it saves by itself,
 //     and only then makes the result current. Handles, history and the selection follow.
 //
-// Listeners hear of the change once the lock is released.
+// All of that is under the lock, but for the wait for a store (replica.go). Listeners
+// hear of the change once the lock is released.
 
 import (
 	"errors"

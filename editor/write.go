@@ -55,7 +55,8 @@ type OpResult struct {
 //
 // It checks in this order: the request's form, the base revision, handles,
 // commands, read-only, source view, conflict markers, and then for each op its text,
-// preserved markup, its content, its position and locks; last come saving and the filter.
+// preserved markup, its content, its position and locks; then whether the file can
+// hold the result, and last the filter. Only then is anything written.
 //
 // With [Options.AutoSave] it first takes in what was saved to the file elsewhere, and
 // starts again if more is saved meanwhile. See [ErrBusy].

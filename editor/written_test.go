@@ -2,6 +2,7 @@ package editor_test
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -40,23 +41,25 @@ func TestWrittenMarkdownKeepsItsBytes(t *testing.T) {
 		op              editor.Op
 		want            string
 	}{
-		"inline":             {"github", "*a* b\n\n[m]: /m\n", write("b", "", "_c_ [d][m] <https://e.test> \\*"), "*a* _c_ [d][m] <https://e.test> \\*\n\n[m]: /m\n"},
-		"inline in bold":     {"github", "**a b c**\n", write("b", "", "_d_"), "**a _d_ c**\n"},
-		"lines in a quote":   {"github", "> a b\r\n", write("b", "", "`c`\nd"), "> a `c`\r\n> d\r\n"},
-		"blocks in an item":  {"github", "1. a\n\n2. b\n", add("a", block, "Set\n---\n\n~~~sh title=x\nrun\n~~~"), "1. a\n\n   Set\n   ---\n\n   ~~~sh title=x\n   run\n   ~~~\n\n2. b\n"},
-		"item":               {"github", "* a\n* b\n", add("a", item, "- __c__"), "* a\n* __c__\n* b\n"},
-		"row":                {"github", "| a |\n|---|\n| b |\n", add("b", editor.ScopeRow, "| _c_ |\n|-|"), "| a |\n|---|\n| b |\n| _c_ |\n"},
-		"spelling":           {"github", "*a*\n", write("a", block, "_a_"), "_a_\n"},
-		"definition":         {"github", "a\n", add("a", block, "[m]: /m 'M'"), "a\n\n[m]: /m 'M'\n"},
-		"repeated shortcode": {"hugo", "{{< v >}} a\n\nb c\n", write("c", "", "{{< v >}}"), "{{< v >}} a\n\nb {{< v >}}\n"},
-		"repeated pair":      {"jekyll", "{% if a %}\nb\n{% endif %}\n\nc\n", add("c", block, "{% if a %}\nd\n{% endif %}"), "{% if a %}\nb\n{% endif %}\n\nc\n\n{% if a %}\nd\n{% endif %}\n"},
-		"prose prop":         {"mdx", "<Card title=\"A\" />\n\nb\n", add("b", block, `<Card title="B" />`), "<Card title=\"A\" />\n\nb\n\n<Card title=\"B\" />\n"},
-		"formula":            {"mkdocs", "a\n", add("a", block, `$\sum_{i=1}^n i<n$`), "a\n\n$\\sum_{i=1}^n i<n$\n"},
-		"quoted link":        {"github", "See [the map][m].\n\n[m]: /m\n", write("See [the map][m]", "", "Use [a map][m]"), "Use [a map][m].\n\n[m]: /m\n"},
-		"quoted bold":        {"github", "a **a** a\n", write("**a**", "", "b"), "a b a\n"},
-		"quoted heading":     {"github", "## a\n\na\n", write("## a", "", "## b"), "## b\n\na\n"},
-		"quoted item":        {"github", "- a b\n- c\n", write("- a", "", "- d"), "- d b\n- c\n"},
-		"quoted blocks":      {"github", "a\n\nb\n\nc\n", write("a\n\nb", "", "d"), "d\n\nc\n"},
+		"inline":                 {"github", "*a* b\n\n[m]: /m\n", write("b", "", "_c_ [d][m] <https://e.test> \\*"), "*a* _c_ [d][m] <https://e.test> \\*\n\n[m]: /m\n"},
+		"inline in bold":         {"github", "**a b c**\n", write("b", "", "_d_"), "**a _d_ c**\n"},
+		"lines in a quote":       {"github", "> a b\r\n", write("b", "", "`c`\nd"), "> a `c`\r\n> d\r\n"},
+		"blocks in an item":      {"github", "1. a\n\n2. b\n", add("a", block, "Set\n---\n\n~~~sh title=x\nrun\n~~~"), "1. a\n\n   Set\n   ---\n\n   ~~~sh title=x\n   run\n   ~~~\n\n2. b\n"},
+		"item":                   {"github", "* a\n* b\n", add("a", item, "- __c__"), "* a\n* __c__\n* b\n"},
+		"row":                    {"github", "| a |\n|---|\n| b |\n", add("b", editor.ScopeRow, "| _c_ |\n|-|"), "| a |\n|---|\n| b |\n| _c_ |\n"},
+		"spelling":               {"github", "*a*\n", write("a", block, "_a_"), "_a_\n"},
+		"definition":             {"github", "a\n", add("a", block, "[m]: /m 'M'"), "a\n\n[m]: /m 'M'\n"},
+		"repeated shortcode":     {"hugo", "{{< v >}} a\n\nb c\n", write("c", "", "{{< v >}}"), "{{< v >}} a\n\nb {{< v >}}\n"},
+		"repeated pair":          {"jekyll", "{% if a %}\nb\n{% endif %}\n\nc\n", add("c", block, "{% if a %}\nd\n{% endif %}"), "{% if a %}\nb\n{% endif %}\n\nc\n\n{% if a %}\nd\n{% endif %}\n"},
+		"prose prop":             {"mdx", "<Card title=\"A\" />\n\nb\n", add("b", block, `<Card title="B" />`), "<Card title=\"A\" />\n\nb\n\n<Card title=\"B\" />\n"},
+		"formula":                {"mkdocs", "a\n", add("a", block, `$\sum_{i=1}^n i<n$`), "a\n\n$\\sum_{i=1}^n i<n$\n"},
+		"section in a component": {"mdx", "<A>\n\n# a\n\nb\n\n</A>\n", write("a", editor.ScopeSection, "# c"), "<A>\n\n# c\n\n</A>\n"},
+		"section in raw HTML":    {"github", "<div><img src=x><h1 align=center>a b</h1></div>\n", write("a b", editor.ScopeSection, "# a c"), "<div><img src=x><h1 align=center>a c</h1></div>\n"},
+		"quoted link":            {"github", "See [the map][m].\n\n[m]: /m\n", write("See [the map][m]", "", "Use [a map][m]"), "Use [a map][m].\n\n[m]: /m\n"},
+		"quoted bold":            {"github", "a **a** a\n", write("**a**", "", "b"), "a b a\n"},
+		"quoted heading":         {"github", "## a\n\na\n", write("## a", "", "## b"), "## b\n\na\n"},
+		"quoted item":            {"github", "- a b\n- c\n", write("- a", "", "- d"), "- d b\n- c\n"},
+		"quoted blocks":          {"github", "a\n\nb\n\nc\n", write("a\n\nb", "", "d"), "d\n\nc\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := openMarkdown(t, c.dialect, c.source)
@@ -148,6 +151,8 @@ func TestSectionIsReadAsItsSource(t *testing.T) {
 	}
 }
 
+var allSections = flag.Bool("sections", false, "write back every section of each page, and not just the first two; it takes minutes")
+
 var plainWord = regexp.MustCompile(`\b[a-z]{5,}\b`)
 
 // Each page and each of its sections is read and written back, as it is and with one
@@ -165,7 +170,7 @@ func TestCorpusWritesBack(t *testing.T) {
 		headings, err := e.Outline(editor.OutlineQuery{HeadingsOnly: true}, editor.Page{})
 		must(t, err)
 		pages++
-		for i := -1; i < len(headings.Blocks) && (i < 2 || !testing.Short()); i++ {
+		for i := -1; i < len(headings.Blocks) && (i < 2 || *allSections); i++ {
 			parts++
 			name := filepath.Base(path)
 			target := func() editor.Target {
@@ -211,7 +216,10 @@ func writesBack(t *testing.T, e *editor.Editor, target func() editor.Target, r *
 			return false
 		}
 	}
-	return e.Undo() == nil
+	if string(e.Bytes()) != source {
+		must(t, e.Undo())
+	}
+	return true
 }
 
 // isProse reports whether d has word outside code, where it could be part of a live tag.

@@ -40,8 +40,8 @@ Examples:
   stet convert --to json --schema openleaf page.html
   stet convert --to html --schema my-schema.json doc.json`,
 		setup: func(flags *flag.FlagSet) action {
-			to := choiceFlag(flags, "to", "the output's `FORMAT`", "html", "json", "text", "markdown")
-			from := choiceFlag(flags, "from", "the input's `FORMAT`", "html", "markdown", "json")
+			to := choiceFlag(flags, "to", "the output's `FORMAT`", formats.Names("json", "text")...)
+			from := choiceFlag(flags, "from", "the input's `FORMAT`", formats.Names("json")...)
 			schema := flags.String("schema", "", "a JSON spec's file, or the `NAME` of a schema: "+strings.Join(schemas.Names(), ", "))
 			opts := fileFlags(flags)
 			return func(_ context.Context, con *console, args []string) error {

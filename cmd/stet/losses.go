@@ -3,10 +3,11 @@ package main
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/stet-engine/stet/doc"
-	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/formats"
 	"github.com/stet-engine/stet/limit"
 )
 
@@ -21,7 +22,9 @@ func writingLosses(d *doc.Node, format editor.Format, text string, limits limit.
 		return []string{"perhaps more, since the output cannot be read back: " + err.Error()}
 	}
 	had, kept := census(d), census(back)
-	lost = unwrittenMarkup(d, format)
+	if string(format) != formats.OfSchema(d.Schema()).Name() {
+		lost = unwrittenMarkup(d, text)
+	}
 	for f, n := range had {
 		owner := feature{kind: f.kind, name: f.name}
 		ownerIsGone := f != owner && kept[owner] == 0
@@ -33,26 +36,20 @@ func writingLosses(d *doc.Node, format editor.Format, text string, limits limit.
 	return slices.Compact(lost)
 }
 
-// unwrittenMarkup names the preserved markup of d that a format leaves out:
-// Markdown takes only the text of HTML, and HTML nothing of hidden Markdown.
-func unwrittenMarkup(d *doc.Node, format editor.Format) (lost []string) {
-	for _, t := range d.Schema().Nodes() {
-		isHTML := t.HasAttr("html")
-		fromHTML := format == editor.Markdown && isHTML && d.Schema() != schemas.Markdown()
-		fromMarkdown := format == editor.HTML && !isHTML && t.Keep() == doc.Hidden && t.Name() != "link_definition"
-		if t.Keep() != "" && (fromHTML || fromMarkdown) && holds(d, t) {
+// unwrittenMarkup names the hidden markup and the raw HTML of d that text, which is in
+// another format than its own, does not have. Link definitions live on in their links.
+func unwrittenMarkup(d *doc.Node, text string) (lost []string) {
+	judged := map[*doc.NodeType]bool{d.Schema().Node("link_definition"): true}
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		t := n.Type()
+		mayGo := t.Keep() == doc.Hidden || t.Keep() != "" && t.HasAttr("html")
+		if mayGo && !judged[t] && !strings.Contains(text, n.Source()) {
 			lost = append(lost, feature{kind: "node", name: t.Name()}.String())
 		}
-	}
-	return lost
-}
-
-func holds(d *doc.Node, t *doc.NodeType) (found bool) {
-	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		found = found || n.Type() == t
-		return !found
+		judged[t] = true // all of one type go the same way
+		return true
 	})
-	return found
+	return lost
 }
 
 // A feature is a type of node or mark, or a value of one of its attributes.

@@ -9,6 +9,7 @@ import (
 
 // A Native is a [Source] that an agent reads and writes in the file's own notation.
 // Going through HTML would lose all that HTML cannot say, and the agent's spelling.
+// The one such notation that an op can send is Markdown.
 //
 // A write takes three calls. Read turns the agent's text into nodes, which an op puts
 // into the document like any others. SaveWritten copies the text of those nodes into
@@ -19,10 +20,12 @@ type Native interface {
 	// Excerpt returns the source of the whole sibling blocks in r, less the prefixes of
 	// their containers. It reports false for any other range.
 	Excerpt(r mapping.Range) (string, bool)
-	// Read parses text as it would be read at a position in a version of Doc. others is
-	// text that is written along with it, whose definitions it may use. The result is
-	// nil if the notation means nothing there, as in a code block.
-	Read(text, others string, at *doc.Pos) (Passage, error)
+	// Takes reports whether the notation is read at a position in a version of Doc. In a
+	// code block, say, it is not.
+	Takes(at *doc.Pos) bool
+	// Read parses text as it would be read at such a position. others are texts that are
+	// written along with it, whose definitions it may use. For blank text it returns nil.
+	Read(text string, others []string, at *doc.Pos) (Passage, error)
 	// SaveWritten is like Save, for a document that holds content from passages.
 	SaveWritten(cur *doc.Node, steps []mapping.Map, written []Written) (saved Native, respelled bool, err error)
 	// Live lists, in order, all in the file that a renderer might run or follow.

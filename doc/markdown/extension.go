@@ -50,7 +50,7 @@ type extension struct {
 }
 
 // A departure is a change to a rule of CommonMark. Several can be joined with "|".
-type departure uint8
+type departure uint16
 
 const (
 	anyIndentation    departure = 1 << iota // a block may be indented by any amount, so none is indented code

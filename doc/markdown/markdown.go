@@ -1,9 +1,18 @@
-// Package markdown reads and writes GitHub Flavored Markdown.
+// Package markdown reads and writes GitHub Flavored Markdown, and what each [Dialect]
+// adds to it.
 //
 // [Open] reads a file into a document of the markdown schema, and [Source.Save]
 // puts edits back by changing only their bytes. [Render] writes content of any
 // schema afresh, and [ToHTML] converts Markdown that is bound for a sanitizer.
 package markdown
+
+// The files, by job:
+//
+//	dialects    dialects.go lists them; extension.go explains ext_*.go; spellings.go
+//	reading     build.go makes a tree.go of blocks; inline.go reads their content
+//	saving      write.go copies and lays out blocks; spell.go spells their content
+//	checking    compare.go reads a save back; hazard.go and ban.go know the renderers
+//	passages    passage.go, verbatim.go and scan.go take an agent's own Markdown
 
 import (
 	"errors"

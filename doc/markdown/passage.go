@@ -25,13 +25,14 @@ func (p *passage) Content() doc.Fragment { return p.content }
 
 func (p *passage) Live() []format.Markup { return p.into.scan(p.tree) }
 
-func (s fileSource) Read(text, others string, at *doc.Pos) (format.Passage, error) {
-	if isBlank(text) || !takesMarkdown(at) {
+func (s fileSource) Read(text string, others []string, at *doc.Pos) (format.Passage, error) {
+	if isBlank(text) {
 		return nil, nil
 	}
 	env := s.environment
-	if strings.Contains(others, "]:") {
-		t, err := parseIn(newFile("\n"+others), env, s.limits)
+	others = slices.DeleteFunc(slices.Clone(others), func(other string) bool { return !strings.Contains(other, "]:") })
+	if len(others) > 0 {
+		t, err := parseIn(newFile("\n"+strings.Join(others, "\n\n")), env, s.limits)
 		if err != nil {
 			return nil, err
 		}
@@ -55,8 +56,7 @@ func (s fileSource) Read(text, others string, at *doc.Pos) (format.Passage, erro
 	return p, nil
 }
 
-// takesMarkdown reports whether Markdown is read at a position.
-func takesMarkdown(at *doc.Pos) bool {
+func (fileSource) Takes(at *doc.Pos) bool {
 	for depth := range at.Depth() + 1 {
 		if n := at.Node(depth); is(n, rawHTML) || n.Type().KeepsWhitespace() {
 			return false

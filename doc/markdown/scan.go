@@ -8,7 +8,7 @@ package markdown
 //	\<img src=x onerror=f()>
 //
 // is text, and to Python-Markdown a backslash and a live tag. So the scan goes by patterns,
-// over all source but code, which the bans of live.go cover. It errs on the side of finding
+// over all source but code, which the bans of ban.go cover. It errs on the side of finding
 // too much: a false alarm costs an agent an escape, and the owner nothing, since what a
 // file has already may always be repeated.
 

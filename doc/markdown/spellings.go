@@ -6,7 +6,7 @@ import (
 )
 
 // What each renderer makes of text, as the tests in internal/renderers check with
-// the renderer itself. hazard.go and live.go say how to read the patterns. In
+// the renderer itself. hazard.go and ban.go say how to read the patterns. In
 // short, \x01 stands for an escape, \x02 for markup, and \x00\n for the start of
 // the file. What an extension adds is in its own file.
 

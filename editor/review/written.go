@@ -104,10 +104,10 @@ func (e edit) defines() bool {
 
 // readSources gives each of edits that has a source the content which that spells here.
 func (r resolver) readSources(edits []edit) error {
-	var all strings.Builder
+	var all []string
 	for _, e := range edits {
 		if e.source != nil {
-			all.WriteString(e.source.New + "\n")
+			all = append(all, e.source.New)
 		}
 	}
 	for i := range edits {
@@ -122,7 +122,7 @@ func (r resolver) readSources(edits []edit) error {
 		if old, _ := r.file.Excerpt(e.extent()); old != e.source.Old {
 			return anchor.ErrChanged
 		}
-		if e.passage, err = r.file.Native().Read(e.source.New, all.String(), at); err != nil {
+		if e.passage, err = r.file.Native().Read(e.source.New, all, at); err != nil {
 			return fmt.Errorf("its content is not valid here: %v", err)
 		}
 		if e.passage == nil {

@@ -15,8 +15,8 @@
 //  2. The file tells more, as when Markdown pads a short table row. The document gets
 //     the difference, by more steps in the same change.
 //  3. As 2, but the change may not grow, since a collab client has made it. Then the
-//     source cannot stand for the document, and the changes that follow are saved
-//     together with this one until a source can.
+//     state is adrift: its source cannot stand for the document. The changes that follow
+//     are saved together with this one, until a source can.
 //
 // One rule covers unsaved content: a save leaves it out for as long as it means
 // nothing. For example:
@@ -139,17 +139,19 @@ func (s *State) save(tr *trace.Transform, written []format.Written, differences 
 // is tr alone, unless it continues the last change.
 func (s *State) prepare(tr *trace.Transform) (*edit, wanted, error) {
 	alone := &edit{s, tr.Doc(), diff.Compose(tr.Trace().Maps()...)}
-	want, meaningful := alone.withoutUnsaved()
-	if !s.adrift && (!meaningful || s.last == nil) {
-		return alone, want, nil
+	wantAlone, givesMeaning := alone.withoutUnsaved()
+	mayContinue := s.adrift || givesMeaning && s.last != nil
+	if !mayContinue {
+		return alone, wantAlone, nil
 	}
 	both, err := s.last.then(tr)
 	if err != nil {
 		return nil, wanted{}, err
 	}
-	wantBoth, older := both.withoutUnsaved()
-	if older && !s.adrift { // it was not the last change that left the content
-		return alone, want, nil
+	// If the two together give meaning to unsaved content too, that is from before both.
+	wantBoth, leftEarlier := both.withoutUnsaved()
+	if leftEarlier && !s.adrift {
+		return alone, wantAlone, nil
 	}
 	return both, wantBoth, nil
 }

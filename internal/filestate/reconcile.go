@@ -39,17 +39,24 @@ func (s *State) reconcile(tr *trace.Transform, before *State, p policy) error {
 		s.doc = parsed
 		return nil
 	}
-	if p == leave {
-		if !s.pairUp(tr.Doc(), before) {
-			s.doc, s.adrift = tr.Doc(), true
+	// If only attributes differ, such as whether a paragraph has tags, nothing is worth keeping.
+	paired := false
+	if p == leave || p == adopt && !sameShape(parsed, tr.Doc()) {
+		paired = s.pairUp(tr.Doc(), before)
+	}
+	if paired && p == adopt {
+		steps := len(tr.Steps())
+		s.adoptMarks(tr)
+		if len(tr.Steps()) > steps {
+			paired = s.pairUp(tr.Doc(), before)
 		}
+	}
+	if paired {
 		return nil
 	}
-	// If only attributes differ, such as whether a paragraph has tags, nothing is worth keeping.
-	if p == adopt && !sameShape(parsed, tr.Doc()) && s.pairUp(tr.Doc(), before) {
-		if !s.adoptMarks(tr) || s.pairUp(tr.Doc(), before) {
-			return nil
-		}
+	if p == leave {
+		s.doc, s.adrift = tr.Doc(), true
+		return nil
 	}
 	s.doc, s.unsaved = parsed, nil
 	return diff.Patch(tr.Transform, parsed)
@@ -73,9 +80,8 @@ func sameShape(a, b *doc.Node) bool {
 }
 
 // adoptMarks gives the visible text of tr the marks that it has in the file, as a bare
-// URL has a link. It reports whether that took steps.
-func (s *State) adoptMarks(tr *trace.Transform) bool {
-	steps := len(tr.Steps())
+// URL has a link.
+func (s *State) adoptMarks(tr *trace.Transform) {
 	for _, b := range s.unsaved {
 		for _, p := range b.pieces() {
 			text := p.saved.PlainText()
@@ -85,7 +91,6 @@ func (s *State) adoptMarks(tr *trace.Transform) bool {
 			}
 		}
 	}
-	return len(tr.Steps()) > steps
 }
 
 // pairUp makes a copy of changed the live document of s, and lists its unsaved blocks.

@@ -20,6 +20,15 @@ func All() []format.Format {
 	}
 }
 
+// Names returns the name of each format, and then more.
+func Names(more ...string) []string {
+	var names []string
+	for _, f := range All() {
+		names = append(names, f.Name())
+	}
+	return append(names, more...)
+}
+
 // Default returns the format that can read and write documents of any schema.
 func Default() format.Format { return htmldoc.Format() }
 

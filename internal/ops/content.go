@@ -46,7 +46,7 @@ func (w *writer) parse(p *doc.Pos) (content, error) {
 	if err != nil {
 		return content{}, fmt.Errorf("%w: %w", ErrRejected, err)
 	}
-	// The contract has the handle tools reject a lone space. Where text is the
+	// OpenLeaf's tools, which take a handle, reject a lone space. Where text is the
 	// target, it is an ordinary replacement.
 	space := w.op.Target.Text != "" && f.Len() > 0 && isInline(f) && len(removed) == 0
 	if blank(f) && !space {

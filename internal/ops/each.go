@@ -29,7 +29,7 @@ func (w *writer) atEach(places []place) error {
 			single = i + 1 - max(len(batch), pieceSize)
 			if batch != nil && w.atBatch(batch) {
 				*count += len(batch)
-				i = single
+				i -= len(batch) - 1
 				continue
 			}
 			if err := checkUnbatched(before, batch); err != nil && w.op.Kind != Command { // one on blocks runs only once there

@@ -1,5 +1,5 @@
 // Package ops turns an agent's ops into steps. It is a function of a document: it
-// keeps no state, holds no lock and knows no file.
+// keeps no state, holds no lock and writes no bytes.
 //
 // An op runs in four stages. For "replace the block that says Support":
 //
@@ -7,6 +7,7 @@
 //     one place, or many if it asks for all.
 //  2. The guards check the place for preserved markup and locks (guard.go).
 //  3. Its content, which is already sanitized, is parsed for that place (content.go).
+//     A Markdown file reads Markdown itself (passage.go).
 //  4. The file for its kind fits the content there, and makes the steps (replace.go).
 //
 // Many places are visited last to first, so that an edit rarely moves the rest.
@@ -220,20 +221,11 @@ func (w *writer) at(r mapping.Range) error {
 	if err != nil {
 		return err
 	}
-	s = w.asRead(s)
-	refusal := checkKept(d, s.extent(), w.op.stoppedBy(s)...)
-	if refusal != nil && w.op.Kind == Replace {
-		if refusal = w.checkRepeated(s, refusal); refusal == nil {
-			return w.replace(s)
-		}
+	if w.op.Kind == Replace {
+		return w.replaceAt(w.asRead(s))
 	}
-	if w.quote.Len() == 0 {
-		if done, err := w.reword(s); done {
-			return err
-		}
-	}
-	if refusal != nil {
-		return refusal
+	if err := checkKept(d, r, w.op.stoppedBy(s)...); err != nil {
+		return err
 	}
 	switch w.op.Kind {
 	case Command:
@@ -242,11 +234,9 @@ func (w *writer) at(r mapping.Range) error {
 		return w.set(s)
 	}
 	if !s.flat() && !s.inline() {
-		return Errorf(ErrStale, "its blocks no longer stand together")
+		return errApart
 	}
 	switch w.op.Kind {
-	case Replace:
-		return w.replace(s)
 	case Insert:
 		return w.insert(s)
 	case Delete:
@@ -254,6 +244,8 @@ func (w *writer) at(r mapping.Range) error {
 	}
 	return w.move(s)
 }
+
+var errApart = Errorf(ErrStale, "its blocks no longer stand together")
 
 // stoppedBy returns the kinds of preserved markup that s must not hold for op to run there.
 func (op *Op) stoppedBy(s span) []doc.Keep {

@@ -39,7 +39,7 @@ type placed struct {
 // it comes from. That is nil if the content has to go through HTML.
 func (w *writer) readPassage(p *doc.Pos) (doc.Fragment, *passage, error) {
 	text, isMarkdown := w.op.Content.Markdown()
-	if w.file == nil || !isMarkdown || len(text) > w.Policy.Limits.ContentBytes { // the other way reports the limit
+	if w.file == nil || !isMarkdown || !w.file.Takes(p) || len(text) > w.Policy.Limits.ContentBytes { // the other way reports the limit
 		return doc.Fragment{}, nil, nil
 	}
 	read, err := w.file.Read(text, w.otherMarkdown(), p)
@@ -72,14 +72,13 @@ func (w *writer) readPassage(p *doc.Pos) (doc.Fragment, *passage, error) {
 }
 
 // otherMarkdown returns the Markdown of the request's other ops.
-func (w *writer) otherMarkdown() string {
-	var all strings.Builder
+func (w *writer) otherMarkdown() (texts []string) {
 	for i, op := range w.ops {
-		if text, _ := op.Content.Markdown(); i != w.index && strings.Contains(text, "]:") {
-			all.WriteString(text + "\n\n")
+		if text, isMarkdown := op.Content.Markdown(); isMarkdown && i != w.index {
+			texts = append(texts, text)
 		}
 	}
-	return all.String()
+	return texts
 }
 
 // sanitizesCleanly reports whether the sanitizer has dropped something from the current
@@ -123,22 +122,18 @@ func Outward(d *doc.Node, r mapping.Range) iter.Seq[mapping.Range] {
 // if they are all there is in it. Content that starts alike replaces what was read.
 func (w *writer) asRead(s span) span {
 	text, isMarkdown := w.op.Content.Markdown()
-	if w.file == nil || !isMarkdown || w.op.Kind != Replace || !strings.HasPrefix(strings.TrimSpace(text), "<") {
+	if w.file == nil || !isMarkdown || w.file.Takes(s.from) {
 		return s
 	}
 	for r := range Outward(w.tx.Doc(), s.extent()) {
 		outer, err := resolve(w.tx.Doc(), r)
-		if err != nil {
-			break
-		}
-		read, _ := w.file.Read(text, "", outer.from)
-		if read == nil {
+		if err != nil || !w.file.Takes(outer.from) {
 			continue
 		}
-		if first := read.Content().First(); first != nil && r != s.extent() && first.Type() == outer.from.NodeAfter().Type() {
+		read := w.readAlone(text)
+		if read != nil && read.Content().Len() > 0 && read.Content().First().Type() == outer.from.NodeAfter().Type() {
 			return outer
 		}
-		break
 	}
 	return s
 }

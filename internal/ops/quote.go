@@ -13,15 +13,14 @@ import (
 // quoted returns the places whose source text is.
 func (w *writer) quoted(text string) []place {
 	d := w.tx.Doc()
-	end, err := d.Resolve(d.Content().Size())
-	if w.file == nil || err != nil {
+	if w.file == nil {
 		return nil
 	}
-	passage, err := w.file.Read(text, "", end)
-	if err != nil || passage == nil || blank(passage.Content()) {
+	read := w.readAlone(text)
+	if read == nil || blank(read.Content()) {
 		return nil
 	}
-	quote := passage.Content()
+	quote := read.Content()
 	var ranges []mapping.Range
 	if textblock := soleTextblock(quote); textblock != nil {
 		ranges = w.findInline(d, textblock)

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
@@ -73,6 +74,31 @@ func (w *writer) intoBlock(s span) span {
 		return inner
 	}
 	return s
+}
+
+// replaceAt puts the content in place of s. Preserved markup in s stops that, unless the
+// content repeats it or only rewords the text around it.
+func (w *writer) replaceAt(s span) error {
+	inTheWay := checkKept(w.tx.Doc(), s.extent(), w.op.stoppedBy(s)...)
+	if !s.flat() && !s.inline() {
+		return cmp.Or(inTheWay, errApart)
+	}
+	if done, err := w.rewordRendering(s); done {
+		return err
+	}
+	if inTheWay != nil {
+		inTheWay = w.checkRepeated(s, inTheWay)
+		if inTheWay == nil {
+			return w.replace(s)
+		}
+	}
+	if done, err := w.reword(s); done {
+		return err
+	}
+	if inTheWay != nil {
+		return inTheWay
+	}
+	return w.replace(s)
 }
 
 func (w *writer) replace(s span) error {

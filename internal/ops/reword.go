@@ -28,7 +28,7 @@ import (
 // reword runs the current op at s if it is a rewording of formatted text, and reports
 // whether it is.
 func (w *writer) reword(s span) (done bool, err error) {
-	if w.op.Kind != Replace || !w.op.KeepFormatting {
+	if !w.op.KeepFormatting || w.quote.Len() > 0 {
 		return false, nil
 	}
 	wholeBlock := !s.inline()

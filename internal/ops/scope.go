@@ -138,7 +138,7 @@ func sectionAt(p *doc.Pos) (mapping.Range, bool) {
 					break
 				}
 			}
-			for j-1 > max(i, p.Index(depth)) && (hidden(siblings.At(j-1)) || isFootnote(siblings.At(j-1))) {
+			for j-1 > max(i, p.Index(depth)) && trailsSection(p.Node(depth), j-1) {
 				j--
 			}
 			r := visible(siblings, p.Start(depth), i, j)
@@ -149,6 +149,13 @@ func sectionAt(p *doc.Pos) (mapping.Range, bool) {
 		}
 	}
 	return mapping.Range{}, false
+}
+
+// trailsSection reports whether child i of parent, at the end of a section, is no part of
+// it: hidden markup, a footnote, or the tag that closes parent.
+func trailsSection(parent *doc.Node, i int) bool {
+	n := parent.Content().At(i)
+	return hidden(n) || isFootnote(n) || n.Type().Keep() != "" && !parent.CanReplace(i, i+1, doc.Fragment{})
 }
 
 // isSection reports whether n is a wrapper that says it is a section.

@@ -22,7 +22,7 @@ import (
 // keepAttrs returns blocks, which replace old, with the attributes that they keep.
 func (w *writer) keepAttrs(old, blocks doc.Fragment) doc.Fragment {
 	if w.Schema == schemas.OpenLeaf() && w.op.Target.Handle != "" {
-		return blocks // OpenLeaf's own tool writes the content as it is, and the contract is to do the same
+		return blocks // as OpenLeaf's own tool does, which the core golden cases record
 	}
 	if w.passage != nil {
 		return blocks // Markdown says all that its file can hold
@@ -101,7 +101,7 @@ func (h heritage) passes(name string, before, n *doc.Node) bool {
 
 // predecessors returns, for each of blocks, the one of old whose place it takes, or nil.
 // The surest signs come first, so that blocks which are only put in another order
-// keep what is theirs.
+// keep what is theirs. The rest are paired by [diff.Blocks]; no steps exist yet for [diff.Match].
 func predecessors(old, blocks []*doc.Node) []*doc.Node {
 	p := pairing{old: slices.DeleteFunc(old, hidden), blocks: blocks, found: make([]*doc.Node, len(blocks))}
 	isRow := len(blocks) > 0 && isCell(blocks[0]) && len(p.old) == len(blocks) // a cell is known by its column

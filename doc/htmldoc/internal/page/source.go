@@ -108,9 +108,14 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 			return saved, attempt > 0 || w.addedTags || escaped || recoded, nil
 		case (saved.codec == nil) != (s.codec == nil) && !isASCII(saved.Bytes()):
 			return nil, false, unsavable(errOtherEncoding)
-		case attempt == 0 && w.spellOut(p):
-		case !w.rewrite(wrong):
-			return nil, false, wrong.err()
+		}
+		// The next attempt must do more than this one.
+		widened := attempt == 0 && w.spellOut(p)
+		if !widened {
+			widened = w.rewrite(wrong)
+		}
+		if !widened {
+			break
 		}
 	}
 	return nil, false, wrong.err()
