@@ -50,7 +50,7 @@ Examples:
 					return err
 				}
 				if *to == "" {
-					return usagef("missing --to: want html, json, text or markdown")
+					return usagef("missing --to: want html, markdown, json or text")
 				}
 				c := conversion{from: editor.Format(*from), to: editor.Format(*to), limits: opts.Limits, dialect: opts.Dialect}
 				if c.schema, err = loadSchema(con, *schema, c.limits); err != nil {
