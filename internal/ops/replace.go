@@ -54,8 +54,8 @@ func isInline(f doc.Fragment) bool { return f.First().Type().IsInline() }
 
 // intoBlock returns the text of the one textblock that scope block has given as
 // s, if the content is bare text, which then keeps the block's type and attributes.
-// So does a paragraph where none can stand, as in place of a summary. Any other span
-// is returned as it is.
+// So does a paragraph where none can stand, as in place of a summary, and a line of
+// Markdown in place of an editor's heading. Any other span is returned as it is.
 func (w *writer) intoBlock(s span) span {
 	if w.op.Target.Scope != ScopeBlock {
 		return s
@@ -67,7 +67,10 @@ func (w *writer) intoBlock(s span) span {
 	i, j := s.indexes()
 	paragraph := w.Schema.NodeFor(doc.Paragraph)
 	needsItsType := block.Role() == "" && paragraph != nil && !s.from.Parent().CanReplaceWith(i, j, paragraph)
-	if hasBlockTag(w.op.Content.HTML()) && !needsItsType {
+	_, isMarkdown := w.op.Content.Markdown()
+	isEditors := !w.Schema.OwnHTML() && !w.Traits.ReadAsSource // in a file, Markdown says what the block is
+	staysHeading := block.Role() == doc.Heading && isMarkdown && isEditors
+	if hasBlockTag(w.op.Content.HTML()) && !needsItsType && !staysHeading {
 		return s
 	}
 	if inner, err := resolve(w.tx.Doc(), mapping.Range{From: r.From + 1, To: r.To - 1}); err == nil {

@@ -25,6 +25,8 @@ func TestRewordedBlocksKeepAttrs(t *testing.T) {
 	}{
 		{name: "another level", before: `<h2 data-id="a" style="text-align: center;">old</h2>`, content: sanitize.Markdown("# new"),
 			want: `<h1 data-id="a" style="text-align: center;">new</h1>`},
+		{name: "a line of Markdown", before: `<h2 data-id="a">old</h2>`, content: sanitize.Markdown("*new*"), want: `<h2 data-id="a"><em>new</em></h2>`},
+		{name: "a paragraph by name", before: `<h2 data-id="a">old</h2>`, content: sanitize.HTML("<p>new</p>"), want: `<p data-id="a">new</p>`},
 		{name: "one block made two", before: `<p data-id="a">old</p>`, content: sanitize.Markdown("## title\n\nnew\n\nmore"),
 			want: `<h2>title</h2><p data-id="a">new</p><p>more</p>`},
 		{name: "another order", before: `<h2 data-id="h">old</h2><p data-id="a">one</p><p data-id="b">two</p>`, scope: editor.ScopeSection,
