@@ -48,9 +48,13 @@ func (c *Call) reportLinks(o links.Outcome) linkReport {
 func (c *Call) compareLinks(changes []*links.Change, drafts map[string]*links.Page, mend bool) (links.Outcome, error) {
 	c = c.forFile()
 	c.ctx = c.Set.files.Passing(c.ctx)
-	site, err := links.Open(links.Folder{
+	ids, err := c.Set.opts.Library.IDs(c.ctx)
+	if err != nil {
+		return links.Outcome{}, fromLibrary(err)
+	}
+	site := links.Open(links.Folder{
 		Files:    c.Set.files,
-		IDs:      func() ([]string, error) { return c.Set.opts.Library.IDs(c.ctx) },
+		IDs:      ids,
 		Readable: c.mayRead,
 		Open: func(id string) (*editor.Editor, func(), error) {
 			if !c.mayRead(id) {
@@ -59,9 +63,6 @@ func (c *Call) compareLinks(changes []*links.Change, drafts map[string]*links.Pa
 			return c.opener()(id)
 		},
 	})
-	if err != nil {
-		return links.Outcome{}, fromLibrary(err)
-	}
 	return site.With(drafts).Compare(c.ctx, changes, mend)
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/links"
 	"github.com/stet-engine/stet/tools/folder"
 )
 
@@ -92,4 +93,22 @@ func checkSite(ctx context.Context, con *console, root string, paths []string, o
 
 func describeBroken(link folder.BrokenLink) string {
 	return oneLine(fmt.Sprintf("%s:%d: %s: %s", link.ID, link.Line, link.Address, link.Reason))
+}
+
+// brokenBy returns the links in its site that an edit of the file at name has broken. It
+// returns none for a file that is no part of a site, such as one that git ignores.
+func (c *console) brokenBy(ctx context.Context, name string, opts editor.Options, change editor.Change) []folder.BrokenLink {
+	if change.Before == nil || !links.Matters(change.Before, change.After) {
+		return nil
+	}
+	s, err := c.openSite(siteRoot(name), opts)
+	if err != nil {
+		return nil
+	}
+	defer s.Close()
+	broken, _ := s.BrokenBy(ctx, s.id(name), change.BeforeBytes, change.AfterBytes)
+	for i, link := range broken {
+		broken[i].ID = s.name(link.ID)
+	}
+	return broken
 }

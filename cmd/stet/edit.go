@@ -12,6 +12,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/tools"
+	"github.com/stet-engine/stet/tools/folder"
 )
 
 func editCommand() command {
@@ -99,9 +100,12 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 		return err
 	}
 	before, revision := e.Bytes(), e.Revision()
+	var written editor.Change
 	defer e.OnChange(func(c editor.Change) {
 		if c.Origin.Agent == "" { // the file was saved elsewhere since it was opened
 			before = c.AfterBytes
+		} else {
+			written = c
 		}
 	})()
 	if !dryRun {
@@ -129,13 +133,17 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 		}
 		revision = next.Revision()
 	}
+	broken := con.brokenBy(ctx, name, opts, written)
 	if *f.json {
-		return printEnvelope(con, reply, revision, dryRun)
+		return printEnvelope(con, reply, revision, dryRun, broken)
 	}
 	if err := con.printDiff(name, before, after); err != nil {
 		return err
 	}
 	shown.caveats(con)
+	for _, link := range broken {
+		con.notef("broken link: %s", describeBroken(link))
+	}
 	places := 0
 	for _, op := range shown.Ops {
 		places += op.Count
@@ -240,7 +248,7 @@ func readRequest(con *console, maxBytes int) (doc.Attrs, error) {
 
 // printEnvelope prints the reply to an edit as it holds for the next process:
 // with the file's revision, and with no handles.
-func printEnvelope(con *console, reply tools.Reply, revision int, dryRun bool) error {
+func printEnvelope(con *console, reply tools.Reply, revision int, dryRun bool, broken []folder.BrokenLink) error {
 	var envelope doc.Attrs
 	if err := json.Unmarshal(reply.JSON, &envelope); err != nil {
 		return err
@@ -252,6 +260,13 @@ func printEnvelope(con *console, reply tools.Reply, revision int, dryRun bool) e
 	envelope = envelope.Without("handle").With("ops", ops).With("revision", revision)
 	if dryRun {
 		envelope = envelope.With("dry_run", true)
+	}
+	var list []any
+	for _, link := range broken {
+		list = append(list, doc.Attrs{}.With("id", link.ID).With("line", link.Line).With("address", link.Address).With("reason", link.Reason))
+	}
+	if list != nil {
+		envelope = envelope.With("broken_links", list)
 	}
 	return con.printJSON(envelope)
 }

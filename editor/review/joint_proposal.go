@@ -179,6 +179,9 @@ func showFile(id, from string, created bool, before, after []byte) Diff {
 		hunks = append(hunks, Hunk{Where: fmt.Sprintf("%s, line %d", id, h.A0+1),
 			Old: strings.Join(a[h.A0:h.A1], "\n"), New: strings.Join(b[h.B0:h.B1], "\n")})
 	}
+	if hunks == nil {
+		return Diff{{Where: id + ", only in its line ends"}}
+	}
 	return hunks
 }
 

@@ -31,6 +31,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stet-engine/stet/internal/diff"
@@ -258,9 +259,17 @@ func jsonLine(v any) []byte {
 	return append(data, '\n')
 }
 
+// gzipWriters spares a megabyte for each file of a large transaction.
+var gzipWriters = sync.Pool{New: func() any {
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	return w
+}}
+
 func gzipped(data []byte) []byte {
-	var buf bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&buf, gzip.BestSpeed) // neither the level nor a buffer can fail
+	var buf bytes.Buffer // which cannot fail
+	w := gzipWriters.Get().(*gzip.Writer)
+	defer gzipWriters.Put(w)
+	w.Reset(&buf)
 	w.Write(data)
 	w.Close()
 	return buf.Bytes()

@@ -46,7 +46,7 @@ var conventions = map[string]convention{
 type Folder struct {
 	joint.Files
 	// IDs lists the documents.
-	IDs func() ([]string, error)
+	IDs []string
 	// Open returns an editor of one. It fails for one that its caller may not read.
 	Open joint.Opener
 	// Readable reports whether its caller may read one.
@@ -66,10 +66,9 @@ type Site struct {
 }
 
 // Open returns the site that folder is now.
-func Open(folder Folder) (*Site, error) {
-	ids, err := folder.IDs()
-	s := &Site{folder: folder, ids: ids, loaded: new(sync.Map)}
-	return s.With(nil), err
+func Open(folder Folder) *Site {
+	s := &Site{folder: folder, ids: folder.IDs, loaded: new(sync.Map)}
+	return s.With(nil)
 }
 
 // With returns s with other versions of some pages, or without those that are nil.

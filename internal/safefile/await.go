@@ -14,10 +14,7 @@ const awayTime = 500 * time.Millisecond
 // whether it is there. Such a save changes the file's folder, so in one that has not
 // just changed there is no wait.
 func (f File) Await(ctx context.Context) bool {
-	path := filepath.Join(f.dir, f.name)
-	if f.root != nil {
-		path = filepath.Join(f.root.Name(), f.name)
-	}
+	path := f.path()
 	var deadline time.Time
 	if dir, err := os.Stat(filepath.Dir(path)); err == nil && time.Since(dir.ModTime()).Abs() < awayTime {
 		deadline = dir.ModTime().Add(awayTime)

@@ -189,6 +189,27 @@ func (f File) Read(max int) (data []byte, err error) {
 	return data, err
 }
 
+// Skim is like [File.Read], in far fewer system calls if the file was not written just now.
+// It follows any link, so it is for a file that its caller has just found to be in its folder.
+func (f File) Skim(max int) ([]byte, error) {
+	info, err := os.Stat(f.path())
+	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(max) || time.Since(info.ModTime()) < saveTime {
+		return f.Read(max)
+	}
+	data, err := os.ReadFile(f.path())
+	if err != nil || int64(len(data)) != info.Size() {
+		return f.Read(max)
+	}
+	return data, nil
+}
+
+func (f File) path() string {
+	if f.root != nil {
+		return filepath.Join(f.root.Name(), f.name)
+	}
+	return filepath.Join(f.dir, f.name)
+}
+
 // readQuiet reads file while no one can write it. If someone can, it returns
 // errWriting with what it read.
 func readQuiet(file *os.File, max int) ([]byte, error) {

@@ -78,7 +78,7 @@ func (fl files) Read(id string) ([]byte, error) {
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return safefile.Under(p.mount.dir, p.name).Read(fl.f.opts.Editor.Limits.OrDefault().DocumentBytes)
+	return safefile.Under(p.mount.dir, p.name).Skim(fl.f.opts.Editor.Limits.OrDefault().DocumentBytes)
 }
 
 func (fl files) Place(id string) (dir, name string, err error) {

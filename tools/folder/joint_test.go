@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -91,6 +92,40 @@ func TestUnderIsOneRun(t *testing.T) {
 	_, err = s.Revert(t.Context(), desk, runs[0], folder.RevertOptions{})
 	check(t, err)
 	wantTree(t, acme, tree{"a.md": "Acme  and *Acme*.\n\nBye.\n"})
+}
+
+func TestUnderWaitsForAManualSave(t *testing.T) {
+	newSite(t, acme, tools.Options{})
+	s := serve(t, folder.Options{}, tools.Options{}, ".")
+	s.call("", "edit", rename("."))
+	s.call(tools.Refused, "create_file", args{"id": "new.md", "markdown": "New"})
+	s.call(tools.NoMatch, "edit", rename("."))
+	wantTree(t, acme)
+	s.call("", "save", args{"id": "a.md"})
+	wantTree(t, acme, tree{"a.md": zen["a.md"]})
+}
+
+// Two servers each add to their own line of every file, by the folder and by the file.
+func TestUnderLosesNothingBesideOtherWriters(t *testing.T) {
+	const start, rounds = "A.\n\nB.\n\nC.\n", 5
+	t.Chdir(t.TempDir())
+	write(t, "x.md", start, "y.md", start)
+	desk := func() tools.Options { return tools.Options{Review: review.New(review.Folder("."), review.Options{})} }
+	one, other := serve(t, autoSave, desk(), "."), serve(t, autoSave, desk(), ".")
+	grow := func(text string) []args {
+		return []args{{"op": "insert", "text": text, "all": true, "position": "after", "html": "x"}}
+	}
+	var writers sync.WaitGroup
+	for range rounds {
+		writers.Go(func() { one.call("", "edit", args{"under": ".", "ops": grow("A")}) })
+		writers.Go(func() { other.call("", "edit", args{"under": ".", "ops": grow("B")}) })
+		writers.Go(func() { one.call("", "edit", args{"id": "x.md", "ops": grow("C")}) })
+		writers.Go(func() { other.call("", "edit", args{"id": "y.md", "ops": grow("C")}) })
+	}
+	writers.Wait()
+	for _, name := range []string{"x.md", "y.md"} {
+		wantFile(t, name, strings.ReplaceAll(start, ".", strings.Repeat("x", rounds)+"."))
+	}
 }
 
 func TestUnderTakesAFolderOrAGlob(t *testing.T) {

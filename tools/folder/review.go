@@ -7,14 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/internal/joint"
-	"github.com/stet-engine/stet/internal/links"
 	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/internal/sibling"
@@ -259,35 +257,4 @@ func (f *Folder) Accept(ctx context.Context, desk *review.Desk, p review.FolderP
 // Reject drops p.
 func (f *Folder) Reject(ctx context.Context, desk *review.Desk, p review.FolderProposal) error {
 	return sibling.Of(desk).Decide(ctx, p, nil)
-}
-
-// A BrokenLink has the ID of its file, its Line, its Address as written, and the Reason
-// why it leads nowhere.
-type BrokenLink = links.Broken
-
-// Check returns the links to nowhere in the files for which include is true, or in all
-// if it is nil. A link to another site, or out of the folder, is never among them. The
-// error tells of files that it could not read.
-func (f *Folder) Check(ctx context.Context, include func(id string) bool) ([]BrokenLink, error) {
-	ctx = files{f}.Passing(ctx)
-	ids, err := f.IDs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	site, err := links.Open(links.Folder{Files: files{f}, Open: f.opener(ctx),
-		IDs: func() ([]string, error) { return ids, nil }, Readable: func(string) bool { return true }})
-	if err != nil {
-		return nil, err
-	}
-	broken, errs := make([][]BrokenLink, len(ids)), make([]error, len(ids))
-	err = parallel.Each(ctx, len(ids), func(i int) error {
-		if include != nil && !include(ids[i]) {
-			return nil
-		}
-		if broken[i], errs[i] = site.Check(ids[i]); errors.Is(errs[i], fs.ErrNotExist) {
-			errs[i] = nil
-		}
-		return nil
-	})
-	return slices.Concat(broken...), errors.Join(append(errs, err)...)
 }
