@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,6 +33,9 @@ type Query struct {
 	// WholeGraphemes keeps a literal match from splitting a cluster. Without it "cafe" is found
 	// in a "café" whose accent is a combining mark, and a flag across two others.
 	WholeGraphemes bool
+	// Pattern, if set, is what matches in place of Text, where that is not empty. Of the
+	// other fields only WholeGraphemes counts.
+	Pattern *regexp.Regexp
 }
 
 // A Hit is one place where a query matched.
@@ -40,7 +44,8 @@ type Hit struct {
 	Similar  bool // it is not a literal match
 
 	block      string
-	start, end int // in block
+	start, end int    // in block
+	groups     *[]int // of a pattern
 }
 
 // Text returns the text that matched.
@@ -78,24 +83,19 @@ func (n *Node) Search(q Query, from int) iter.Seq[Hit] {
 	return func(yield func(Hit) bool) {
 		if s := q.searcher(); s != nil {
 			s.from, s.yield = from, yield
-			s.node(n, 0, true)
+			s.node(n, 0, q.Pattern == nil)
 		}
 	}
 }
 
 // In returns the matches of q in plain text. They have no positions.
-func (q Query) In(text string) []Hit {
-	if text == "" {
-		return nil
-	}
-	if s := q.searcher(); s != nil {
-		return s.matches(text)
-	}
-	return nil
-}
+func (q Query) In(text string) []Hit { return q.Finder()(text) }
 
 // searcher returns nil for a query that nothing matches.
 func (q Query) searcher() *searcher {
+	if q.Pattern != nil {
+		return &searcher{Query: q}
+	}
 	if q.Text == "" || !utf8.ValidString(q.Text) {
 		return nil
 	}
@@ -265,6 +265,9 @@ func (s *searcher) inline(f Fragment, start int) []Hit {
 
 // matches returns the hits in text, without their positions.
 func (s *searcher) matches(text string) []Hit {
+	if s.Pattern != nil {
+		return s.patternMatches(text)
+	}
 	var hits []Hit
 	clusters := graphemes{text: text}
 	for at := 0; ; {

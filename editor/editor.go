@@ -80,6 +80,7 @@ type state struct {
 	mu        sync.Mutex
 	doc       *doc.Node
 	file      *filestate.State // nil unless the document is a file's
+	index     *ops.Index       // of doc or an earlier version; nil until a search needs it
 	disk      disk
 	replica   *replica // nil unless the document is in a store
 	revision  int
@@ -108,6 +109,13 @@ func newEditor(d *doc.Node, f format.Format, opts Options, toolbar string) *Edit
 		engine.Policy, engine.Narrowed = *opts.Policy, true
 	}
 	engine.Policy.Limits = opts.Limits
+	if f.Schema() == d.Schema() {
+		vocabulary := f.Vocabulary(opts.Dialect)
+		engine.Notation, engine.Boxes = f, vocabulary.Boxes
+		if vocabulary.FreeMeta {
+			engine.Policy.MetaKeys = []string{"*"}
+		}
+	}
 	s := &state{opts: opts, engine: engine, format: f, doc: d, readOnly: opts.ReadOnly, handles: newHandles(opts.Handles)}
 	s.revision, s.version = newLife()
 	s.history.depth = cmp.Or(opts.History, 200)

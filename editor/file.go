@@ -107,7 +107,7 @@ func openBytes(name, dir string, data []byte, opts Options) (*Editor, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	opts.ID = cmp.Or(opts.ID, name)
+	opts.ID, opts.Dialect = cmp.Or(opts.ID, name), reading.Dialect
 	e := newEditor(file.Doc(), f, opts, command.DefaultToolbar+" "+command.TableToolbar)
 	e.reading, e.file, e.disk.saved = reading, file, data
 	e.revision = firstRevision(data)

@@ -200,7 +200,7 @@ func (in internals) Locate(t Target) (mapping.Range, *doc.Node, error) {
 	case e.view != nil:
 		return mapping.Range{}, nil, ErrSourceView
 	}
-	places, err := e.engine.Places(e.doc, t, Op{}, e.handleView(), e.file.Native())
+	places, err := e.engine.Places(e.doc, t, Op{}, e.handleView(), e.file.Source())
 	if err != nil {
 		return mapping.Range{}, nil, err
 	}

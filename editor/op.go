@@ -13,10 +13,16 @@ import (
 //	Op{Kind: Move, Target: t, To: other, Position: Before}
 //	Op{Kind: Command, Target: t, Command: "link", Value: new("/terms")}
 //	Op{Kind: Set, Target: t, Attrs: attrs}
+//	Op{Kind: Set, Target: Target{Scope: ScopeDocument}, Meta: meta}
+//
+// Plain is literal text, in place of Content; words that stay keep their formatting.
 //
 // Attrs may set alt, src, width and height on an image; href on a link; title on
 // either; align on a cell or else a paragraph; and level, language, start and checked
-// on a heading, code block, ordered list and list item.
+// on a heading, code block, ordered list and list item; and kind on an alert or admonition.
+//
+// Meta sets, adds or (for nil) removes descriptive keys of front matter, or a page's title
+// and description.
 type Op = ops.Op
 
 // A Kind says what an [Op] does.
@@ -43,11 +49,23 @@ const (
 //	Target{Handle: h, Scope: ScopeBlock}
 //	Target{Text: "30 days", Occurrence: 2}
 //	Target{Text: "acme", All: true, IgnoreCase: true}
+//	Target{Text: "Acme", All: true, In: InText | InFields}
+//	Target{Text: `v1\.(\d+)`, Regex: true}
 //	Target{Scope: ScopeDocument}
 //
 // Text must match exactly once, literally or in a similar spelling, unless Occurrence
-// or All is set. Occurrence counts from 1.
+// or All is set. Occurrence counts from 1, first through the text and then through fields
+// and addresses. Regex makes Text an RE2 pattern, whose groups are "$1" and "${name}" in Plain.
 type Target = ops.Target
+
+// An In is a set of the parts of a document in which to look for text. The zero In means [InText].
+type In = ops.In
+
+const (
+	InText      = ops.InText      // what a reader sees in the body
+	InFields    = ops.InFields    // prose outside the body: descriptive front matter, a page's title, alt text and the like
+	InAddresses = ops.InAddresses // of links, images, link definitions and wikilinks
+)
 
 // A Position is one side of a target.
 type Position = ops.Position
@@ -70,8 +88,9 @@ const (
 )
 
 // A Skip is an occurrence of an op's text that the op could not change. It has the
-// index of the Op, the Context of the occurrence, and a Reason: "alt-text", "title",
-// "preserved-markup", "address", "locked" or "not-applicable".
+// index of the Op, the Context of the occurrence, and the In that would reach it, if any,
+// and a Reason: "text", "alt-text", "title", "field", "address", "preserved-markup", "locked"
+// or "not-applicable".
 type Skip = ops.Skip
 
 // Edit runs ops as one [Request].

@@ -77,7 +77,7 @@ func (s *state) targets(req Request) []mapping.Range {
 	for _, op := range req.Ops {
 		for _, t := range [...]Target{op.Target, op.To} {
 			if t != (Target{}) && t.Scope != ScopeDocument {
-				places, _ := s.engine.Places(s.doc, t, op, s.handleView(), s.file.Native())
+				places, _ := s.engine.Places(s.doc, t, op, s.handleView(), s.file.Source())
 				all = append(all, places...)
 			}
 		}

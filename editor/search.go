@@ -60,14 +60,19 @@ type Match struct {
 	Text    string // as the document spells it
 	Context string // the text with up to 40 UTF-16 units on each side
 	Line    int    // of the file, from 1, on which it starts; 0 if there is no file
+	// Field names the field or address that it is in, such as "title" or "href", or is "".
+	// Such a match has no handle.
+	Field string
+	In    In
 }
 
 // Found is one page of a search.
 type Found struct {
-	Matches  []Match // the literal ones
-	Similar  []Match // the others, if the query asks for them
-	Next     *Cursor // nil on the last page
-	Revision int
+	Matches   []Match // the literal ones
+	Similar   []Match // the others, if the query asks for them
+	Next      *Cursor // nil on the last page
+	Revision  int
+	Elsewhere Elsewhere // on the first page of [Editor.SearchIn]
 }
 
 // Find returns the first literal matches of text, as many as the editor keeps
@@ -82,23 +87,30 @@ func (e *Editor) Find(text string) []Match {
 func (e *Editor) Search(q doc.Query, p Page) (Found, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	return e.search(q, InText, p)
+}
+
+func (e *Editor) search(q doc.Query, in In, p Page) (Found, error) {
 	from, err := e.start(p)
 	if err != nil {
 		return Found{}, err
 	}
 	found := Found{Revision: e.revision}
 	lines := sync.OnceValue(e.file.Lines)
-	for hit := range e.doc.Search(q, from) {
+	for hit := range e.occurrences(q, in, from) {
 		list, kind := &found.Matches, foundHandle
 		if hit.Similar {
 			list, kind = &found.Similar, extraHandle
 		}
-		context := hit.Context(ops.ContextUnits)
-		if e.full(p, max(len(*list), min(len(found.Matches)+len(found.Similar), 1)), context) {
+		if e.full(p, max(len(*list), min(len(found.Matches)+len(found.Similar), 1)), hit.Context(ops.ContextUnits)) {
 			found.Next = &Cursor{hit.From, e.revision}
 			break
 		}
-		*list = append(*list, Match{e.issue(kind, mapping.Range{From: hit.From, To: hit.To}), hit.Text(), context, lines()(hit.From)})
+		match := matchOf(hit, lines())
+		if hit.Field == nil {
+			match.Handle = e.issue(kind, mapping.Range{From: hit.From, To: hit.To})
+		}
+		*list = append(*list, match)
 	}
 	return found, nil
 }

@@ -74,7 +74,7 @@ func (e *Editor) write(req Request) (Result, error) {
 		return Result{}, err
 	}
 	tx := e.begin(Origin{Agent: e.agent, Author: req.Author, Via: req.Tool})
-	outcome, err := e.engine.Run(tx.Transform, req.Ops, e.handleView(), e.file.Native())
+	outcome, err := e.engine.Run(tx.Transform, req.Ops, e.handleView(), e.file.Source())
 	if err != nil {
 		return Result{}, err
 	}

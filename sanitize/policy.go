@@ -35,6 +35,10 @@ type Policy struct {
 	// Embeds are the places that an iframe may load from.
 	Embeds []Embed
 
+	// MetaKeys are the keys of front matter that may be written besides the descriptive
+	// ones, such as title and tags. "*" stands for any. It is the one field that widens.
+	MetaKeys []string
+
 	// Limits bounds the size and shape of the input.
 	Limits limit.Limits
 }

@@ -69,6 +69,9 @@ func definitions() []declaration {
 			"replace", "insert", "delete", "move", "command", "set").Needed()},
 		target(
 			Flag("all", "Act on every match of text."),
+			Flag("regex", "text is an RE2 pattern; plain may use $1."),
+			In("Where to find text. Default: text. fields: title, front matter, alt. addresses: URLs."),
+			Text("plain", "The content, as literal text."),
 			html(),
 			Text("markdown", "The content, as Markdown."),
 			position(),
@@ -86,7 +89,9 @@ func definitions() []declaration {
 				Text("language", "Of a code block.").clearable(),
 				Count("start", "Of a numbered list.", 0),
 				Flag("checked", "Of a task item.").clearable(),
+				Text("kind", "Of an alert or admonition."),
 			),
+			typed("meta", "For set with scope document: front matter, or a page's title and description. null removes a key.", "object"),
 		)...)...)
 	ops := Field{"ops", &jsonschema.Schema{Type: "array", Items: op, MinItems: new(1),
 		Description: "The edits. Each sees the result of the one before."}, true}
@@ -106,7 +111,7 @@ func definitions() []declaration {
 			quotes, Object(id(), Flag("headings_only", "List only headings, at any depth."), handle(), scope(), cursor()), getStructure},
 		{"find_text", "Find text",
 			"Find text as a reader sees it, within one block. Each match has a handle, and in a file its line. Those that differ in quotes, spaces or Unicode form are listed as similar.",
-			quotes, Object(id(), Text("text", "The text to find, with no markup.").Needed(), ignoreCase(), cursor()), findText},
+			quotes, Object(id(), Text("text", "The text to find, with no markup.").Needed(), ignoreCase(), Flag("regex", "RE2."), In("As in edit."), cursor()), findText},
 		{"replace_at", "Replace at a handle",
 			"Replace what a handle names with HTML, fitted to its place. It is refused if someone else has changed that content. The handle is spent; the result has a new one to what was written.",
 			writes, Object(id(), handle().Needed(), html().Needed(), scope(), base()), writeOne("replace")},

@@ -90,7 +90,7 @@ func TestFileResultsSpeakOfTheFile(t *testing.T) {
 		{"a.md", "Hi {{ user.name }}, bye\n", "edit", `"ops":[{"op":"delete","text":"bye","scope":"block"}]`, "`{{ user.name }}`"},
 		{"a.html", "<p>Hi {% include x %} bye</p>", "edit", `"ops":[{"op":"delete","text":"bye","scope":"block"}]`, "`{% include x %}`"},
 		{"a.md", "x\n", "edit", `"ops":[{"op":"command","text":"x","command":"strong"}]`, "bold, "},
-		{"a.md", "![cat](/c.png) x\n", "edit", `"ops":[{"op":"delete","text":"cat"}]`, "No other spelling"},
+		{"a.md", "![cat](/c.png) x\n", "edit", `"ops":[{"op":"delete","text":"cat"}]`, `\"in\":[\"fields\"]`},
 	} {
 		set := tools.New(tools.Options{}, openEditor(t, c.name, c.source))
 		reply := set.Call(t.Context(), tools.DefaultPrefix+c.tool, []byte(`{"id":"doc",`+c.args+`}`))

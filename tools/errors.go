@@ -86,11 +86,23 @@ func (c *Call) advice(kind failureKind, err error) string {
 	case is(editor.ErrMergeMarkers):
 		return "Tell the owner; no edit of this file can work until then."
 	case match != nil && len(match.Skipped) > 0:
-		return "No other spelling of the text reaches those places; `skipped` lists them."
+		return reachAdvice(match.Skipped)
 	case is(editor.ErrUnknownCommand, editor.ErrUnsupportedCommand) && c.Editor != nil:
 		return "The commands that run are: " + commandList(c.Editor) + "."
 	}
 	return kind.advice
+}
+
+// reachAdvice says how to reach the occurrences that a target has missed.
+func reachAdvice(skipped []editor.Skip) string {
+	var in editor.In
+	for _, s := range skipped {
+		in |= s.In
+	}
+	if in == 0 {
+		return "Those places are the owner's, and no op reaches them; `skipped` lists them."
+	}
+	return `Repeat the op with "in":["` + strings.ReplaceAll(in.String(), ",", `","`) + `"].`
 }
 
 func commandList(e *editor.Editor) string {

@@ -132,17 +132,29 @@ func getStructure(_ context.Context, c *Call) (any, error) {
 }
 
 type match struct {
-	Handle  editor.Handle `json:"handle"`
+	Handle  editor.Handle `json:"handle,omitempty"`
 	Context string        `json:"context"`
 	Line    int           `json:"line,omitempty"`
+	In      string        `json:"in,omitempty"`
+	Field   string        `json:"field,omitempty"`
 }
 
 func matches(found []editor.Match) []match {
 	list := make([]match, len(found))
 	for i, m := range found {
-		list[i] = match{m.Handle, m.Context, m.Line}
+		list[i] = match{Handle: m.Handle, Context: m.Context, Line: m.Line}
+		if m.In != editor.InText {
+			list[i].In, list[i].Field = m.In.String(), doc.Abbreviate(m.Field, 20)
+		}
 	}
 	return list
+}
+
+// Query returns what the arguments text, ignore_case, regex and in ask a search for.
+func (c *Call) Query() (doc.Query, editor.In, error) {
+	t := target(c.Args)
+	q, err := t.Query()
+	return q, t.In, err
 }
 
 func findText(_ context.Context, c *Call) (any, error) {
@@ -150,12 +162,17 @@ func findText(_ context.Context, c *Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true, AnyLayout: true}
-	found, err := c.Editor.Search(q, (&budget{c.MaxChars()}).page(at, maxMatches, matchOverhead))
+	q, in, err := c.Query()
+	if err != nil {
+		return nil, err
+	}
+	q.AnyLayout, q.WholeGraphemes = true, q.Pattern != nil
+	found, err := c.Editor.SearchIn(q, in, (&budget{c.MaxChars()}).page(at, maxMatches, matchOverhead))
 	return struct {
-		Revision int     `json:"revision"`
-		Matches  []match `json:"matches"`
-		Similar  []match `json:"similar"`
+		Revision  int              `json:"revision"`
+		Matches   []match          `json:"matches"`
+		Similar   []match          `json:"similar"`
+		Elsewhere editor.Elsewhere `json:"elsewhere,omitzero"`
 		paged
-	}{found.Revision, matches(found.Matches), matches(found.Similar), c.nextAt(found.Next, "")}, err
+	}{found.Revision, matches(found.Matches), matches(found.Similar), found.Elsewhere, c.nextAt(found.Next, "")}, err
 }

@@ -62,6 +62,13 @@ func Cursor() Field {
 	return Text("cursor", "From a truncated result, to repeat the call for its next page.")
 }
 
+// In returns the optional field that lists where to look for text. [Call.Query] reads it.
+func In(description string) Field {
+	f := typed("in", description, "array")
+	f.Schema.Items = Choice("", "", "text", "fields", "addresses").Schema
+	return f
+}
+
 func typed(name, description, kind string) Field {
 	return Field{Name: name, Schema: &jsonschema.Schema{Type: kind, Description: description}}
 }

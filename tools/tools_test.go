@@ -117,7 +117,7 @@ func TestDocsMatchTheCatalog(t *testing.T) {
 }
 
 func TestRecipesRun(t *testing.T) {
-	const page = "# Acme\n\nPay in 30 days, under our terms. See [the manual](/m).\n\nThis is no longer so. ![](/old.png)\n\n## Pricing\n\n- eggs\n\n| Plan | Fee |\n|-|-|\n| Basic | 5 |\n\n## Support\n"
+	const page = "# Acme\n\nPay in 30 days, under our terms. See [the manual](//old.example/m).\n\nThis is no longer so. ![](/old.png)\n\n## Pricing\n\n- eggs\n\n| Plan | Fee |\n|-|-|\n| Basic | 5 |\n\n## Support\n"
 	recipes := 0
 	for line := range strings.Lines(tools.New(tools.Options{}).Guide()) {
 		if _, rest, ok := strings.Cut(line, "| `{\"op\""); ok {

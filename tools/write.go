@@ -4,32 +4,45 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/internal/tokens"
 	"github.com/stet-engine/stet/transform/command"
 )
 
 func target(args doc.Attrs) editor.Target {
 	return editor.Target{Handle: editor.Handle(args.String("handle")), Text: args.String("text"), Occurrence: args.Int("occurrence"),
-		All: args.Bool("all"), IgnoreCase: args.Bool("ignore_case"), Scope: editor.Scope(args.String("scope"))}
+		All: args.Bool("all"), IgnoreCase: args.Bool("ignore_case"), Regex: args.Bool("regex"), In: parts(args), Scope: editor.Scope(args.String("scope"))}
+}
+
+// parts returns the argument "in", which has been validated.
+func parts(args doc.Attrs) (in editor.In) {
+	list, _ := args.Get("in").([]any)
+	for _, name := range list {
+		part, _ := ops.ParseIn(fmt.Sprint(name))
+		in |= part
+	}
+	return in
 }
 
 // op translates the arguments of one op.
 func (c *Call) op(kind string, args doc.Attrs) (editor.Op, error) {
 	to := args.Object("to")
 	op := editor.Op{Kind: editor.Kind(kind), Target: target(args), To: target(to), Command: args.String("command"), Attrs: args.Object("attrs"),
+		Plain: args.String("plain"), Meta: args.Object("meta"),
 		Position: editor.Position(cmp.Or(to.String("position"), args.String("position")))}
 	if value, ok := args.Get("value").(string); ok && (value != "" || c.takesValue(op.Command)) {
 		op.Value = &value
 	}
 	switch html, markdown := args.String("html"), args.String("markdown"); {
 	case html != "" && markdown != "":
-		return op, Errorf(InvalidArgument, "give html or markdown, not both")
+		return op, Errorf(InvalidArgument, "give one of plain, html and markdown")
 	case args.String("position") != "" && args.String("position") != string(op.Position):
 		return op, Errorf(InvalidArgument, "position and to.position differ")
 	case html != "":
@@ -132,16 +145,17 @@ type skip struct {
 	Op      int    `json:"op"`
 	Reason  string `json:"reason"`
 	Context string `json:"context"`
+	In      string `json:"in,omitempty"`
 }
 
 // skips returns as many of all as fit in b, and at least one.
 func skips(all []editor.Skip, b *budget) []skip {
 	list := []skip{}
 	for i, s := range all {
-		if !b.take(s.Context, 50) && i > 0 {
+		if !b.take(s.Context, 70) && i > 0 {
 			break
 		}
-		list = append(list, skip(s))
+		list = append(list, skip{s.Op, s.Reason, s.Context, s.In.String()})
 	}
 	return list
 }
@@ -170,13 +184,15 @@ func edit(ctx context.Context, c *Call) (any, error) {
 	}
 	reply := struct {
 		written
-		DryRun       bool       `json:"dry_run,omitempty"`
-		Ops          []opResult `json:"ops"`
-		Diff         string     `json:"diff"`
-		Skipped      []skip     `json:"skipped"`
-		SkippedCount int        `json:"skipped_count,omitempty"`
+		DryRun       bool             `json:"dry_run,omitempty"`
+		Ops          []opResult       `json:"ops"`
+		Diff         string           `json:"diff"`
+		Skipped      []skip           `json:"skipped"`
+		SkippedCount int              `json:"skipped_count,omitempty"`
+		Elsewhere    editor.Elsewhere `json:"elsewhere,omitzero"`
 		linkReport
-	}{written: summarize(result), linkReport: c.brokenBy(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped)}
+	}{written: summarize(result), linkReport: c.brokenBy(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped),
+		Elsewhere: editor.CountElsewhere(result.Skipped)}
 	for _, op := range result.Ops {
 		reply.Ops = append(reply.Ops, opResult(op))
 	}

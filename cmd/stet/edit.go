@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"html"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
@@ -35,6 +34,8 @@ Examples:
   stet edit page.html --find Acme --all --html "<b>Acme Cloud</b>" --dry-run
   stet edit docs --find Acme --replace Zenith --all
   stet edit guide.md --find Setup --replace Installing --update-links
+  stet edit guide.md --find Acme --replace Apex --all --in text,fields
+  stet edit guide.md --regex --find 'v1\.(\d+)' --replace 'v2.$1' --all
   echo '{"op":"delete","text":"no longer","scope":"block"}' | stet edit guide.md`,
 		setup: func(flags *flag.FlagSet) action {
 			e := &editFlags{
@@ -46,6 +47,8 @@ Examples:
 				all:          flags.Bool("all", false, "change every match"),
 				occurrence:   flags.Int("occurrence", 0, "change match `N`, from 1, as 'stet find' numbers them"),
 				ignoreCase:   flags.Bool("ignore-case", false, "match upper and lower case alike"),
+				regex:        flags.Bool("regex", false, "take --find as an RE2 pattern, whose groups are $1 and ${name} in --replace"),
+				in:           inFlag(flags),
 				scope:        choiceFlag(flags, "scope", "widen the match to a `SCOPE`", "text", "block", "item", "row", "section", "document"),
 				baseRevision: flags.Int("base-revision", 0, "edit only if the file is still at revision `N`"),
 				updateLinks:  flags.Bool("update-links", false, "mend the links to renamed headings, in the whole site"),
@@ -61,7 +64,8 @@ type editFlags struct {
 	writeFlags
 	set                                  *flag.FlagSet
 	find, replace, html, markdown, scope *string
-	all, ignoreCase, updateLinks         *bool
+	all, ignoreCase, regex, updateLinks  *bool
+	in                                   *editor.In
 	occurrence, baseRevision             *int
 }
 
@@ -71,7 +75,7 @@ type editReply struct {
 	Contexts, Removed       []string
 	Respelled               bool
 	Ops                     []struct{ Count int }
-	Skipped                 []struct{ ID, Reason, Context string }
+	Skipped                 []struct{ ID, Reason, Context, In string }
 	SkippedCount            int `json:"skipped_count"`
 }
 
@@ -162,7 +166,7 @@ func (f *editFlags) run(ctx context.Context, con *console, args []string) error 
 // request returns the arguments of the edit tool, apart from the id.
 func (f *editFlags) request(con *console) (request doc.Attrs, err error) {
 	fromFlags := false
-	for _, name := range []string{"find", "replace", "html", "markdown", "all", "occurrence", "ignore-case", "scope"} {
+	for _, name := range []string{"find", "replace", "html", "markdown", "all", "occurrence", "ignore-case", "regex", "in", "scope"} {
 		fromFlags = fromFlags || given(f.set, name)
 	}
 	if fromFlags {
@@ -207,12 +211,19 @@ func (f *editFlags) op() (doc.Attrs, error) {
 		name  string
 		value any
 	}{
-		{"text", *f.find}, {"html", html.EscapeString(*f.replace) + *f.html}, {"markdown", *f.markdown},
-		{"scope", *f.scope}, {"occurrence", *f.occurrence}, {"all", *f.all}, {"ignore_case", *f.ignoreCase},
+		{"text", *f.find}, {"plain", *f.replace}, {"html", *f.html}, {"markdown", *f.markdown},
+		{"scope", *f.scope}, {"occurrence", *f.occurrence}, {"all", *f.all}, {"ignore_case", *f.ignoreCase}, {"regex", *f.regex},
 	} {
 		if arg.value != "" && arg.value != 0 && arg.value != false {
 			op = op.With(arg.name, arg.value)
 		}
+	}
+	var in []any
+	for _, name := range splitList(f.in.String()) {
+		in = append(in, name)
+	}
+	if in != nil {
+		op = op.With("in", in)
 	}
 	return op, nil
 }
@@ -286,6 +297,9 @@ func (r editReply) explain(con *console, name string) {
 // caveats says where an edit did less or more than was asked.
 func (r editReply) caveats(con *console) {
 	for _, s := range r.Skipped {
+		if s.In != "" {
+			s.Reason += "; --in " + s.In + " reaches it"
+		}
 		con.notef("skipped (%s): %s", s.Reason, oneLine(strings.TrimPrefix(s.ID+": "+s.Context, ": ")))
 	}
 	if more := r.SkippedCount - len(r.Skipped); more > 0 {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -11,9 +12,6 @@ import (
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/tools/folder"
 )
-
-// contextUnits is how much text is shown on each side of a match.
-const contextUnits = 40
 
 func findCommand() command {
 	return command{
@@ -32,6 +30,8 @@ Examples:
   stet find docs blog acme --ignore-case --json`,
 		setup: func(flags *flag.FlagSet) action {
 			ignoreCase := flags.Bool("ignore-case", false, "match upper and lower case alike")
+			regex := flags.Bool("regex", false, "take TEXT as an RE2 pattern")
+			in := inFlag(flags)
 			noIgnore := flags.Bool("no-ignore", false, "in a folder, also search the files that git ignores")
 			asJSON := flags.Bool("json", false, "print a line of JSON for each file")
 			opts := fileFlags(flags)
@@ -40,8 +40,11 @@ Examples:
 				if err != nil {
 					return err
 				}
-				s := search{con: con, query: doc.Query{Text: text, IgnoreCase: *ignoreCase, Similar: true, WholeGraphemes: true},
-					opts: *opts, json: *asJSON, noIgnore: *noIgnore}
+				query, err := editor.Target{Text: text, IgnoreCase: *ignoreCase, Regex: *regex}.Query()
+				if err != nil {
+					return usagef("%v", err)
+				}
+				s := search{con: con, query: query, in: *in, opts: *opts, json: *asJSON, noIgnore: *noIgnore}
 				return s.run(ctx, paths)
 			}
 		},
@@ -70,6 +73,7 @@ func splitFindArgs(args []string) (paths []string, text string, err error) {
 type search struct {
 	con      *console
 	query    doc.Query
+	in       editor.In
 	opts     editor.Options
 	json     bool
 	noIgnore bool
@@ -83,6 +87,7 @@ type match struct {
 	Text       string `json:"text"`
 	Context    string `json:"context"`
 	Line       int    `json:"line"`
+	Field      string `json:"field,omitempty"`
 }
 
 func (s *search) run(ctx context.Context, paths []string) error {
@@ -135,41 +140,53 @@ func (s *search) file(name string, always bool) error {
 	if err != nil {
 		return err
 	}
-	d, revision, line := sibling.Of(e).Lines()
-	total := 0
-	for range d.Search(s.query, 0) {
-		total++
-	}
-	if total == 0 && !always {
+	found := sibling.Of(e).Survey(s.query, s.in, math.MaxInt)
+	if found.Count == 0 && found.Elsewhere == (editor.Elsewhere{}) && !always {
 		return nil
 	}
-	if s.shown = true; !s.json {
+	s.shown = true
+	if !s.json {
 		s.con.paint(bold, oneLine(name))
-		s.con.printf(": %s; revision %d\n", count(total, "match", "matches"), revision)
+		s.con.printf(": %s; revision %d\n", count(found.Count, "match", "matches"), found.Revision)
 	}
 	literal, similar := []match{}, []match{}
-	n := 0
-	for hit := range d.Search(s.query, 0) {
-		n++
-		switch m := (match{n, hit.Text(), hit.Context(contextUnits), line(hit.From)}); {
-		case s.json && hit.Similar:
-			similar = append(similar, m)
-		case s.json:
-			literal = append(literal, m)
-		case hit.Similar:
-			s.con.printf("%4d  %s  (similar)  (line %d)\n", n, oneLine(m.Context), m.Line)
-		default:
-			s.con.printf("%4d  %s  (line %d)\n", n, oneLine(m.Context), m.Line)
+	for i, hit := range found.Matches {
+		m := match{i + 1, hit.Text, hit.Context, hit.Line, hit.Field}
+		list, notes := &literal, ""
+		if found.Similar[i] {
+			list, notes = &similar, "  (similar)"
+		}
+		if m.Field != "" {
+			notes += "  (" + oneLine(m.Field) + ")"
+		}
+		if s.json {
+			*list = append(*list, m)
+		} else {
+			s.con.printf("%4d  %s%s  (line %d)\n", m.Occurrence, oneLine(m.Context), notes, m.Line)
 		}
 	}
 	if !s.json {
+		s.printElsewhere(found.Elsewhere)
 		return nil
 	}
 	return s.con.printJSON(struct {
 		fileResult
-		Matches []match `json:"matches"`
-		Similar []match `json:"similar"`
-	}{fileResult{true, name, revision}, literal, similar})
+		Matches   []match          `json:"matches"`
+		Similar   []match          `json:"similar"`
+		Elsewhere editor.Elsewhere `json:"elsewhere,omitzero"`
+	}{fileResult{true, name, found.Revision}, literal, similar, found.Elsewhere})
+}
+
+func (s *search) printElsewhere(counts editor.Elsewhere) {
+	report := func(n int, where string) {
+		if n > 0 {
+			s.con.printf("      %d more %s\n", n, where)
+		}
+	}
+	report(counts.Text, "with --in text")
+	report(counts.Fields, "with --in fields")
+	report(counts.Addresses, "with --in addresses")
+	report(counts.Preserved, "in markup that only you can edit")
 }
 
 // A fileResult starts the JSON about one file, as a tool's envelope does.

@@ -8,10 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/sanitize"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -66,12 +69,41 @@ func withoutBOM(data []byte) []byte {
 	return text
 }
 
-// fileFlags declares --limit and --dialect, and returns the options that they set.
+// fileFlags declares --limit, --dialect and --meta-keys, and returns the options that they set.
 func fileFlags(flags *flag.FlagSet) *editor.Options {
 	opts := new(editor.Options)
 	limitFlag(flags, &opts.Limits)
 	choiceVar(flags, &opts.Dialect, "dialect", "read Markdown as `NAME`, whatever its site's config file says", markdown.Format().Dialects()...)
+	flags.Func("meta-keys", "let agents write these `KEYS` of front matter too, with commas between them", func(list string) error {
+		opts.Policy = cmp.Or(opts.Policy, new(sanitize.Policy))
+		opts.Policy.MetaKeys = append(opts.Policy.MetaKeys, splitList(list)...)
+		return nil
+	})
 	return opts
+}
+
+// inFlag declares --in.
+func inFlag(flags *flag.FlagSet) *editor.In {
+	in := new(editor.In)
+	flags.Func("in", "look in these `PARTS`, with commas between them: text (the default), fields, addresses", func(list string) error {
+		parts, err := ops.ParseIn(splitList(list)...)
+		if err != nil || parts == 0 {
+			return errors.New("want text, fields or addresses")
+		}
+		*in |= parts
+		return nil
+	})
+	return in
+}
+
+// splitList returns the items between the commas of list.
+func splitList(list string) (items []string) {
+	for item := range strings.SplitSeq(list, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 // openEditor returns an editor of a file on disk, whose id is the file's name as given.

@@ -40,6 +40,8 @@ type Format interface {
 	// Same reports whether two documents differ only in what a file cannot tell
 	// apart, such as one space or two between words.
 	Same(a, b *doc.Node) bool
+
+	Notation
 }
 
 // Options say how a file is read.

@@ -60,6 +60,8 @@ type Markup struct {
 	Text string
 	// Dormant is set if it does nothing where it stands, as in a comment.
 	Dormant bool
+	// Leaf, if set, is the node whose source Text is. A repeat of it may differ in its fields.
+	Leaf *doc.Node
 }
 
 // A MarkupKind says how a [Markup] is judged.

@@ -80,6 +80,9 @@ func (e *banError) Error() string {
 // checkBans returns an error if saved, which is s after an edit, has a banned
 // match that s does not.
 func (s *Source) checkBans(saved *tree) error {
+	if err := s.checkNewFrontMatter(saved); err != nil {
+		return err
+	}
 	sp := s.habits().spelling
 	matches := saved.liveMatches(sp)
 	if len(matches) == 0 {

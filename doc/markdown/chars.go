@@ -9,6 +9,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/weburl"
 )
 
 // A char is a character or an inline leaf that is to be written. It is old if
@@ -26,6 +27,8 @@ type char struct {
 	// joined says that raw spells the next char too, as "&ngE;" stands for two
 	// code points. That char's raw is empty.
 	joined bool
+	// inAddress says that it is in the text of a link that shows its own address.
+	inAddress bool
 }
 
 // An escape is a way to keep a character from being read as syntax. Each is
@@ -112,11 +115,13 @@ func newChars(f doc.Fragment) []char {
 		if !n.IsText() {
 			chars = append(chars, char{node: n, marks: n.Marks().Filter(notCode), from: -1})
 		}
+		link, linked := markFor(n.Marks(), doc.Link)
+		inAddress := linked && link.Attrs().Get("title") == nil && weburl.IsShownAs(link.Attrs().String("href"), n.Text())
 		for _, r := range n.Text() {
 			if r == 0 {
 				r = utf8.RuneError
 			}
-			chars = append(chars, char{r: plainSpace(r), marks: n.Marks(), from: -1})
+			chars = append(chars, char{r: plainSpace(r), marks: n.Marks(), from: -1, inAddress: inAddress})
 		}
 	}
 	return chars

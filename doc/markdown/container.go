@@ -85,7 +85,7 @@ func sameFences(old, n *doc.Node) bool {
 	oldOpen, oldClosing := fencesOf(old)
 	open, closing := fencesOf(n)
 	sameSyntax := old.Type() == n.Type() && old.Attrs().String("syntax") == n.Attrs().String("syntax")
-	return sameSyntax && oldClosing == closing && (oldOpen == open || is(n, container))
+	return sameSyntax && oldClosing == closing && (oldOpen == "") == (open == "")
 }
 
 // isFence reports whether n is a child of a container, but no part of its body.
@@ -154,7 +154,7 @@ func (w *writer) bodyPrefix(c child, dedent bool) string {
 // head writes the opening of c, with its title if there is one.
 func (w *writer) head(c, title child, dedent bool) {
 	b := c.base
-	if b != nil && b.node.Attrs().Equal(c.Attrs()) && sameTitle(b.node, c.Node) {
+	if b != nil && b.node.Attrs().Equal(c.Attrs()) && sameHead(b.node, c.Node) {
 		for line := b.first; line <= b.fences.headLast; line++ {
 			w.fenceLine(b, line, dedent)
 		}
@@ -181,9 +181,10 @@ func (w *writer) head(c, title child, dedent bool) {
 	}
 }
 
-func sameTitle(a, b *doc.Node) bool {
+// sameHead reports whether two containers have the same title or opening tag, or none.
+func sameHead(a, b *doc.Node) bool {
 	x, y := a.Content().First(), b.Content().First()
-	if is(x, titleBlock) && is(y, titleBlock) {
+	if is(x, titleBlock) && is(y, titleBlock) || is(x, openingTag) && is(y, openingTag) {
 		return x.Equal(y)
 	}
 	return !is(x, titleBlock) && !is(y, titleBlock)

@@ -18,6 +18,8 @@ type Dialect struct {
 	extensions []*extension // where two could start at one place, the first wins
 	spelling   spelling
 	slugs      slugRule
+	boxes      string // the types of alerts and admonitions that it shows; "" for all
+	freeMeta   bool   // no key of front matter steers a build
 
 	compile  sync.Once
 	compiled *grammar

@@ -5,6 +5,7 @@ import "slices"
 var dialects = []*Dialect{
 	{
 		name:       "github",
+		boxes:      alerts,
 		spelling:   githubSpelling,
 		slugs:      githubSlugs,
 		extensions: withCommon(emoji),
@@ -21,6 +22,7 @@ var dialects = []*Dialect{
 	},
 	{
 		name:     "jekyll",
+		boxes:    alerts,
 		spelling: jekyllSpelling,
 		slugs:    jekyllSlugs,
 		extensions: withCommon(
@@ -30,18 +32,21 @@ var dialects = []*Dialect{
 	},
 	{
 		name:       "hugo",
+		boxes:      alerts,
 		spelling:   hugoSpelling,
 		slugs:      hugoSlugs,
 		extensions: withCommon(shortcodes, definitionLists, attributeLines, attributeSuffixes, bracketMath),
 	},
 	{
 		name:       "mdx",
+		boxes:      alerts + " info danger",
 		spelling:   mdxSpelling,
 		slugs:      githubSlugs,
 		extensions: withCommon(esm, mdxCodeBlocks, jsx, mdxLayout, colonFences, headingIDs),
 	},
 	{
 		name:     "myst",
+		boxes:    alerts + " attention danger error hint seealso",
 		spelling: mystSpelling,
 		slugs:    mystSlugs,
 		extensions: withCommon(
@@ -51,6 +56,7 @@ var dialects = []*Dialect{
 	},
 	{
 		name:     "vitepress",
+		boxes:    alerts + " info danger details",
 		spelling: vitepressSpelling,
 		slugs:    vitepressSlugs,
 		extensions: withCommon(
@@ -60,6 +66,7 @@ var dialects = []*Dialect{
 	},
 	{
 		name:     "pandoc",
+		boxes:    alerts,
 		spelling: pandocSpelling,
 		slugs:    pandocSlugs,
 		extensions: withCommon(
@@ -69,6 +76,7 @@ var dialects = []*Dialect{
 	},
 	{
 		name:       "obsidian",
+		freeMeta:   true,
 		spelling:   obsidianSpelling,
 		slugs:      obsidianSlugs,
 		extensions: withCommon(vaultScripts, wikilinks, highlights, percentComments, blockIDs, taskStatuses),

@@ -168,6 +168,10 @@ func (w *writer) startsWithDashes() bool {
 
 // kept writes a preserved leaf that cannot simply be copied.
 func (w *writer) kept(c child) {
+	if b := c.base; b != nil && b.node.Source() != c.Source() {
+		w.editedLeaf(c)
+		return
+	}
 	if b := c.base; b != nil {
 		w.oldLine(b.parent, b.first, b.start, w.text[b.start:w.end(b.first)], true)
 		w.copyLines(b.parent, b.first+1, b.last+1)

@@ -128,6 +128,7 @@ func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err e
 		b.allowed += 4 * maxRounds * stepsPerByte * int64(len(s.text)+cur.Size())
 		w := newWriter(s.tree, s.habits(), m, b)
 		w.cares, w.verbatim = cares, d.verbatim
+		w.redefine(cur)
 		text, err := w.document(d.doc)
 		if err != nil {
 			return nil, false, err

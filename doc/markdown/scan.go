@@ -22,6 +22,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/tagfield"
 	"github.com/stet-engine/stet/internal/template"
 )
 
@@ -91,7 +92,7 @@ func (sc *scanner) block(b *block) {
 	n := b.node
 	switch {
 	case is(n, frontMatter):
-		sc.add(format.Active, "front matter", n.Source())
+		sc.found = append(sc.found, format.Markup{Kind: format.Active, Name: "front matter", Text: n.Source(), Leaf: n})
 	case n.Type().IsLeaf():
 		sc.leaf(n)
 	case n.Role() == doc.CodeBlock:
@@ -393,7 +394,7 @@ func (sc *scanner) attributeLists(text string) {
 }
 
 // proseProp matches a prop of a component whose value a reader sees.
-var proseProp = regexp.MustCompile(`^\s(?:title|label|alt|description|summary|caption|text|heading|subtitle|placeholder|aria-label)=("[^"<{]*"|'[^'<{]*')`)
+var proseProp = regexp.MustCompile(`^\s(?:` + strings.Join(tagfield.ProseProps(), "|") + `)=("[^"<{]*"|'[^'<{]*')`)
 
 // withoutProseProps returns the JSX tags in source with the values of such props left out.
 func withoutProseProps(source string) string {

@@ -95,8 +95,8 @@ func (c *char) inherit(spans []*span, wanted func(doc.Mark) bool) {
 	target, linked := markFor(c.marks, doc.Link)
 	isTarget := func(s *span) bool { return s.mark.Equal(target) }
 	for i, s := range spans {
-		bracketed := s.role() == doc.Link && !s.style.isAutolink()
-		if linked && bracketed && !isTarget(s) {
+		canLead := s.role() == doc.Link && (!s.style.isAutolink() || c.inAddress) // to the target
+		if linked && canLead && !isTarget(s) {
 			if slices.ContainsFunc(spans[i:], isTarget) {
 				c.spans = append(c.spans, s) // a link around an autolink, whose mark wins
 				continue

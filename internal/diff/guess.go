@@ -9,6 +9,7 @@ package diff
 //  2. The most alike of the blocks that are left over: it has moved, and been edited.
 //  3. The block in whose place it stands, if that is left over: it has been reworded.
 //  4. A block that has most of its words: it has been split off.
+//  5. For a preserved leaf, the first of its type that is left over: its fields have changed.
 
 import (
 	"slices"
@@ -47,7 +48,24 @@ func (m *matcher) byWords() {
 	if len(open) > 0 {
 		matchUnlike(open, newIndex(gone))
 	}
+	matchLeaves(open, gone)
 	m.guessJoins(gone)
+}
+
+// matchLeaves applies rule 5.
+func matchLeaves(blocks []*newBlock, gone []*oldBlock) {
+	left := map[*doc.NodeType][]*oldBlock{}
+	for _, o := range gone {
+		if t := o.node.Type(); t.Keep() != "" && !o.used {
+			left[t] = append(left[t], o)
+		}
+	}
+	for _, b := range blocks {
+		if t := b.node.Type(); b.origin == nil && len(left[t]) > 0 {
+			b.take(left[t][0])
+			left[t] = left[t][1:]
+		}
+	}
 }
 
 func (b *newBlock) hasFreePlace() bool { return b.inPlace != nil && !b.inPlace.used }

@@ -94,8 +94,13 @@ func (s *State) Bytes() []byte {
 	return s.data
 }
 
-// Source returns the parsed bytes.
-func (s *State) Source() format.Source { return s.source }
+// Source returns the parsed bytes. A nil State has none.
+func (s *State) Source() format.Source {
+	if s == nil {
+		return nil
+	}
+	return s.source
+}
 
 // Save returns the state after tr, and whether more of the file than its edits had to
 // be written anew. It may add steps to tr, so that the document agrees with the file.

@@ -107,7 +107,10 @@ func (w *writer) atPiece(in *doc.Pos, text *doc.Node, start int, places []place)
 	own := *w
 	own.tx, own.ids = trace.New(d), nil
 	for _, p := range slices.Backward(places) {
-		err := own.at(mapping.Range{From: p.From - shift, To: p.To - shift})
+		err := own.expand(p)
+		if err == nil {
+			err = own.at(mapping.Range{From: p.From - shift, To: p.To - shift})
+		}
 		if err != nil || own.ids != nil { // whether an id is free depends on the whole document
 			return doc.Fragment{}, nil, false
 		}
@@ -127,6 +130,6 @@ func (w *writer) atPiece(in *doc.Pos, text *doc.Node, start int, places []place)
 			spans = append(spans, span)
 		}
 	}
-	w.outcome.Removed = own.outcome.Removed
+	w.outcome.Removed, w.expanded = own.outcome.Removed, own.expanded
 	return content.Cut(padding.Size(), content.Size()-padding.Size()), spans, true
 }

@@ -60,6 +60,9 @@ func (w *writer) parse(p *doc.Pos) (content, error) {
 // into. removed names what the sanitizer has dropped, and what the schema cannot hold.
 func (w *writer) parseHTML(into *doc.NodeType) (f doc.Fragment, removed []string, err error) {
 	sanitized := w.op.Content
+	if w.op.Plain != "" && !into.KeepsWhitespace() {
+		sanitized = w.withLines(sanitized)
+	}
 	if w.Narrowed || len(sanitized.HTML()) > w.Policy.Limits.ContentBytes {
 		sanitized = w.Policy.Narrow(sanitized)
 	}

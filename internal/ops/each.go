@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
@@ -36,7 +37,10 @@ func (w *writer) atEach(places []place) error {
 				return fmt.Errorf("%w: %w", ErrRejected, err)
 			}
 		}
-		err := w.atOne(r)
+		err := w.expand(p)
+		if err == nil {
+			err = w.atOne(r)
+		}
 		switch {
 		case err == nil:
 			*count++
@@ -44,7 +48,7 @@ func (w *writer) atEach(places []place) error {
 				done, _ = Widen(before, r, ScopeBlock)
 			}
 		case w.op.Target.All && len(w.tx.Steps()) == steps && skipReason(err) != "":
-			skipped = append(skipped, Skip{w.index, skipReason(err), p.context()})
+			skipped = append(skipped, w.skipOf(p, err))
 		default:
 			return err
 		}
@@ -52,6 +56,15 @@ func (w *writer) atEach(places []place) error {
 	slices.Reverse(skipped)
 	w.outcome.Skipped = append(w.outcome.Skipped, skipped...)
 	return nil
+}
+
+// skipOf reports that the current op has passed over p because of err.
+func (w *writer) skipOf(p place, err error) Skip {
+	skip := Skip{Op: w.index, Reason: skipReason(err), Context: p.context()}
+	if errors.Is(err, errAddress) {
+		skip.In = InAddresses
+	}
+	return skip
 }
 
 // atOne runs the current op at a place that is in no batch.

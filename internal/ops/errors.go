@@ -39,12 +39,12 @@ type MatchError struct {
 	Count    int      // how often the text occurs
 	Contexts []string // of the first few occurrences
 	Nearest  string   // if it does not occur, the text most like it
-	Skipped  []Skip   // if it does not occur, where it does outside editable text
+	Skipped  []Skip   // if it does not occur, where it does outside the parts that were searched
 }
 
 func (e *MatchError) Error() string {
 	if len(e.Skipped) > 0 {
-		return fmt.Sprintf("%v: the text occurs only outside editable text, %d times, first in %s", e.Err, len(e.Skipped), e.Skipped[0].Reason)
+		return fmt.Sprintf("%v: the text occurs only outside the parts that were searched, %d times, first in %s", e.Err, len(e.Skipped), e.Skipped[0].Reason)
 	}
 	return fmt.Sprintf("%v: the text occurs %d times", e.Err, e.Count)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/trace"
+	"github.com/stet-engine/stet/internal/weburl"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
@@ -85,12 +86,11 @@ var errAddress = Errorf(ErrRefused, "the text is part of a link that shows its o
 // address. Renaming a word there would make the link lie.
 func inAddress(d *doc.Node, r mapping.Range) bool {
 	n := d.NodeAt(r.From)
-	if n == nil || !strings.Contains(n.Text(), ".") || n.Size() <= r.To-r.From {
+	if n == nil || n.Size() <= r.To-r.From {
 		return false
 	}
 	link, ok := n.Marks().OfType(d.Schema().MarkFor(doc.Link))
-	href := link.Attrs().String("href")
-	return ok && strings.Contains(href, ":") && (href == n.Text() || strings.HasSuffix(href, "//"+n.Text()) || href == "mailto:"+n.Text())
+	return ok && weburl.IsShownAs(link.Attrs().String("href"), n.Text())
 }
 
 // AuthorMayEdit refuses a step that edits inside locked content. The author may

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
@@ -45,22 +46,32 @@ type Target struct {
 	Occurrence int // which match, from 1
 	All        bool
 	IgnoreCase bool
-	Scope      Scope
+	// Regex makes Text an RE2 pattern.
+	Regex bool
+	In    In // where Text is looked for
+	Scope Scope
 }
 
 // An Op is one edit. Its Kind says which other fields it takes.
 type Op struct {
-	Kind     Kind
-	Target   Target
-	Content  sanitize.Content
+	Kind    Kind
+	Target  Target
+	Content sanitize.Content
+	// Plain is literal text, in place of Content. Words that stay keep their formatting.
+	// With a pattern, "$1" and "${name}" stand for its groups, and "$$" for a dollar sign.
+	Plain    string
 	Position Position
 	To       Target
 	Command  string
 	Value    *string // for a command that takes one
 	// Attrs may set alt, src, width and height on an image; href on a link; title
 	// on either; align on a cell or else a paragraph; and level, language, start
-	// and checked on a heading, code block, ordered list and list item.
+	// and checked on a heading, code block, ordered list and list item; and kind on an
+	// alert or admonition.
 	Attrs doc.Attrs
+	// Meta makes a Set with [ScopeDocument] set, add or (for nil) remove keys of front
+	// matter, or a page's title and description.
+	Meta doc.Attrs
 	// KeepFormatting makes a Replace with bare text leave the words that stay as they
 	// are, with their formatting and the footnote marks among them.
 	KeepFormatting bool
@@ -69,8 +80,9 @@ type Op struct {
 // A Skip is an occurrence of an op's text that the op could not change.
 type Skip struct {
 	Op      int    // the op's index
-	Reason  string // "alt-text", "title", "preserved-markup", "address", "locked" or "not-applicable"
+	Reason  string // "text", "alt-text", "title", "field", "address", "preserved-markup", "locked" or "not-applicable"
 	Context string
+	In      In // the part that would reach it, or 0
 }
 
 // check reports what is wrong with op, whatever the document.
@@ -82,12 +94,12 @@ func (op *Op) check() error {
 		name        string
 		set, needed bool
 	}{
-		{"html or markdown", !op.Content.IsZero(), op.Kind == Replace || op.Kind == Insert},
+		{"plain, html or markdown", !op.Content.IsZero() || op.Plain != "", op.Kind == Replace || op.Kind == Insert},
 		{"position", op.Position != "", op.Kind == Insert || op.Kind == Move},
 		{"to", op.To != Target{}, op.Kind == Move},
 		{"command", op.Command != "", op.Kind == Command},
 		{"value", op.Value != nil, op.Kind == Command && op.Value != nil},
-		{"attrs", op.Attrs.Len() > 0, op.Kind == Set},
+		{"attrs or meta", op.Attrs.Len()+op.Meta.Len() > 0, op.Kind == Set},
 	} {
 		if field.needed && !field.set {
 			return Errorf(ErrArgument, "%s needs %s", op.Kind, field.name)
@@ -95,6 +107,12 @@ func (op *Op) check() error {
 		if field.set && !field.needed {
 			return Errorf(ErrArgument, "%s takes no %s", op.Kind, field.name)
 		}
+	}
+	switch {
+	case op.Plain != "" && !op.Content.IsZero():
+		return Errorf(ErrArgument, "give one of plain, html and markdown")
+	case op.Meta.Len() > 0 && (op.Target != Target{Scope: ScopeDocument} || op.Attrs.Len() > 0):
+		return Errorf(ErrArgument, "meta takes scope document, and no text, handle or attrs")
 	}
 	if op.Position != "" && op.Position != Before && op.Position != After {
 		return Errorf(ErrArgument, "position is before or after")
@@ -107,7 +125,7 @@ func (op *Op) check() error {
 			return err
 		}
 	}
-	return op.Target.Check()
+	return cmp.Or(op.Target.Check(), op.checkIn(), op.checkGroups())
 }
 
 // Check reports what is wrong with t, whatever the document.
@@ -119,12 +137,13 @@ func (t Target) Check() error {
 		return Errorf(ErrArgument, "a target is handle or text, not both")
 	case t.Handle == "" && t.Text == "" && t.Scope != ScopeDocument:
 		return Errorf(ErrArgument, "a target needs handle or text, or scope document")
-	case t.Text == "" && (t.Occurrence != 0 || t.All || t.IgnoreCase):
-		return Errorf(ErrArgument, "occurrence, all and ignore_case go with text")
+	case t.Text == "" && (t.Occurrence != 0 || t.All || t.IgnoreCase || t.Regex || t.In > InText):
+		return Errorf(ErrArgument, "occurrence, all, ignore_case, regex and in go with text")
 	case t.Occurrence < 0 || t.Occurrence > 0 && t.All:
 		return Errorf(ErrArgument, "occurrence counts from 1, and does not go with all")
 	}
-	return nil
+	_, err := t.Query()
+	return err
 }
 
 // removes reports whether op removes what it targets.

@@ -16,6 +16,7 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
@@ -30,6 +31,9 @@ import (
 type Engine struct {
 	Schema *doc.Schema
 	Traits format.Traits
+	// Notation is that of the format whose own schema Schema is, or nil.
+	Notation format.Notation
+	Boxes    []string // see [format.Vocabulary]
 	// Policy says what may be written. Its Limits bound the document too.
 	Policy sanitize.Policy
 	// Narrowed is set if Policy may forbid what the default allows, so that content
@@ -107,13 +111,16 @@ func each(ops []Op, f func(*Op) error) error {
 }
 
 // Run adds the steps of ops, which have passed Check and Admit, to tx. After an error,
-// which is an [*OpError], tx is of no use. file is nil unless the document has one that
-// takes Markdown as it is written.
-func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles, file format.Native) (Outcome, error) {
-	w := &writer{Engine: e, tx: tx, ops: ops, handles: handles, file: file}
+// which is an [*OpError], tx is of no use. source is the document's file, or nil.
+func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles, source format.Source) (Outcome, error) {
+	file, _ := source.(format.Native)
+	w := &writer{Engine: e, tx: tx, ops: ops, handles: handles, source: source, file: file}
 	w.outcome.Counts = make([]int, len(ops))
 	firsts := make([]written, len(ops))
 	for i, op := range ops {
+		if op.Plain != "" {
+			op.Content, op.KeepFormatting = e.Policy.Text(op.Plain), true
+		}
 		if op.Content.Err() != nil { // this editor's limits may be higher
 			op.Content = e.Policy.Narrow(op.Content)
 		}
@@ -135,8 +142,9 @@ func (e *Engine) Run(tx *trace.Transform, ops []Op, handles Handles, file format
 }
 
 // Places returns the ranges of d that t names as a target of op, in order and apart.
-func (e *Engine) Places(d *doc.Node, t Target, op Op, handles Handles, file format.Native) ([]mapping.Range, error) {
-	w := &writer{Engine: e, tx: trace.New(d), handles: handles, file: file, current: current{op: &op}}
+func (e *Engine) Places(d *doc.Node, t Target, op Op, handles Handles, source format.Source) ([]mapping.Range, error) {
+	file, _ := source.(format.Native)
+	w := &writer{Engine: e, tx: trace.New(d), handles: handles, source: source, file: file, current: current{op: &op}}
 	places, err := w.places(t)
 	ranges := make([]mapping.Range, len(places))
 	for i, p := range places {
@@ -151,22 +159,27 @@ type writer struct {
 	tx      *trace.Transform
 	ops     []Op
 	handles Handles
-	file    format.Native // or nil
+	source  format.Source // or nil
+	file    format.Native // the same, if it takes Markdown as it is written
 	outcome Outcome
 	placed  []placed
+	// The indexes of the document as it is and as it was; nil until needed.
+	indexed, original *Index
 	current
 }
 
 // current is what a writer knows of the op that it is running.
 type current struct {
-	index   int
-	op      *Op
-	content map[*doc.NodeType]content // parsed for each type of parent
-	passage *passage                  // of the content that was parsed last, or nil
-	quote   doc.Fragment              // its target's text as Markdown, if it was found as that
-	ids     map[string]int            // how often each id occurs in the document; nil until needed
-	first   written
-	marking bool // its command toggles a mark on at some place, so it does at all
+	index    int
+	op       *Op
+	content  map[*doc.NodeType]content // parsed for each type of parent
+	passage  *passage                  // of the content that was parsed last, or nil
+	quote    doc.Fragment              // its target's text as Markdown, if it was found as that
+	ids      map[string]int            // how often each id occurs in the document; nil until needed
+	pattern  *regexp.Regexp            // of its target, or nil
+	expanded int                       // the bytes that its plain text has come to, over all matches
+	first    written
+	marking  bool // its command toggles a mark on at some place, so it does at all
 }
 
 // written is the range of what an op wrote, after a number of steps.
@@ -187,12 +200,17 @@ func (w *writer) wrote(from, size int) {
 // run runs the current op.
 func (w *writer) run() error {
 	op, maxBytes := w.op, w.Policy.Limits.DocumentBytes
+	if op.Meta.Len() > 0 {
+		return w.setMeta()
+	}
 	places, err := w.places(op.Target)
 	if err != nil {
 		return err
 	}
-	if op.Target.All && op.Kind != Set {
-		w.outcome.Skipped = append(w.outcome.Skipped, w.unreachable(op.Target)...)
+	q, _ := op.Target.Query() // places has made it too
+	w.pattern = q.Pattern
+	if op.Target.All && (op.Kind != Set || op.Target.In > InText) {
+		w.outcome.Skipped = append(w.outcome.Skipped, w.left(op.Target)...)
 	}
 	if op.removes() && op.Target.Handle != "" {
 		w.outcome.Spent = append(w.outcome.Spent, op.Target.Handle)
@@ -204,7 +222,7 @@ func (w *writer) run() error {
 		return fmt.Errorf("%w: %w", ErrRejected, err)
 	}
 	w.marking = op.Kind == Command && len(places) > 1 && w.marksSome(places)
-	if err := w.atEach(places); err != nil {
+	if err := w.atPlaces(places); err != nil {
 		return err
 	}
 	maxBytes = max(maxBytes, w.tx.Before().Content().Size()) // what is too large may still shrink

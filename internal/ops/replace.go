@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/mapping"
@@ -70,7 +71,7 @@ func (w *writer) intoBlock(s span) span {
 	_, isMarkdown := w.op.Content.Markdown()
 	isEditors := !w.Schema.OwnHTML() && !w.Traits.ReadAsSource // in a file, Markdown says what the block is
 	staysHeading := block.Role() == doc.Heading && isMarkdown && isEditors
-	if hasBlockTag(w.op.Content.HTML()) && !needsItsType && !staysHeading {
+	if w.writesBlocks(block) && !needsItsType && !staysHeading {
 		return s
 	}
 	if inner, err := resolve(w.tx.Doc(), mapping.Range{From: r.From + 1, To: r.To - 1}); err == nil {
@@ -102,6 +103,14 @@ func (w *writer) replaceAt(s span) error {
 		return inTheWay
 	}
 	return w.replace(s)
+}
+
+// writesBlocks reports whether the current op's content is more than the text of block.
+func (w *writer) writesBlocks(block *doc.Node) bool {
+	if w.op.Plain != "" {
+		return !block.Type().KeepsWhitespace() && blankLines.MatchString(strings.Trim(w.op.Plain, "\n"))
+	}
+	return hasBlockTag(w.op.Content.HTML())
 }
 
 func (w *writer) replace(s span) error {

@@ -79,7 +79,7 @@ func forImages(attrs doc.Attrs) bool {
 func imagesNamed(d *doc.Node, text string, attrs ...string) (found []place) {
 	d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if n.Role() == doc.Image && slices.ContainsFunc(attrs, func(name string) bool { return n.Attrs().String(name) == text }) {
-			found = append(found, place{mapping.Range{From: pos, To: pos + n.Size()}, doc.Query{Text: text}.In(text)[0]})
+			found = append(found, place{Range: mapping.Range{From: pos, To: pos + n.Size()}, hit: doc.Query{Text: text}.In(text)[0]})
 		}
 		return true
 	})
@@ -91,6 +91,12 @@ func (w *writer) set(s span) error {
 		return ErrLocked
 	}
 	for name, value := range w.op.Attrs.All() {
+		if name == "kind" {
+			if err := w.setKind(s, value); err != nil {
+				return err
+			}
+			continue
+		}
 		setting, ok := settingFor(name)
 		if !ok {
 			return Errorf(ErrArgument, "attrs.%s cannot be set", name)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/fields"
 	"github.com/stet-engine/stet/internal/trace"
 	"github.com/stet-engine/stet/mapping"
 )
@@ -14,14 +15,11 @@ const ContextUnits = 40
 // A place is one range that a target names.
 type place struct {
 	mapping.Range
-	hit doc.Hit // if text led there
+	hit   doc.Hit       // if text led there
+	field *fields.Field // if the hit is in one
 }
 
 func (p place) context() string { return p.hit.Context(ContextUnits) }
-
-func (t Target) query() doc.Query {
-	return doc.Query{Text: t.Text, IgnoreCase: t.IgnoreCase, Similar: true, WholeGraphemes: true}
-}
 
 // places returns the ranges that t names now, in order and apart.
 func (w *writer) places(t Target) ([]place, error) {
@@ -42,6 +40,9 @@ func (w *writer) places(t Target) ([]place, error) {
 		if found, err = w.matches(t); err != nil {
 			return nil, err
 		}
+	}
+	if t.In > InText { // there is no scope, and fields may share a range
+		return found, nil
 	}
 	apart := found[:0]
 	for _, p := range found {
@@ -85,31 +86,39 @@ const maxContexts = 10
 // matches returns the occurrences of t's text that t picks.
 func (w *writer) matches(t Target) ([]place, error) {
 	d := w.tx.Doc()
+	q, err := t.Query()
+	if err != nil {
+		return nil, err
+	}
+	isLiteral := !t.Regex && t.In <= InText // so it may also name an image, or quote source
 	var found []place
-	if w.op.Kind == Set && forImages(w.op.Attrs) {
+	if isLiteral && w.op.Kind == Set && forImages(w.op.Attrs) {
 		found = imagesNamed(d, t.Text, "alt", "src")
 	}
 	if found == nil {
-		for hit := range d.Search(t.query(), 0) {
+		for hit := range d.Search(q, 0) {
 			if len(found) == cap(found) { // append alone would copy a long list many times
 				found = slices.Grow(found, len(found))
 			}
-			found = append(found, place{mapping.Range{From: hit.From, To: hit.To}, hit})
-			if len(found) == t.Occurrence {
+			found = append(found, place{Range: mapping.Range{From: hit.From, To: hit.To}, hit: hit})
+			if len(found) == t.Occurrence && t.In <= InText {
 				break
 			}
 		}
 	}
-	if found == nil && !t.All {
+	if t.In > InText {
+		found = w.withFields(found, t, q)
+	}
+	if found == nil && isLiteral && !t.All {
 		found = imagesNamed(d, t.Text, "src")
 	}
-	if found == nil {
+	if found == nil && isLiteral {
 		found = w.quoted(t.Text)
 	}
 	failure := &MatchError{Err: ErrAmbiguous, Count: len(found)}
 	switch {
 	case len(found) == 0:
-		return nil, &MatchError{Err: ErrNoMatch, Nearest: nearest(d, t.Text), Skipped: w.unreachable(t)}
+		return nil, &MatchError{Err: ErrNoMatch, Nearest: nearest(d, t.Text), Skipped: w.left(t)}
 	case t.Occurrence > len(found):
 		failure.Err, failure.Nearest = ErrNoMatch, found[len(found)-1].context()
 	case t.Occurrence > 0:

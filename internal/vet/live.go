@@ -9,6 +9,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/fields"
 )
 
 // Passage vets text in a file's own notation, before it is known where in the file it
@@ -88,6 +89,12 @@ func (v *Vetter) repeats(list []format.Markup, owners func() []format.Markup) er
 		kind format.MarkupKind
 		text string
 	}
+	keyOf := func(m format.Markup) key {
+		if m.Leaf != nil {
+			return key{m.Kind, v.shapeOf(m.Leaf)}
+		}
+		return key{m.Kind, m.Text}
+	}
 	var live map[key]bool // all that the owner has, and whether it is live; nil until needed
 	for _, m := range list {
 		err := v.refusal(m)
@@ -97,11 +104,11 @@ func (v *Vetter) repeats(list []format.Markup, owners func() []format.Markup) er
 		if live == nil {
 			live = map[key]bool{}
 			for _, own := range owners() {
-				k := key{own.Kind, own.Text}
+				k := keyOf(own)
 				live[k] = live[k] || !own.Dormant
 			}
 		}
-		wasLive, had := live[key{m.Kind, m.Text}]
+		wasLive, had := live[keyOf(m)]
 		if !had || !wasLive && !m.Dormant {
 			return err
 		}
@@ -116,6 +123,9 @@ func (v *Vetter) refusal(m format.Markup) error {
 	case format.PairStart, format.PairEnd:
 		return nil
 	case format.Active:
+		if m.Leaf != nil && fields.NodeHolder(m.Leaf).IsNewMeta(v.policy) {
+			return nil
+		}
 		return fmt.Errorf("%w: the %s %q, which only the owner may add or change", format.ErrActive, m.Name, doc.Abbreviate(m.Text, 60))
 	case format.ImageAddress:
 		list = []tag{{"img", "src", m.Text}}

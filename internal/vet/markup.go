@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/stet-engine/stet/internal/css"
+	"github.com/stet-engine/stet/internal/fields"
 )
 
 // Markup vets the step from one version of an HTML file to another, since a file
@@ -15,6 +16,7 @@ import (
 // So must an element that goes, because to take one away can wake what it held back.
 // The error wraps an [*Error].
 func (v *Vetter) Markup(old, now string) error {
+	old, now = fields.PageShape(old, v.policy), fields.PageShape(now, v.policy)
 	had, left := tags(old), map[tag]int{}
 	for _, t := range had {
 		left[t]++

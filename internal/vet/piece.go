@@ -10,6 +10,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/internal/css"
+	"github.com/stet-engine/stet/internal/fields"
 	"github.com/stet-engine/stet/sanitize"
 )
 
@@ -34,6 +35,7 @@ const (
 
 // An owner is a node or a mark.
 type owner struct {
+	holder  *fields.Holder
 	name    string
 	attrs   doc.Attrs
 	carried string // the attribute that holds the carried ones
@@ -45,13 +47,13 @@ type owner struct {
 func nodeOwner(n *doc.Node) *owner {
 	t := n.Type()
 	shell := func() *doc.Node { return n.WithMarks(doc.MarkSet{}).WithContent(doc.Fragment{}) }
-	return &owner{name: t.Name(), attrs: n.Attrs(), carried: t.Spec().Carried, kept: t.Keep() != "", shell: shell}
+	return &owner{holder: fields.NodeHolder(n), name: t.Name(), attrs: n.Attrs(), carried: t.Spec().Carried, kept: t.Keep() != "", shell: shell}
 }
 
 func markOwner(m doc.Mark) *owner {
 	t := m.Type()
 	shell := func() *doc.Node { return t.Schema().Text("x", doc.NewMarkSet(m)) }
-	return &owner{name: t.Name(), attrs: m.Attrs(), carried: t.Spec().Carried, shell: shell}
+	return &owner{holder: fields.MarkHolder(m), name: t.Name(), attrs: m.Attrs(), carried: t.Spec().Carried, shell: shell}
 }
 
 // startTag returns the element that stands for o in HTML, or "", and its attributes.
@@ -172,6 +174,8 @@ func (v *Vetter) allows(p piece) bool {
 		return isText && v.policy.AllowsAttr(name, p.name, text)
 	case declaration:
 		return v.policy.AllowsStyle(p.name, text)
+	case source:
+		return p.owner.holder.IsNewMeta(v.policy)
 	}
 	return false
 }

@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/fields"
 	"github.com/stet-engine/stet/sanitize"
 )
 
@@ -52,7 +53,7 @@ func (v *Vetter) Trust(content doc.Fragment) {
 		for _, p := range piecesOf(n) {
 			// An attribute that passes anyway is not kept, or every id and address would be, for good.
 			if p.kind != modelled || !v.allows(p) {
-				v.trusted.Store(p.key(), true)
+				v.trusted.Store(v.key(p), true)
 			}
 		}
 	}
@@ -78,7 +79,7 @@ func (v *Vetter) Attr(n *doc.Node, name string) error {
 
 func (v *Vetter) check(pieces []piece) error {
 	for _, p := range pieces {
-		if _, trusted := v.trusted.Load(p.key()); !trusted && !v.allows(p) && !v.excepted(p) {
+		if _, trusted := v.trusted.Load(v.key(p)); !trusted && !v.allows(p) && !v.excepted(p) {
 			return p.refusal()
 		}
 	}
@@ -93,14 +94,14 @@ func (v *Vetter) Replacement(old, content []doc.Fragment) error {
 		v.Trust(f)
 		for n := range nodes(f) {
 			if n.Type().Keep() != "" {
-				left[n.Type().Name()+n.Source()]++
+				left[v.shapeOf(n)]++
 			}
 		}
 	}
 	for _, f := range content {
 		for n := range nodes(f) {
-			if n.Type().Keep() != "" {
-				key := n.Type().Name() + n.Source()
+			if n.Type().Keep() != "" && !fields.NodeHolder(n).IsNewMeta(v.policy) {
+				key := v.shapeOf(n)
 				if left[key] == 0 {
 					return &Error{n.Source(), n.Type().Name(), "source", true}
 				}
@@ -114,10 +115,18 @@ func (v *Vetter) Replacement(old, content []doc.Fragment) error {
 	return nil
 }
 
+// shapeOf identifies a preserved leaf, whatever its fields say.
+func (v *Vetter) shapeOf(n *doc.Node) string {
+	return n.Type().Name() + fields.NodeHolder(n).SourceShape(v.policy)
+}
+
 // key identifies p among the owner's pieces. An attribute may pass from one type
 // of node to another, as when a paragraph becomes a heading, unless it means more
-// on some than on others.
-func (p piece) key() [sha256.Size]byte {
+// on some than on others. What an agent may write in its fields does not count.
+func (v *Vetter) key(p piece) [sha256.Size]byte {
+	if text, ok := p.value.(string); ok {
+		p.value = p.owner.holder.Shape(p.name, text, v.policy)
+	}
 	var where string
 	if p.kind == element || p.kind == source || isAddress(p.name) {
 		where = p.owner.name + " " + p.owner.attrs.String("tag")

@@ -85,7 +85,8 @@ func TestMarkup(t *testing.T) {
 	for html, want := range map[string]string{
 		old + `<h2 style="text-align: center">b</h2>`: "",
 		old + `<p style="position:fixed">`:            "brings in",
-		strings.Replace(old, "A", "B", 1):             "brings in",
+		strings.Replace(old, "A", "B", 1):             "",
+		strings.Replace(old, "A", "{{ b }}", 1):       "brings in",
 		`<title>A</title><script>f()</script><p>a`:    "takes out",
 	} {
 		wantRefusal(t, html, vet.New(sanitize.Policy{}).Markup(old, html), want)

@@ -22,10 +22,9 @@ import (
 
 // Bounds of one page of a search.
 const (
-	maxFiles     = 50
-	maxContexts  = 3                // for each file
-	contextUnits = 40               // on each side of a match
-	pageTime     = 15 * time.Second // well within a client's patience
+	maxFiles    = 50
+	maxContexts = 3                // for each file
+	pageTime    = 15 * time.Second // well within a client's patience
 )
 
 // SearchTool returns the tool search_files. It asks the gate about each file,
@@ -39,6 +38,8 @@ func (f *Folder) SearchTool() tools.Definition {
 		Input: tools.Object(
 			tools.Text("text", "The text to find, with no markup.").Needed(),
 			tools.Flag("ignore_case", "Match either case."),
+			tools.Flag("regex", "RE2."),
+			tools.In("As in edit."),
 			tools.Text("under", "Search only this folder."),
 			tools.Cursor(),
 		),
@@ -54,11 +55,12 @@ type searchPage struct {
 }
 
 type fileMatches struct {
-	ID       string   `json:"id"`
-	Revision int      `json:"revision"`
-	Count    int      `json:"count"`
-	Contexts []string `json:"contexts"`
-	Lines    []int    `json:"lines"` // of the contexts
+	ID        string           `json:"id"`
+	Revision  int              `json:"revision"`
+	Count     int              `json:"count"`
+	Contexts  []string         `json:"contexts"`
+	Lines     []int            `json:"lines"` // of the contexts
+	Elsewhere editor.Elsewhere `json:"elsewhere,omitzero"`
 }
 
 type unreadable struct {
@@ -68,12 +70,15 @@ type unreadable struct {
 
 // A cursor holds the id of the next file, so edits between pages lose no file.
 func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
-	q := doc.Query{Text: c.Args.String("text"), IgnoreCase: c.Args.Bool("ignore_case"), Similar: true, WholeGraphemes: true}
+	q, in, err := c.Query()
+	if err != nil {
+		return nil, err
+	}
 	under := strings.TrimPrefix(strings.TrimSuffix(c.Args.String("under"), "/")+"/", "./")
 	if under == "/" {
 		under = ""
 	}
-	stamp := fmt.Sprintf("%x.", crc32.ChecksumIEEE(fmt.Append(nil, q, under)))
+	stamp := fmt.Sprintf("%x.", crc32.ChecksumIEEE(fmt.Append(nil, q, in, under)))
 	var from []byte
 	if cursor := c.Args.String("cursor"); cursor != "" {
 		name, ok := strings.CutPrefix(cursor, stamp)
@@ -102,7 +107,7 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, ops.Own(err)
 		}
-		if i > 0 && time.Now().After(deadline) || !f.searchFile(ctx, c, id, q, under, &page, &room) {
+		if i > 0 && time.Now().After(deadline) || !f.searchFile(ctx, c, id, q, in, under, &page, &room) {
 			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(id))
 			break
 		}
@@ -111,19 +116,17 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 }
 
 // searchFile adds what there is to say of one file to page, unless that is full.
-func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc.Query, under string, page *searchPage, room *budget) bool {
-	found := fileMatches{ID: id}
+func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc.Query, in editor.In, under string, page *searchPage, room *budget) bool {
+	found := fileMatches{ID: id, Contexts: []string{}, Lines: []int{}}
 	err := f.visit(ctx, c, id, func(e *editor.Editor) {
 		if e.ID() != id && strings.HasPrefix(e.ID(), under) {
 			return // a link to a file that is searched under its own id
 		}
-		d, revision, line := sibling.Of(e).Lines()
-		found.Revision = revision
-		for hit := range d.Search(q, 0) {
-			if found.Count++; found.Count <= maxContexts {
-				found.Contexts = append(found.Contexts, doc.Abbreviate(hit.Context(contextUnits), 200))
-				found.Lines = append(found.Lines, line(hit.From))
-			}
+		survey := sibling.Of(e).Survey(q, in, maxContexts)
+		found.Revision, found.Count, found.Elsewhere = survey.Revision, survey.Count, survey.Elsewhere
+		for _, m := range survey.Matches {
+			found.Contexts = append(found.Contexts, doc.Abbreviate(m.Context, 200))
+			found.Lines = append(found.Lines, m.Line)
 		}
 	})
 	entries := len(page.Files) + len(page.Unreadable)
@@ -137,7 +140,7 @@ func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc
 			return false
 		}
 		page.Unreadable = append(page.Unreadable, entry)
-	case found.Count > 0:
+	case found.Count > 0, found.Elsewhere != editor.Elsewhere{}:
 		if !fits(found) {
 			return false
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/tagfield"
 )
 
 // A textblock is patched in two stages. This file merges the events of its
@@ -273,5 +274,16 @@ func successor(marks doc.MarkSet, old doc.Mark) doc.Mark {
 			return m
 		}
 	}
+	for m := range marks.All() {
+		if m.Type() == old.Type() && !marks.Has(old) && differsInProse(markTag(m), markTag(old)) {
+			return m
+		}
+	}
 	return doc.Mark{}
+}
+
+// differsInProse reports whether two tags are the same but for a title or the like.
+func differsInProse(a, b tag) bool {
+	same := func(x, y attr) bool { return x == y || x.name == y.name && tagfield.IsProse(x.name) }
+	return a.name == b.name && slices.EqualFunc(a.attrs, b.attrs, same)
 }

@@ -89,6 +89,7 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 	for attempt := range maxAttempts {
 		var p patches
 		w.uses, w.addedTags = map[*block]int{}, false
+		w.head(&p)
 		w.children(&p, s.root, cur)
 		pieces, escaped, err := s.defuse(p.apply(span{0, len(s.src)}))
 		if err != nil {
@@ -101,6 +102,9 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 		wrong = compare(cur, saved.Doc())
 		switch {
 		case len(wrong.nodes) == 0:
+			if err := w.checkHead(saved); err != nil {
+				return nil, false, unsavable(err)
+			}
 			saved, err = s.forOtherReaders(saved, pieces)
 			if err != nil {
 				return nil, false, unsavable(err)

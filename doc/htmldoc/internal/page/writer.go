@@ -2,6 +2,7 @@ package page
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
@@ -143,6 +144,12 @@ func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	with := w.prose(valuePiece, value, at.from)
 	if r.quote == '\'' {
 		with.text = strings.ReplaceAll(with.text, "'", "&#39;")
+	}
+	done := set{}
+	for _, c := range chars { // a dash or the like between two changes keeps its spelling
+		if w.src[c.from] == '&' && c.text[0] >= utf8.RuneSelf && w.src[c.to-1] == ';' && !done[c.text] {
+			with.text, done[c.text] = strings.ReplaceAll(with.text, c.text, c.in(w.src)), true
+		}
 	}
 	p.replace(at, with)
 }

@@ -1,0 +1,73 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/fields"
+	"github.com/stet-engine/stet/transform"
+)
+
+// setMeta runs the current op's [Op.Meta].
+func (w *writer) setMeta() error {
+	if w.Notation == nil {
+		return Errorf(ErrRefused, "this document has no front matter or head to hold meta")
+	}
+	typ := w.Schema.Node(w.Notation.MetaType())
+	attr := typ.Spec().Attrs[0].Name
+	old := ""
+	if first := w.tx.Doc().Content().First(); first.Type() == typ {
+		old = first.Source()
+	}
+	source := old
+	for key, value := range w.op.Meta.All() {
+		changed, err := w.withMeta(source, key, value)
+		if err != nil {
+			return err
+		}
+		if source != "" || value != nil {
+			source = changed
+		}
+	}
+	w.outcome.Counts[w.index] += w.op.Meta.Len()
+	switch {
+	case source == old:
+		return nil
+	case old != "":
+		return w.tx.Step(transform.AttrStep{Pos: 0, Attr: attr, Value: source})
+	}
+	leaf, err := typ.New(doc.Attrs{}.With(attr, source), doc.Fragment{}, doc.MarkSet{})
+	if err != nil {
+		return err
+	}
+	return w.tx.Step(transform.ReplaceStep{Slice: doc.Slice{Content: doc.NewFragment(leaf)}})
+}
+
+// withMeta returns source with a value for key, if an agent may set that.
+func (w *writer) withMeta(source, key string, value any) (string, error) {
+	fail := func(kind, cause error) (string, error) {
+		return "", Own(fmt.Errorf("%w: meta.%.64s: %w", kind, key, cause))
+	}
+	if !fields.AllowsKey(key, w.Policy) {
+		return fail(ErrPreserved, fmt.Errorf("it is not a descriptive key, such as title, description, date, tags or draft, so %w", format.ErrOwnersMeta))
+	}
+	if err := fields.CheckMeta(key, value, w.Policy); err != nil {
+		return fail(ErrRejected, err)
+	}
+	for _, e := range w.Notation.Meta(source) {
+		if strings.EqualFold(e.Key, key) && fields.CheckMeta(e.Key, e.Value, w.Policy) != nil {
+			return fail(ErrPreserved, fmt.Errorf("its value has markup, so %w", format.ErrOwnersMeta))
+		}
+	}
+	source, err := w.Notation.SetMeta(source, key, value)
+	switch {
+	case errors.Is(err, format.ErrOwnersMeta):
+		return fail(ErrPreserved, err)
+	case err != nil:
+		return fail(ErrRefused, err)
+	}
+	return source, nil
+}
