@@ -18,8 +18,8 @@ type Elsewhere struct {
 	Preserved int `json:"preserved,omitempty"`
 }
 
-// CountElsewhere counts those of skips that were out of an op's reach.
-func CountElsewhere(skips []Skip) (counts Elsewhere) {
+// Add counts those of skips that were out of an op's reach.
+func (counts *Elsewhere) Add(skips []Skip) {
 	for _, skip := range skips {
 		switch {
 		case skip.In == InText:
@@ -32,7 +32,6 @@ func CountElsewhere(skips []Skip) (counts Elsewhere) {
 			counts.Preserved++
 		}
 	}
-	return counts
 }
 
 // SearchIn is like [Editor.Search], for any parts of the document. Matches in fields and
@@ -46,7 +45,7 @@ func (e *Editor) SearchIn(q doc.Query, in In, p Page) (Found, error) {
 	found, err := e.search(q, in, p)
 	staysQuick := e.file == nil && in == 0 && len(found.Matches)+len(found.Similar) > 0
 	if err == nil && p.Cursor == nil && !staysQuick {
-		found.Elsewhere = CountElsewhere(e.indexed().Left(q, in))
+		found.Elsewhere.Add(e.indexed().Left(q, in))
 	}
 	return found, err
 }
@@ -113,7 +112,8 @@ func (in internals) Survey(q doc.Query, parts In, most int) survey {
 	e := in.e
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := survey{Revision: e.revision, Elsewhere: CountElsewhere(e.indexed().Left(q, parts))}
+	s := survey{Revision: e.revision}
+	s.Elsewhere.Add(e.indexed().Left(q, parts))
 	lines := sync.OnceValue(e.file.Lines)
 	for hit := range e.occurrences(q, parts, 0) {
 		if s.Count < most {

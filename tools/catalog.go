@@ -43,32 +43,32 @@ func definitions() []declaration {
 		handle = handleField
 		scope  = scopeField
 		html   = func() Field {
-			return Text("html", "The content, as HTML or bare text. It inherits the formatting around it.")
+			return Text("html", "The content, as HTML or bare text.")
 		}
-		position = func() Field { return Choice("position", "Which side of the target.", "before", "after") }
+		position = func() Field { return Choice("position", "Side of the target.", "before", "after") }
 		command  = func() Field {
-			return Text("command", "A toolbar command, such as bold, italic, code, link, bulletList or blockType.")
+			return Text("command", "Such as bold, italic, code, link, bulletList or blockType.")
 		}
 		value = func() Field {
-			return typed("value", "For a command that takes one: blockType (paragraph, h1 to h6, codeBlock), link (URL; empty removes), image (URL).", "string")
+			return typed("value", "For blockType (paragraph, h1 to h6, codeBlock), link (URL; empty removes) or image (URL).", "string")
 		}
 		base = func() Field {
-			return Count("base_revision", "Write only if the revision is still this. Needed to replace or delete the whole document.", 0)
+			return Count("base_revision", "Write only at this revision. Needed to replace or delete the whole document.", 0)
 		}
-		ignoreCase = func() Field { return Flag("ignore_case", "Match either case.") }
+		ignoreCase = func() Field { return Flag("ignore_case", "Either case.") }
 		target     = func(more ...Field) []Field {
 			return append([]Field{handle(), textField(), scope(), occurrenceField(), ignoreCase()}, more...)
 		}
 	)
 	destination := target(position())
 	for _, f := range destination {
-		f.Schema.Description = "As above."
+		f.Schema.Description = "Same."
 	}
 	op := Object(append(
 		[]Field{Choice("op", "What to do at the target: text, handle, or scope document.",
 			"replace", "insert", "delete", "move", "command", "set").Needed()},
 		target(
-			Flag("all", "Act on every match of text."),
+			Flag("all", "Act on every match."),
 			Flag("regex", "text is an RE2 pattern; plain may use $1."),
 			In("Where to find text. Default: text. fields: title, front matter, alt. addresses: URLs."),
 			Text("plain", "The content, as literal text."),
@@ -84,17 +84,17 @@ func definitions() []declaration {
 				Count("height", "Of an image.", 1).clearable(),
 				Text("href", "Of a link."),
 				typed("title", "Of an image or link.", "string").clearable(),
-				Choice("align", "Of a cell (in Markdown, its column) or paragraph.", "left", "center", "right", "justify").clearable(),
+				Choice("align", "Of a cell, column or paragraph.", "left", "center", "right", "justify").clearable(),
 				Count("level", "Of a heading.", 1),
 				Text("language", "Of a code block.").clearable(),
-				Count("start", "Of a numbered list.", 0),
+				Count("start", "Of a list.", 0),
 				Flag("checked", "Of a task item.").clearable(),
-				Text("kind", "Of an alert or admonition."),
+				Text("kind", "Of an alert box."),
 			),
-			typed("meta", "For set with scope document: front matter, or a page's title and description. null removes a key.", "object"),
+			typed("meta", "For set with scope document: front matter, or a page's title. null removes.", "object"),
 		)...)...)
 	ops := Field{"ops", &jsonschema.Schema{Type: "array", Items: op, MinItems: new(1),
-		Description: "The edits. Each sees the result of the one before."}, true}
+		Description: "The edits, in order."}, true}
 
 	return []declaration{
 		{"list_editors", "List editors",
@@ -110,8 +110,8 @@ func definitions() []declaration {
 			"List a document's top-level blocks, each with a handle, its type and the start of its text, up to 200 a page. It can list only headings, or what is inside one handle, such as a list's items.",
 			quotes, Object(id(), Flag("headings_only", "List only headings, at any depth."), handle(), scope(), cursor()), getStructure},
 		{"find_text", "Find text",
-			"Find text as a reader sees it, within one block. Each match has a handle, and in a file its line. Those that differ in quotes, spaces or Unicode form are listed as similar.",
-			quotes, Object(id(), Text("text", "The text to find, with no markup.").Needed(), ignoreCase(), Flag("regex", "RE2."), In("As in edit."), cursor()), findText},
+			"Find text as a reader sees it, within one block. Matches have handles and lines; near spellings are listed as similar.",
+			quotes, Object(id(), Text("text", "With no markup.").Needed(), ignoreCase(), Flag("regex", "RE2."), In("As in edit."), cursor()), findText},
 		{"replace_at", "Replace at a handle",
 			"Replace what a handle names with HTML, fitted to its place. It is refused if someone else has changed that content. The handle is spent; the result has a new one to what was written.",
 			writes, Object(id(), handle().Needed(), html().Needed(), scope(), base()), writeOne("replace")},
@@ -122,12 +122,12 @@ func definitions() []declaration {
 			"Run a toolbar command, such as bold or bulletList, on what a handle names. Commands toggle. The handle stays valid.",
 			writes, Object(id(), handle().Needed(), command().Needed(), value(), scope(), base()), writeOne("command")},
 		{"edit", "Edit a document",
-			"Make any edits in one call, with no search first. All ops happen or none. The result has a diff, and lists as skipped what could not be changed.",
+			"Make any edits in one call, with no search first. All ops happen or none. Returns a diff, and what was skipped.",
 			Annotations{Consequential: true, UntrustedContent: true},
-			Object(id(), ops, base(), Flag("dry_run", "Report, and change nothing.")), edit},
+			Object(id(), ops, base(), Flag("dry_run", "Change nothing.")), edit},
 		{"get_view", "Get an overview",
-			"Start here: the documents and, for one, its revision, its headings with handles, and the author's selection.",
-			quotes, Object(Text("id", "The document to describe.")), getView},
+			"Start here: the documents and, for one, its revision, headings with handles, and selection.",
+			quotes, Object(Text("id", "The one to describe.")), getView},
 		{"read_guide", "Read the guide",
 			"Read how to use these tools: recipes for common edits, every argument, and what to do about each error.",
 			reads, Object(cursor()), readGuide},
@@ -137,15 +137,15 @@ func definitions() []declaration {
 // The fields of a target.
 
 func handleField() Field {
-	return Text("handle", "A handle from an earlier result.")
+	return Text("handle", "From an earlier result.")
 }
 
 func textField() Field {
-	return Text("text", "The target, as a reader sees it, within one block. It must match once, unless occurrence or all is given.")
+	return Text("text", "The target, as a reader sees it, in one block. Must match once, unless occurrence or all.")
 }
 
 func scopeField() Field {
-	return Choice("scope", "Widens the target to what encloses it. A section is a heading with all under it.",
+	return Choice("scope", "Widens the target. A section is a heading with all under it.",
 		"text", "block", "item", "row", "section", "document")
 }
 

@@ -24,7 +24,7 @@ import (
 // withFiles returns entries with what a library of files adds to them.
 func withFiles(entries []entry) []entry {
 	entries = slices.Clone(entries)
-	updateLinks := Flag("update_links", "Also mend links to what is renamed or moved.")
+	updateLinks := Flag("update_links", "Mend links to what is renamed or moved.")
 	e := &entries[slices.IndexFunc(entries, func(e entry) bool { return e.Name == "edit" })]
 	e.Input = e.Input.CloneSchemas()
 	e.Input.Required = []string{"ops"}
@@ -40,7 +40,7 @@ func withFiles(entries []entry) []entry {
 	for _, name := range []string{"plain", "meta"} {
 		if schema := op.Properties[name]; schema != nil {
 			field := Field{Name: name, Schema: schema.CloneSchemas()}
-			field.Schema.Description = "As in openleaf_edit."
+			field.Schema.Description = "As in edit."
 			content = append(content, field)
 		}
 	}
@@ -243,16 +243,17 @@ type opCount struct {
 }
 
 type filesReply struct {
-	DryRun       bool          `json:"dry_run,omitempty"`
-	Revision     int           `json:"revision,omitempty"`
-	Ops          []opCount     `json:"ops,omitempty"`
-	Files        []changedFile `json:"files"`
-	FileCount    int           `json:"file_count"`
-	Diff         string        `json:"diff"`
-	Removed      []string      `json:"removed"`
-	Respelled    bool          `json:"respelled,omitempty"`
-	Skipped      []fileSkip    `json:"skipped"`
-	SkippedCount int           `json:"skipped_count,omitempty"`
+	DryRun       bool             `json:"dry_run,omitempty"`
+	Revision     int              `json:"revision,omitempty"`
+	Ops          []opCount        `json:"ops,omitempty"`
+	Files        []changedFile    `json:"files"`
+	FileCount    int              `json:"file_count"`
+	Diff         string           `json:"diff"`
+	Removed      []string         `json:"removed"`
+	Respelled    bool             `json:"respelled,omitempty"`
+	Skipped      []fileSkip       `json:"skipped"`
+	SkippedCount int              `json:"skipped_count,omitempty"`
+	Elsewhere    editor.Elsewhere `json:"elsewhere,omitzero"`
 	linkReport
 }
 
@@ -301,9 +302,10 @@ func (w *work) addCaveats(r *filesReply) {
 	for _, p := range sortedParts(w.results) {
 		result := w.results[p]
 		all.Removed, all.Respelled = append(all.Removed, result.Removed...), all.Respelled || result.Respelled
+		r.Elsewhere.Add(result.Skipped)
 		for _, s := range result.Skipped {
-			if r.SkippedCount++; room.take(p.ID+s.Context, 70) {
-				r.Skipped = append(r.Skipped, fileSkip{p.ID, skip(s)})
+			if r.SkippedCount++; room.take(p.ID+s.Context, 90) {
+				r.Skipped = append(r.Skipped, fileSkip{p.ID, skipOf(s)})
 			}
 		}
 	}

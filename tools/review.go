@@ -107,10 +107,10 @@ func (c *Call) askFirst(ctx context.Context) error {
 func proposalTools() []declaration {
 	return []declaration{
 		{"submit_proposal", "Submit a proposal",
-			"Hand the draft that your writes have built to the owner, who accepts or rejects each change.",
-			Annotations{Consequential: true, Additive: true}, Object(EditorID(), Text("summary", "What the changes are for, in plain text.")), submitProposal},
+			"Hand your staged writes to the owner, to accept or reject.",
+			Annotations{Consequential: true, Additive: true}, Object(EditorID(), Text("summary", "What it is for, in plain text.")), submitProposal},
 		{"resume_draft", "Resume a draft",
-			"Go on with a draft that was never submitted, as after a restart.",
+			"Go on with an unsubmitted draft, as after a restart.",
 			Annotations{Additive: true}, Object(EditorID(), Count("proposal", "The draft's number, from openleaf_get_view.", 1).Needed()), resumeDraft},
 		{"discard_draft", "Discard a draft",
 			"Drop what you have staged and not yet submitted.",

@@ -55,11 +55,11 @@ func (f Field) Needed() Field {
 }
 
 // EditorID returns the required field that names an editor.
-func EditorID() Field { return Text("id", "The document's id; for a file, its path.").Needed() }
+func EditorID() Field { return Text("id", "Document id or file path.").Needed() }
 
 // Cursor returns the optional field that asks for a later page of a result.
 func Cursor() Field {
-	return Text("cursor", "From a truncated result, to repeat the call for its next page.")
+	return Text("cursor", "From a truncated result.")
 }
 
 // In returns the optional field that lists where to look for text. [Call.Query] reads it.

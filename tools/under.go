@@ -249,7 +249,8 @@ func missOf(p *joint.Part, op editor.Op, err error) *editor.MatchError {
 		return nil
 	}
 	if op.Kind == editor.Move {
-		for range p.Before.Search(doc.Query{Text: op.Target.Text, IgnoreCase: op.Target.IgnoreCase, Similar: true}, 0) {
+		q, _ := op.Target.Query() // the op has been checked
+		for range p.Before.Search(q, 0) {
 			return nil
 		}
 	}

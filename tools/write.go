@@ -148,6 +148,8 @@ type skip struct {
 	In      string `json:"in,omitempty"`
 }
 
+func skipOf(s editor.Skip) skip { return skip{s.Op, s.Reason, s.Context, s.In.String()} }
+
 // skips returns as many of all as fit in b, and at least one.
 func skips(all []editor.Skip, b *budget) []skip {
 	list := []skip{}
@@ -155,7 +157,7 @@ func skips(all []editor.Skip, b *budget) []skip {
 		if !b.take(s.Context, 70) && i > 0 {
 			break
 		}
-		list = append(list, skip{s.Op, s.Reason, s.Context, s.In.String()})
+		list = append(list, skipOf(s))
 	}
 	return list
 }
@@ -191,8 +193,8 @@ func edit(ctx context.Context, c *Call) (any, error) {
 		SkippedCount int              `json:"skipped_count,omitempty"`
 		Elsewhere    editor.Elsewhere `json:"elsewhere,omitzero"`
 		linkReport
-	}{written: summarize(result), linkReport: c.brokenBy(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped),
-		Elsewhere: editor.CountElsewhere(result.Skipped)}
+	}{written: summarize(result), linkReport: c.brokenBy(result), DryRun: c.Args.Bool("dry_run"), Skipped: skips(result.Skipped, &budget{c.MaxChars() / 3}), SkippedCount: len(result.Skipped)}
+	reply.Elsewhere.Add(result.Skipped)
 	for _, op := range result.Ops {
 		reply.Ops = append(reply.Ops, opResult(op))
 	}

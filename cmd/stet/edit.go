@@ -298,7 +298,7 @@ func (r editReply) explain(con *console, name string) {
 func (r editReply) caveats(con *console) {
 	for _, s := range r.Skipped {
 		if s.In != "" {
-			s.Reason += "; --in " + s.In + " reaches it"
+			s.Context += "  (--in " + s.In + " reaches it)"
 		}
 		con.notef("skipped (%s): %s", s.Reason, oneLine(strings.TrimPrefix(s.ID+": "+s.Context, ": ")))
 	}

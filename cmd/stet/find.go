@@ -9,6 +9,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/ops"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/tools/folder"
 )
@@ -126,7 +127,7 @@ func (s *search) filesIn(ctx context.Context, dir string) ([]string, error) {
 	defer erase()
 	names, err := files.IDs(ctx)
 	if err == nil {
-		names, err = files.Candidates(ctx, names, s.query.Text)
+		names, err = files.Candidates(ctx, names, ops.Spelled(s.query, s.in))
 	}
 	for i, id := range names {
 		names[i] = filepath.Join(dir, filepath.FromSlash(id))

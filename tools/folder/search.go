@@ -33,14 +33,14 @@ func (f *Folder) SearchTool() tools.Definition {
 	return tools.Definition{
 		Name:        "search_files",
 		Title:       "Search all files",
-		Description: "Find which files hold some text, as a reader sees it: for each its count of matches, and the first contexts and lines.",
+		Description: "Find which files hold some text, with counts, contexts and lines.",
 		Annotations: tools.Annotations{ReadOnly: true, UntrustedContent: true},
 		Input: tools.Object(
-			tools.Text("text", "The text to find, with no markup.").Needed(),
-			tools.Flag("ignore_case", "Match either case."),
+			tools.Text("text", "With no markup.").Needed(),
+			tools.Flag("ignore_case", "Either case."),
 			tools.Flag("regex", "RE2."),
 			tools.In("As in edit."),
-			tools.Text("under", "Search only this folder."),
+			tools.Text("under", "Only this folder."),
 			tools.Cursor(),
 		),
 		Run: f.search,
@@ -97,7 +97,7 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 		return nil, tools.Errorf(tools.InvalidArgument, "under: no id starts with %q", doc.Abbreviate(under, 80))
 	}
 	first, _ := slices.BinarySearch(ids, string(from))
-	if ids, err = f.Candidates(ctx, ids[first:], q.Text); err != nil {
+	if ids, err = f.Candidates(ctx, ids[first:], ops.Spelled(q, in)); err != nil {
 		return nil, ops.Own(err)
 	}
 
