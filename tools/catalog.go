@@ -53,7 +53,7 @@ func definitions() []declaration {
 			return typed("value", "For blockType (paragraph, h1 to h6, codeBlock), link (URL; empty removes) or image (URL).", "string")
 		}
 		base = func() Field {
-			return Count("base_revision", "Write only at this revision. Needed to replace or delete the whole document.", 0)
+			return Count("base_revision", "Write only at this revision. Needed to replace or delete it all.", 0)
 		}
 		ignoreCase = func() Field { return Flag("ignore_case", "Either case.") }
 		target     = func(more ...Field) []Field {
@@ -77,7 +77,7 @@ func definitions() []declaration {
 			position(),
 			nested("to", "For move: where to.", destination...),
 			command(), value(),
-			nested("attrs", "For set; null clears one. Target an image by its alt text or address.",
+			nested("attrs", "For set; null clears one. Target an image by alt or address.",
 				typed("alt", "Of an image.", "string").clearable(),
 				Text("src", "Of an image."),
 				Count("width", "Of an image.", 1).clearable(),

@@ -44,10 +44,10 @@ func withFiles(entries []entry) []entry {
 			content = append(content, field)
 		}
 	}
-	create := declaration{"create_file", "Create a file", "Make a new document. It never overwrites one.",
+	create := declaration{"create_file", "Create a file", "Make a new document. Never overwrites.",
 		Annotations{Consequential: true, Additive: true, UntrustedContent: true}, Object(content...), createFile}.compile()
 	create.unbound = true
-	move := declaration{"move_file", "Move a file", "Rename or move a document. It never overwrites one.",
+	move := declaration{"move_file", "Move a file", "Rename or move a document. Never overwrites.",
 		Annotations{Consequential: true, UntrustedContent: true}, Object(EditorID(), Text("to", "Its new id.").Needed(), updateLinks), moveFile}.compile()
 	return append(entries, create, move)
 }

@@ -113,7 +113,7 @@ func proposalTools() []declaration {
 			"Go on with an unsubmitted draft, as after a restart.",
 			Annotations{Additive: true}, Object(EditorID(), Count("proposal", "The draft's number, from openleaf_get_view.", 1).Needed()), resumeDraft},
 		{"discard_draft", "Discard a draft",
-			"Drop what you have staged and not yet submitted.",
+			"Drop your unsubmitted writes.",
 			Annotations{}, Object(EditorID()), discardDraft},
 	}
 }
