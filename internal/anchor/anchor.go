@@ -62,6 +62,8 @@ type Anchor struct {
 	Around digest `json:"around,omitempty"`
 	Joined edges  `json:"joined,omitempty"`
 
+	Repeats repeats `json:"repeats,omitzero"` // if the quote is in its line more than once
+
 	// Peers are the lines that share both text and identity, this one included.
 	// These fields are stored only if it had any others.
 	Peers    int    `json:"peers,omitempty"`
@@ -147,6 +149,7 @@ func (x *Index) describe(s span, i int, a *Anchor) *Anchor {
 	if a.Quote != "" {
 		a.Left, a.Right = a.cut(digestText(x.left(s.from, wide))), a.cut(digestText(x.right(s.to, wide)))
 		a.Around, a.Joined = a.cut(x.around(s)), x.joined(s)
+		a.Repeats = x.newSearch(a).repeatsAt(place{s.from, i})
 	}
 	peers := x.newSearch(a).peers()
 	for n, p := range peers {

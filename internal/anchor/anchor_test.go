@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
 	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/limit"
@@ -14,10 +15,17 @@ import (
 )
 
 // parse returns the document of Markdown in which "/" ends a block, and the range
-// between « and », if there is one.
+// between « and », if there is one. Text that starts with a tag is HTML.
 func parse(t testing.TB, text string) (*doc.Node, mapping.Range) {
 	t.Helper()
 	open := func(text string) *doc.Node {
+		if strings.HasPrefix(text, "<") {
+			src, err := htmldoc.Open([]byte(text), limit.Limits{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return src.Doc()
+		}
 		src, err := markdown.Open([]byte(strings.ReplaceAll(text, " / ", "\n\n")), limit.Limits{})
 		if err != nil {
 			t.Fatal(err)
@@ -71,7 +79,33 @@ func TestPlaces(t *testing.T) {
 		"a name stays":         {table("n|s", "«Bo»|due"), table("n|s", "«Bo»|paid")},
 		"values swapped":       {table("n|a|b", "Bo|«5»|7"), table("n|a|b", "Bo|7|5")},
 		"another cell edited":  {table("n|a|b", "Bo|«due»|7"), table("n|a|b", "Bo|«due»|8")},
-		"header renamed":       {table("n|a", "Bo|«due»"), table("n|z", "Bo|«due»")},
+		"column renewed":       {table("n|a", "Bo|«due»"), table("n|z", "Bo|due")},
+		"header renamed":       {table("n|a", "Bo|«"+long+"»"), table("n|z", "Bo|«"+long+"»")},
+		"numbered row renewed": {table("#|n|s", "1|Al|paid", "2|Bo|«due»"), table("#|n|s", "1|Al|paid", "2|Cy|due")},
+		"rows renumbered":      {table("#|n|s", "1|Al|paid", "2|Bo|«due»"), table("#|n|s", "1|Bo|«due»", "2|Al|paid")},
+		"two header rows": {
+			"<table><tr><th rowspan=2>n<th colspan=2>A<tr><th>a<th>b<tr><td>Bo<td>«x»<td>x</table>",
+			"<table><tr><th rowspan=2>n<th colspan=2>A<tr><th>b<th>a<tr><td>Bo<td>x<td>«x»</table>",
+		},
+		"a name spans rows": {
+			"<table><tr><th>n<th>s<tr><td rowspan=2>Al<td>a<tr><td>«x»<tr><td rowspan=2>Bo<td>a<tr><td>x</table>",
+			"<table><tr><th>n<th>s<tr><td rowspan=2>Bo<td>a<tr><td>x<tr><td rowspan=2>Al<td>a<tr><td>«x»</table>",
+		},
+		"HTML terms swapped": {"<dl><dt>A<dd>«x»<dt>B<dd>x</dl>", "<dl><dt>B<dd>x<dt>A<dd>«x»</dl>"},
+		"HTML term renewed":  {"<dl><dt>A<dd>«x»<dt>B<dd>y</dl>", "<dl><dt>B<dd>y<dt>C<dd>x</dl>"},
+		"term renewed":       {"A\n:   «x» / B\n:   y", "B\n:   y / C\n:   x"},
+		"lines of a block sorted": {
+			"Linux: «Not supported.»\nMac: Not supported.\nBSD: Not supported.",
+			"BSD: Not supported.\nMac: Not supported.\nLinux: Not supported.",
+		},
+		"a line of a block removed": {
+			"Linux: Not supported.\nMac: «Not supported.»\nBSD: Not supported.",
+			"Linux: Not supported.\nBSD: Not supported.",
+		},
+		"a line of a block edited": {
+			"Linux: Not supported.\nMac: «Not supported.»\nBSD: Not supported.",
+			"GNU: Not supported.\nMac: «Not supported.»\nBSD: Not supported.",
+		},
 		"items swapped":        {"- A\n  - «x»\n- B\n  - x", "- B\n  - x\n- A\n  - «x»"},
 		"tabs swapped":         {"=== \"A\" /     «x» / === \"B\" /     x", "=== \"B\" /     x / === \"A\" /     «x»"},
 		"terms swapped":        {"A\n:   «x» / B\n:   x", "B\n:   x / A\n:   «x»"},
@@ -104,6 +138,19 @@ func TestPlaces(t *testing.T) {
 		if got, err := f.Before.Find(a); err != nil || got != r {
 			t.Errorf("%s: with no change the anchor is at %v, %v", name, got, err)
 		}
+	}
+}
+
+// A diff takes two lines of code that were swapped for two labels that were edited.
+func TestGuessAmongRepeats(t *testing.T) {
+	code := func(first, second string) string {
+		const rest = "]\nthe state of the graphics card is %s\nand that is all for this system\n"
+		return fmt.Sprintf("```\n["+first+rest+"["+second+rest+"```", "«off»", "off")
+	}
+	before, r := parse(t, code("linux", "mac"))
+	after, guess := parse(t, code("mac", "linux"))
+	if got, ok := anchor.NewFinder(before, after).Follow(r, guess); ok {
+		t.Errorf("the range is at %v", got)
 	}
 }
 

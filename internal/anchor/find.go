@@ -180,19 +180,23 @@ func (s *search) singlesOut(r rule, at int) bool {
 //
 // Text that is unique may move anywhere, with two exceptions. When Bob's row goes
 // and Carol's comes, her "unpaid" is not his. And a short value that leaves a
-// heading, a column or an item which is still there has more likely been
+// heading which is still there, or any column or item, has more likely been
 // overwritten than moved.
 func (s *search) plausible(r rule, p place) bool {
 	a, l := s.a, &s.x.lines[p.line]
 	switch {
 	case a.Above != 0 && a.Above != s.x.sectionBefore(p.line).stored():
 		return false
+	case s.mayBeOtherRepeat(p) && !(s.sameLeft(p) && s.sameRight(p)):
+		return false
 	case r.rank < anywhere:
 		return true
 	case l.inOtherRow(a.Row):
 		return false
+	case a.Home == 0 || l.under(a.Home):
+		return true
 	}
-	return a.Home == 0 || l.under(a.Home) || !s.x.labels[a.Home]
+	return l.row == nil && !s.x.labels[a.Home]
 }
 
 func (s *search) spanAt(p place) span { return span{p.at, p.at + len(s.a.Quote)} }

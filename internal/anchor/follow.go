@@ -38,6 +38,10 @@ func (f Finder) follow(old span) (span, bool) {
 // confirms reports whether the first or the last line of old is known to be in
 // guess, and neither is known to be elsewhere.
 func (f Finder) confirms(old, guess span) bool {
+	a := f.Before.describe(old, f.Before.lineFrom(old.from), &Anchor{exact: true})
+	if f.After.newSearch(a).hasOtherRepeat(guess) {
+		return false
+	}
 	ends := [][2]int{{f.Before.lineFrom(old.from), f.After.lineFrom(guess.from)}}
 	if last := f.Before.lineUpTo(old.to); last > ends[0][0] {
 		ends = append(ends, [2]int{last, f.After.lineUpTo(guess.to)})

@@ -66,7 +66,7 @@ func (id identity) inOtherRow(name digest) bool {
 
 // surroundings is the part of an identity that comes from a line's ancestors.
 type surroundings struct {
-	item          *row // the parent list item, as a row whose one cell is its first line
+	item          *row // the parent list item or term, as a row whose one cell is its first line
 	context, name digest
 	row           *row
 	owner         *label
@@ -144,7 +144,16 @@ func hasLabel(n *doc.Node) bool {
 		return false
 	}
 	first := n.Content().First()
-	return first.Type().InlineContent() && first.Role() != doc.Heading
+	return isTerm(first) || first.Type().InlineContent() && first.Role() != doc.Heading
+}
+
+// isTerm reports whether n is there to name what follows it, as a defined term or a tab's title is.
+func isTerm(n *doc.Node) bool {
+	if n.Role() == doc.Wrapper {
+		tag := n.Attrs().String("tag")
+		return tag == "dt" || tag == "summary"
+	}
+	return n.Role() == "" && n.Type().InlineContent()
 }
 
 // labelledBlocks adds the content of parent, whose first child names the others. If that is no
@@ -152,10 +161,10 @@ func hasLabel(n *doc.Node) bool {
 func (b *builder) labelledBlocks(parent *doc.Node, start int, around surroundings) {
 	first, inner := parent.Content().First(), around
 	for pos, n := range parent.Content().From(0) {
-		if pos == 0 || n.Type() == first.Type() && n.Role() == "" {
+		if pos == 0 || n.Type() == first.Type() && isTerm(n) {
 			b.block(n, start+pos, around)
 			inner = b.labelled(around, digestOf(n))
-			if parent.Role() == doc.ListItem {
+			if parent.Role() == doc.ListItem || isTerm(n) {
 				inner.item = &row{columns: []digest{inner.owner.digest}, worded: []bool{false}}
 			}
 		} else {

@@ -47,6 +47,8 @@ type line struct {
 	opens      *label // the label that it is, if it is a heading
 	sum        digest // of each pair of neighbors up to it, so that a difference of sums stands for the lines between
 	identity
+
+	wordSum, wordOrder digest // see [Index.wordDigests]
 }
 
 // NewIndex returns the index of d.

@@ -77,7 +77,7 @@ func (x *Index) trace(a *Anchor) (span, bool) {
 			alone = false
 		}
 	}
-	return best.span, alone
+	return best.span, alone && !x.newSearch(a).hasOtherRepeat(best.span)
 }
 
 // depth returns how many more nodes start in a flat text than end there.
