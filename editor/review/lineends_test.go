@@ -19,3 +19,23 @@ func TestRevertedBlockTakesThePresentLineEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestRevertMixesNoEncodings(t *testing.T) {
+	for _, c := range []struct{ before, now, want string }{ // want is "" for a conflict
+		{"caf\xe9 two\n\none\n\nna\xefve\n", "one\n\nnaïve\n", ""},
+		{"café two\n\none\n\nnaïve\n", "one\n\nna\xefve\n", ""},
+		{"two\n\none\n\nna\xefve\n", "one\n\nnaïve\n", "two\n\none\n\nnaïve\n"},
+		{"caf\xe9 two\n\none\n", "one\n\nmore\n", "caf\xe9 two\n\none\n\nmore\n"},
+	} {
+		store := review.Memory()
+		must(open(t, store, "a.md", c.before).Editor().Edit(remove(block("two"))))(t)
+		d := open(t, store, "a.md", c.now)
+		if err := d.Revert(1); c.want == "" {
+			wantErr(t, err, review.ErrConflict)
+			wantContent(t, d.Editor(), c.now)
+		} else {
+			check(t, err)
+			wantContent(t, d.Editor(), c.want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
@@ -17,6 +18,7 @@ import (
 // conflict in an edit inside a block that the run wrapped or formatted.
 func (d *Document) merge(base, undone, current filestate.Version) (filestate.Version, error) {
 	files := current.Bytes != nil && base.Bytes != nil
+	undeclared := current.File.Native() != nil // Markdown, which does not say what encoding it is in
 	if files {
 		if bytes.Equal(base.Bytes, current.Bytes) {
 			return undone, nil
@@ -31,6 +33,10 @@ func (d *Document) merge(base, undone, current filestate.Version) (filestate.Ver
 	merged := filestate.Version{Doc: m.node(base.Doc, undone.Doc, current.Doc)}
 	if files && !m.moved {
 		data, clean := diff.Overlay(base.Bytes, undone.Bytes, current.Bytes)
+		if undeclared && mixesEncodings(data) && !mixesEncodings(undone.Bytes) && !mixesEncodings(current.Bytes) {
+			const why = "the file's encoding has changed since the run, and what it would restore is in the old one"
+			return merged, &ConflictError{[]string{why}}
+		}
 		if exact, err := d.parse(data); err == nil && (m.conflicts == nil && exact.Doc.Equal(merged.Doc) || m.conflicts != nil && clean) {
 			return exact, nil
 		}
@@ -39,6 +45,12 @@ func (d *Document) merge(base, undone, current filestate.Version) (filestate.Ver
 		return merged, &ConflictError{m.conflicts}
 	}
 	return merged, nil
+}
+
+// mixesEncodings reports whether data has both UTF-8 beyond ASCII and bytes that are not UTF-8.
+func mixesEncodings(data []byte) bool {
+	isWide := func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }
+	return !utf8.Valid(data) && bytes.ContainsFunc(data, isWide)
 }
 
 // A merger joins two versions of a document that came from one base: the one in
