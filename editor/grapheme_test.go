@@ -36,3 +36,17 @@ func TestTextMatchesWholeGraphemes(t *testing.T) {
 		})
 	}
 }
+
+// In a Markdown file, text that no reader sees is also looked for as source.
+func TestQuotedSourceMatchesWholeGraphemes(t *testing.T) {
+	for source, text := range map[string]string{
+		"cafe\u0301 noir":   "cafe",
+		"**cafe**\u0301":    "**cafe**",
+		"🇦🇺🇸🇪":              "🇺🇸",
+		"## Good _work_ 👍🏽": "## Good _work_ 👍",
+	} {
+		e, err := editor.OpenBytes("a.md", []byte(source), editor.Options{})
+		must(t, err)
+		wantError(t, edit(e, replace(text, "X")), editor.ErrNoMatch)
+	}
+}

@@ -67,23 +67,21 @@ func (w *writer) findInline(d, quote *doc.Node) (found []mapping.Range) {
 	if wanted == "" {
 		return nil
 	}
+	find := doc.Query{Text: wanted, WholeGraphemes: true}.Finder()
 	d.Walk(0, d.Content().Size(), func(n *doc.Node, pos int, _ *doc.Node, _ int) bool {
 		if !n.Type().InlineContent() || quote.Role() == doc.Heading && !quote.SameMarkup(n) {
 			return true
 		}
-		text, offset := outline(n.Content()), 0
-		for {
-			before, after, ok := strings.Cut(text, wanted)
-			if !ok {
-				return false
-			}
-			offset += doc.Units(before)
+		text, done, offset := outline(n.Content()), 0, 0
+		for _, hit := range find(text) {
+			start, _ := hit.Offsets()
+			done, offset = start, offset+doc.Units(text[done:start])
 			there := n.Content().Cut(offset, offset+want.Size())
 			if inherit(want, commonMarks(there.Nodes()...)).Equal(there) {
 				found = append(found, mapping.Range{From: pos + 1 + offset, To: pos + 1 + offset + want.Size()})
 			}
-			text, offset = after, offset+want.Size()
 		}
+		return false
 	})
 	return found
 }
