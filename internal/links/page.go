@@ -118,7 +118,7 @@ var (
 
 // explicitIDs returns the ids that src spells out. It errs on the side of more, as from a code sample.
 func explicitIDs(src string) (ids []string) {
-	for line := range strings.Lines(src) {
+	for line := range strings.Lines(strings.TrimPrefix(src, "\uFEFF")) {
 		if !strings.ContainsAny(line, "=#:^$") {
 			continue
 		}

@@ -257,7 +257,8 @@ func (s *Site) resolve(from *Page, l link) target {
 		t.lacking = page != nil && !page.has(l.fragment)
 	}
 	isName := l.path == "" || l.fragment == ""
-	if t.fault() != "" && from.site.labels && isName {
+	unsure := t.fault() != "" || l.path == "" && !from.anchors().ids[from.key(l.fragment)]
+	if from.site.labels && isName && unsure {
 		if id, ok := s.declared().labels[strings.ToLower(l.path+l.fragment)]; ok {
 			return target{id: id, label: true}
 		}

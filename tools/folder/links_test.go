@@ -77,6 +77,11 @@ func TestLinksAreListedOrMended(t *testing.T) {
 			moveSection("a.md", "Set up", "b.md"), 1, 0,
 			tree{"a.md": "# A\n", "b.md": "{doc}`a` [1](#go) [2](#set-up)\n\n(go)=\n## Set up\n"},
 		},
+		"myst label, on a page that includes another": {
+			tree{"myst.yml": "\n", "a.md": "```{include} x.txt\n```\n\n## Set up\n\n[1](#go)\n", "b.md": "B\n", "c.md": "\uFEFF(go)=\n# C\n"},
+			moveSection("a.md", "Set up", "b.md"), 0, 0,
+			tree{"a.md": "```{include} x.txt\n```\n", "b.md": "B\n\n## Set up\n\n[1](#go)\n"},
+		},
 		"section": {
 			tree{"hugo.toml": "\n", "i.png": "P", "d/b.md": "# B\n",
 				"a.md": "# Top\n\n[s](a.md#set-up)\n\n## Set up\n\n* Run  {{< x >}}\n  now[^n], ![i][i] [t](a.md#top)\n\n## End\n\n[i]: i.png\n\n[^n]: Note.\n"},
