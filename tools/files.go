@@ -184,7 +184,8 @@ func (w *work) carryOut() (any, error) {
 
 func (w *work) propose() (any, error) {
 	id, err := sibling.Of(w.Set.opts.Review).Propose(w.ctx, w.tx, w.Set.opts.Author)
-	return folderProposal{id, "pending", "No file has changed. This is one proposal, already submitted, which the owner accepts or rejects as a whole."}, err
+	next := fmt.Sprintf("No file has changed. This is already submitted, as proposal F%d, which the owner accepts or rejects as a whole.", id)
+	return folderProposal{id, "pending", next}, err
 }
 
 type folderProposal struct {

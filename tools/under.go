@@ -116,6 +116,9 @@ func (w *work) runOne(p *joint.Part, args doc.Attrs, base *int) (editor.Result, 
 	if to == p {
 		return w.write(p, []editor.Op{op}, base)
 	}
+	if op.To == (editor.Target{}) { // the file alone is a place: its start or its end
+		op.To.Scope = editor.ScopeDocument
+	}
 	w.sources[to] = append(w.sources[to], p)
 	return editor.Result{Ops: []editor.OpResult{{Count: 1}}}, joint.Carry(p, to, op, w.origin)
 }

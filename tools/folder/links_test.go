@@ -18,7 +18,7 @@ func retitle(id, old, text string) args {
 }
 
 func moveSection(id, heading, to string) args {
-	return args{"id": id, "ops": []args{{"op": "move", "text": heading, "scope": "section", "to": args{"id": to, "scope": "document", "position": "after"}}}}
+	return args{"id": id, "ops": []args{{"op": "move", "text": heading, "scope": "section", "to": args{"id": to, "position": "after"}}}}
 }
 
 // Each case is run twice: to list the links that it breaks, and to mend them.
