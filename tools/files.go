@@ -15,6 +15,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/links"
 	"github.com/stet-engine/stet/internal/safefile"
@@ -337,6 +338,26 @@ func (c *Call) opIn(p *joint.Part, args doc.Attrs) (editor.Op, error) {
 	return op, err
 }
 
+// emptyPage is what a new HTML file starts as if it needs a head. Otherwise it has only its content.
+const emptyPage = `<!doctype html>
+<html>
+<head>
+<meta charset="utf-8">
+<title></title>
+</head>
+<body>
+<p></p>
+</body>
+</html>
+`
+
+// rewrite makes data, which must be safe, the content of the draft of p.
+func (w *work) rewrite(p *joint.Part, data []byte) error {
+	return sibling.Of(p.Draft).Rewrite(w.origin, func(filestate.Version) (filestate.Version, error) {
+		return filestate.Version{Bytes: data}, nil
+	})
+}
+
 func createFile(_ context.Context, c *Call) (any, error) {
 	c.id = c.ID
 	whole := doc.Attrs{}.With("scope", "document")
@@ -359,6 +380,11 @@ func createFile(_ context.Context, c *Call) (any, error) {
 		if err != nil {
 			return err
 		}
+		if editor.FileFormat(c.ID) == editor.HTML && c.Args.Object("meta").Len() > 0 {
+			if err := w.rewrite(p, []byte(emptyPage)); err != nil {
+				return err
+			}
+		}
 		var ops []editor.Op
 		for _, args := range steps {
 			op, err := c.opIn(p, args)
@@ -367,7 +393,7 @@ func createFile(_ context.Context, c *Call) (any, error) {
 			}
 			ops = append(ops, op)
 		}
-		w.results[p], err = w.write(p, ops, &p.Revision)
+		w.results[p], err = w.write(p, ops, new(p.Draft.Revision()))
 		if failed, ok := errors.AsType[*editor.OpError](err); ok {
 			return failed.Err
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
-	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/links"
 	"github.com/stet-engine/stet/internal/safefile"
@@ -141,7 +140,5 @@ func (w *work) mend(m links.Mended) error {
 	if !bytes.Equal(p.Draft.Bytes(), m.Old) {
 		return safefile.ErrChanged
 	}
-	return sibling.Of(p.Draft).Rewrite(w.origin, func(filestate.Version) (filestate.Version, error) {
-		return filestate.Version{Bytes: m.New}, nil
-	})
+	return w.rewrite(p, m.New)
 }

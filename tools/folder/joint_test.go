@@ -128,6 +128,31 @@ func TestUnderLosesNothingBesideOtherWriters(t *testing.T) {
 	}
 }
 
+func TestFieldsAndMetaAcrossFiles(t *testing.T) {
+	files := tree{"posts/a.md": "---\ntitle: Acme # hi\n---\n[a](https://old.org/a)\n", "posts/b.md": "---\ntitle: B\n---\nAcme\n"}
+	s, desk := newSite(t, files, tools.Options{Proposals: true})
+	s.call("", "edit", args{"under": "posts", "ops": []args{
+		{"op": "replace", "text": "Acme", "all": true, "in": []string{"text", "fields"}, "plain": "Zen"},
+		{"op": "replace", "text": `old\.(org)`, "regex": true, "all": true, "in": []string{"addresses"}, "plain": "new.$1"},
+		{"op": "set", "scope": "document", "meta": args{"draft": true}},
+	}})
+	s.call("", "create_file", args{"id": "c.md", "markdown": "# C\n", "meta": args{"title": "C"}})
+	s.call("", "create_file", args{"id": "d.html", "html": "<p>D</p>", "meta": args{"title": "Dee"}})
+	s.call(tools.PreservedRegion, "create_file", args{"id": "e.md", "plain": "E", "meta": args{"layout": "x"}})
+	all, err := s.Proposals(t.Context(), desk)
+	check(t, err)
+	for _, p := range all {
+		_, err := s.Accept(t.Context(), desk, p)
+		check(t, err)
+	}
+	if page, _ := os.ReadFile("d.html"); !strings.Contains(string(page), "<title>Dee</title>\n</head>\n<body>\n<p>D</p>\n</body>") {
+		t.Errorf("the page is %q", page)
+	}
+	check(t, s.revertLatest(desk))
+	wantTree(t, tree{"posts/a.md": "---\ntitle: Zen # hi\ndraft: true\n---\n[a](https://new.org/a)\n",
+		"posts/b.md": "---\ntitle: B\ndraft: true\n---\nZen\n", "c.md": "---\ntitle: C\n---\n\n# C\n"})
+}
+
 func TestUnderTakesAFolderOrAGlob(t *testing.T) {
 	for under, changed := range map[string][]string{"./sub/": {"sub/b.html", "sub/c.md"}, "*.md": {"a.md"}, "**/*.md": {"a.md", "sub/c.md"}} {
 		s, _ := newSite(t, acme, tools.Options{})
