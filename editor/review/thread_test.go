@@ -138,3 +138,12 @@ func TestThreadsOnEditedText(t *testing.T) {
 		})
 	}
 }
+
+func TestThreadGoesToNoTwinInItsOwnBlock(t *testing.T) {
+	d := open(t, review.Memory(), "a.md", "Linux: Not supported.\nMac: Not supported.\nBSD: Not supported.\n")
+	must(d.Comment(nth("Not supported.", 1), "Ann", "Why?"))(t)
+	check(t, d.Editor().Merge([]byte("Mac: Not supported.\nLinux: Not supported.\nBSD: Not supported.\n")))
+	if thread := must(d.Threads())(t)[0]; !thread.Gone {
+		t.Errorf("the thread is at %v", thread.Range)
+	}
+}

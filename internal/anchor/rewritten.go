@@ -61,12 +61,17 @@ func (x *Index) within(s span, quote string, joined edges) []span {
 }
 
 // SameIdentity reports whether now, a range after the change, starts in a line that
-// is new, and has the identity of the line that old started in.
+// is new, and has the identity of the line that old started in. It must not
+// be a twin of old from that same line.
 func (f Finder) SameIdentity(old, now mapping.Range) bool {
 	s := f.Before.span(old)
 	a := f.Before.describe(s, f.Before.lineFrom(s.from), &Anchor{exact: true})
-	j := f.After.lineFrom(f.After.offset(now.From))
-	return f.After.newSearch(a).sameIdentity(place{line: j}) && f.Before.count(f.After.lines[j].digest) == 0
+	search, found := f.After.newSearch(a), f.After.span(now)
+	if search.hasOtherRepeat(found) {
+		return false
+	}
+	j := f.After.lineFrom(found.from)
+	return search.sameIdentity(place{line: j}) && f.Before.count(f.After.lines[j].digest) == 0
 }
 
 // ShareWord reports whether old, a range before the change, has a word in common
