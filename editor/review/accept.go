@@ -26,7 +26,7 @@ func (d *Document) Accept(changes ...Change) error {
 	var f proposalsFile
 	policy := d.editor.Policy()
 	return d.store.update(d.id, proposalsKind, &f, func() error {
-		f.upgrade(d.editor.Doc())
+		f.upgrade(sibling.Of(d.editor).Current())
 		taken, from, err := f.take(changes)
 		if err != nil {
 			return err

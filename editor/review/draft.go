@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/safefile"
@@ -243,7 +242,7 @@ func (r *Draft) save(write editor.Result, author string, policy sanitize.Policy)
 	for _, c := range r.aside {
 		changes = append(changes, storedChange{len(changes) + 1, c.Edits})
 	}
-	p, err := r.update(r.store.tryUpdate, r.base.Doc, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
+	p, err := r.update(r.store.tryUpdate, r.base, func(p *storedProposal) { p.Author, p.Time, p.Changes = author, now(), changes })
 	if err != nil {
 		return err
 	}
@@ -256,7 +255,7 @@ func (r *Draft) save(write editor.Result, author string, policy sanitize.Policy)
 }
 
 // update changes the stored form of r, and returns it. base is the owner's document.
-func (r *Draft) update(how updater, base *doc.Node, change func(*storedProposal)) (p *storedProposal, err error) {
+func (r *Draft) update(how updater, base filestate.Version, change func(*storedProposal)) (p *storedProposal, err error) {
 	var f proposalsFile
 	err = how(r.id, proposalsKind, &f, func() error {
 		p = f.get(r.proposal)
@@ -305,7 +304,7 @@ func (d *Document) finish(agent string, change func(*storedProposal)) (*storedPr
 	if r.proposal == 0 { // its first write has yet to run
 		return nil, ErrNoDraft
 	}
-	p, err := r.update(d.update, d.editor.Doc(), change)
+	p, err := r.update(d.update, sibling.Of(d.editor).Current(), change)
 	if err == nil || r.proposal == 0 {
 		r.end()
 	}

@@ -130,7 +130,7 @@ func (d *Document) Proposals() ([]Proposal, error) {
 	if err := d.store.load(d.id, proposalsKind, &f); err != nil {
 		return nil, err
 	}
-	f.upgrade(d.editor.Doc())
+	f.upgrade(sibling.Of(d.editor).Current())
 	return d.present(f.Proposals...), nil
 }
 
@@ -164,7 +164,7 @@ func (d *Document) Reject(changes ...Change) error {
 	}
 	var f proposalsFile
 	return d.store.update(d.id, proposalsKind, &f, func() error {
-		f.upgrade(d.editor.Doc())
+		f.upgrade(sibling.Of(d.editor).Current())
 		_, _, err := f.take(changes)
 		return err
 	})

@@ -84,7 +84,7 @@ func (d *Document) Resume(agent, author string, proposal int) error {
 	r.number(0)
 	var f proposalsFile
 	err := d.update(d.id, proposalsKind, &f, func() error {
-		f.upgrade(d.editor.Doc())
+		f.upgrade(sibling.Of(d.editor).Current())
 		p := f.get(proposal)
 		switch {
 		case p == nil || !p.Draft || p.Author != author:

@@ -38,6 +38,8 @@ type storedEdit struct {
 	Next *anchor.Anchor `json:"next,omitempty"`
 	// Inside is only read, from format 1, where it anchors an empty parent.
 	Inside *anchor.Anchor `json:"inside,omitempty"`
+	// Misread marks an edit from format 1 that would break syntax which it took for text.
+	Misread bool `json:"misread,omitempty"`
 }
 
 // anchorPoint anchors e, which has no old content, at pos.
@@ -139,6 +141,9 @@ func (r resolver) place(s storedEdit) (int, error) {
 func (r resolver) resolve(stored []storedEdit) ([]edit, error) {
 	var edits []edit
 	for _, s := range stored {
+		if s.Misread {
+			return nil, errMisread
+		}
 		old, now, err := s.decode(r.Doc().Schema(), r.policy.Limits)
 		if err != nil {
 			return nil, fmt.Errorf("its content is not valid here: %v", err)

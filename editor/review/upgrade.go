@@ -2,19 +2,23 @@ package review
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/anchor"
+	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 )
 
 // Threads and proposals of format 1 differ from those of format 2 only in their
 // anchors. Each such anchor is looked up in the document when its file is loaded,
-// and described anew. The file is written in format 2 when it next changes.
+// and described anew, and reread.go brings the nodes of its edit up to date. The file is
+// written in format 2 when it next changes.
 
 // upgrade replaces the anchors of format 1, and reports whether there were any.
 func (f *threadsFile) upgrade(x *anchor.Index) bool {
@@ -31,17 +35,17 @@ func (f *threadsFile) upgrade(x *anchor.Index) bool {
 	return outdated
 }
 
-// upgrade replaces the anchors of format 1, as they lie in d.
-func (f *proposalsFile) upgrade(d *doc.Node) {
-	index := sync.OnceValue(func() *anchor.Index { return anchor.NewIndex(d) })
+// upgrade replaces the anchors of format 1, as they lie in v.
+func (f *proposalsFile) upgrade(v filestate.Version) {
+	reader := sync.OnceValue(func() rereader { return newRereader(v) })
 	for _, p := range f.Proposals {
 		for _, c := range p.Changes {
 			for i := range c.Edits {
 				e := &c.Edits[i]
 				if e.At.Outdated() {
-					e.upgradeReplacement(index(), c)
+					e.upgradeReplacement(reader(), c)
 				} else if e.Prev.Outdated() || e.Next.Outdated() || e.Inside != nil {
-					e.upgradeInsertion(index())
+					e.upgradeInsertion(reader().Index)
 				}
 			}
 		}
@@ -49,97 +53,49 @@ func (f *proposalsFile) upgrade(d *doc.Node) {
 }
 
 // upgradeReplacement upgrades e, which is an edit of c.
-func (e *storedEdit) upgradeReplacement(x *anchor.Index, c storedChange) {
+func (e *storedEdit) upgradeReplacement(x rereader, c storedChange) {
 	r, found := x.Upgrade(e.At)
-	if !found {
-		return
-	}
-	if x.Describe(r).Quote != e.At.Quote {
-		e.upgradeRemoval(x, r, c)
-		return
-	}
-	current, ok := editAt(x.Doc(), r.From, r.To-r.From, doc.Fragment{})
-	e.At = x.Describe(r)
-	if !ok {
-		return
-	}
-	e.Parent = current.parent.Type().Name()
 	old, now, err := e.decode(x.Doc().Schema(), limit.Limits{})
-	if err != nil || !current.inline() {
+	if err != nil || old.Size() == 0 {
 		return
 	}
-	// What lay between two tags, such as those of kbd, has a mark for them.
-	for m := range current.old.First().Marks().All() {
-		if m.Type().HasAttr("close") {
-			old, now = withMark(old, m), withMark(now, m)
-		}
+	var current edit
+	switch {
+	case !found:
+		err = x.mismatch(old)
+	case old.First().Type().IsInline():
+		current, err = x.inline(r, e.Parent, old, now)
+	default:
+		current, err = x.blocks(r, e.Parent, old, now)
 	}
-	e.Old, e.New = encodeNodes(old), encodeNodes(now)
+	if err != nil {
+		e.Misread = errors.Is(err, errMisread)
+		return
+	}
+	was := e.Old
+	e.Parent, e.At = current.parent.Type().Name(), x.Describe(current.extent())
+	e.Old, e.New = encodeNodes(current.old), encodeNodes(current.new)
+	if !current.inline() {
+		c.substitute(was, e.Old)
+	}
 }
 
-func withMark(content doc.Fragment, m doc.Mark) doc.Fragment {
-	nodes := content.Nodes()
-	for i, n := range nodes {
-		nodes[i] = n.WithMarks(n.Marks().Add(m))
-	}
-	return doc.NewFragment(nodes...)
-}
-
-// upgradeRemoval is for an edit that removes a block, or moves it away, which is read
-// as another block than it was. r has its words. If that block has no others, it
-// takes the place of the stored one throughout c.
-func (e *storedEdit) upgradeRemoval(x *anchor.Index, r mapping.Range, c storedChange) {
-	if len(e.Old) != 1 || len(e.New) != 0 {
-		return
-	}
-	from, _ := leave(x.Doc(), r.From, e.Parent, (*doc.Pos).Before)
-	to, _ := leave(x.Doc(), r.To, e.Parent, (*doc.Pos).After)
-	current, ok := editAt(x.Doc(), from, to-from, doc.Fragment{})
-	if !ok || current.inline() || current.old.Len() != 1 || hasAttachment(x.Doc(), from, to) {
-		return
-	}
-	bare := func(r mapping.Range) string {
-		return strings.TrimFunc(x.Text(r), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) })
-	}
-	if bare(current.extent()) != bare(r) {
-		return
-	}
-	was, is := e.Old[0], encodeNodes(current.old)[0]
-	for _, other := range c.Edits {
-		for i, n := range other.New {
-			if bytes.Equal(n, was) {
-				other.New[i] = is
+// substitute puts the blocks is wherever c brings in the blocks was, as a move does.
+func (c storedChange) substitute(was, is []json.RawMessage) {
+	same := func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }
+	for i, e := range c.Edits {
+		for at := range len(e.New) - len(was) + 1 {
+			if slices.EqualFunc(e.New[at:at+len(was)], was, same) {
+				c.Edits[i].New = slices.Concat(e.New[:at], is, e.New[at+len(was):])
+				break
 			}
 		}
 	}
-	e.Old[0], e.At = is, x.Describe(current.extent())
-}
-
-// hasAttachment reports whether a block beside the range belongs to what is in it.
-func hasAttachment(d *doc.Node, from, to int) bool {
-	start, _ := d.Resolve(from)
-	end, _ := d.Resolve(to)
-	before, after := start.NodeBefore(), end.NodeAfter()
-	return before != nil && before.Attached() == doc.Next || after != nil && after.Attached() == doc.Previous
 }
 
 // upgradeInsertion drops the text of the neighbors, whether or not it finds them.
 func (e *storedEdit) upgradeInsertion(x *anchor.Index) {
-	var places []int
-	add := func(a *anchor.Anchor, edge func(mapping.Range) (int, bool)) {
-		if !a.Outdated() {
-			return
-		}
-		if r, found := x.Upgrade(a); found {
-			if pos, ok := edge(r); ok {
-				places = append(places, pos)
-			}
-		}
-	}
-	add(e.Inside, func(r mapping.Range) (int, bool) { return r.From + 1, true })
-	add(e.Prev, func(r mapping.Range) (int, bool) { return e.beside(x.Doc(), r.To, e.Next, (*doc.Pos).After) })
-	add(e.Next, func(r mapping.Range) (int, bool) { return e.beside(x.Doc(), r.From, e.Prev, (*doc.Pos).Before) })
-
+	places := e.placesIn(x)
 	e.Prev, e.Next, e.Inside = &anchor.Anchor{}, nil, nil // which finds nothing
 	if len(places) > 0 && places[0] == places[len(places)-1] {
 		e.Prev = nil
@@ -150,13 +106,48 @@ func (e *storedEdit) upgradeInsertion(x *anchor.Index) {
 	}
 }
 
+// placesIn returns where each of the neighbors that are found says that e inserts.
+func (e *storedEdit) placesIn(x *anchor.Index) (places []int) {
+	find := func(a *anchor.Anchor) (mapping.Range, bool) {
+		if !a.Outdated() {
+			return mapping.Range{}, false
+		}
+		r, found := x.Upgrade(a)
+		return wholeTextblocks(x.Doc(), r), found
+	}
+	if parent, found := find(e.Inside); found {
+		return []int{parent.From + 1}
+	}
+	prev, hasPrev := find(e.Prev)
+	next, hasNext := find(e.Next)
+	if hasPrev && hasNext && prev.To == next.From && e.fits(x.Doc(), prev.To) {
+		return []int{prev.To}
+	}
+	if pos, ok := e.beside(x.Doc(), prev.To, e.Next, (*doc.Pos).After); ok && hasPrev {
+		places = append(places, pos)
+	}
+	if pos, ok := e.beside(x.Doc(), next.From, e.Prev, (*doc.Pos).Before); ok && hasNext {
+		places = append(places, pos)
+	}
+	return places
+}
+
+// fits reports whether the new content of e may stand at pos.
+func (e *storedEdit) fits(d *doc.Node, pos int) bool {
+	_, now, err := e.decode(d.Schema(), limit.Limits{})
+	if err == nil {
+		_, err = d.Replace(pos, pos, doc.Slice{Content: now})
+	}
+	return err == nil
+}
+
 // beside returns where e inserts, given pos, the edge of one neighbor. If the other
-// was a leaf, that may have been the ":::" of the container that pos is in. Then e
+// had no words, it may have been the ":::" of the container that pos is in. Then e
 // belongs on this side of it.
 func (e *storedEdit) beside(d *doc.Node, pos int, other *anchor.Anchor, side func(*doc.Pos, int) int) (int, bool) {
 	p, err := d.Resolve(pos)
-	wasLeaf := other != nil && other.Quote == doc.Placeholder
-	if err == nil && wasLeaf && isFenced(p.Parent()) {
+	wordless := other != nil && letters(other.Quote) == ""
+	if err == nil && wordless && isFenced(p.Parent()) {
 		return pos, true
 	}
 	return leave(d, pos, e.Parent, side)

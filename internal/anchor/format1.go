@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
@@ -133,7 +135,7 @@ type fit struct {
 func (x *Index) fitOf(o *format1, s span) fit {
 	window := 2 * max(len(o.Before), len(o.After))
 	before, after := words(o.Before), words(o.After)
-	left, right := words(x.text[max(s.from-window, 0):s.from]), words(x.text[s.to:min(s.to+window, len(x.text))])
+	left, right := x.parts(span{max(s.from-window, 0), s.from}), x.parts(span{s.to, min(s.to+window, len(x.text))})
 	slices.Reverse(before)
 	slices.Reverse(left)
 	f := fit{span: s, left: commonPrefix(before, left), right: commonPrefix(after, right)}
@@ -149,10 +151,45 @@ func (x *Index) fitOf(o *format1, s span) fit {
 	return f
 }
 
-func commonPrefix(a, b []word) int {
+// A part is a word of the flat text, or the source of a leaf.
+type part struct {
+	text string
+	leaf bool
+}
+
+func (x *Index) parts(s span) []part {
+	var list []part
+	for at, text := range diff.Split(x.slice(s)) {
+		if diff.IsWord(text) {
+			list = append(list, part{text, false})
+		} else if text == doc.Placeholder {
+			if leaf := x.doc.NodeAt(x.position(s.from + at)); leaf != nil {
+				list = append(list, part{leaf.Source(), true})
+			}
+		}
+	}
+	return list
+}
+
+// commonPrefix returns how many of the stored words current starts with. A leaf stands
+// for any of its own words, since a merge tag such as *|FNAME|* was text.
+func commonPrefix(stored []word, current []part) int {
 	n := 0
-	for n < min(len(a), len(b)) && a[n].text == b[n].text {
-		n++
+	for i, p := range current {
+		if !p.leaf {
+			if n == len(stored) || stored[n].text != p.text {
+				break
+			}
+			n++
+			continue
+		}
+		own := words(p.text)
+		for n < len(stored) && slices.ContainsFunc(own, func(w word) bool { return w.text == stored[n].text }) {
+			if i+1 < len(current) && current[i+1].text == stored[n].text {
+				break // it is the word after the leaf
+			}
+			n++
+		}
 	}
 	return n
 }
@@ -202,36 +239,117 @@ func (x *Index) vouchedFor(o *format1, f fit) bool {
 	return f.twin && hasWord(o.Quote) || len(o.Quote) >= wide || f.left+f.right >= 2
 }
 
-// withoutSyntax looks for the words of o's quote, with anything but words between
-// them, and without the first few if those were syntax, as in "!!! note".
+// withoutSyntax looks for the most words in a row that o's quote has in the same order.
+// What else the quote has must look like syntax. So "!!! tip See [the rules](rules.md) first"
+// is found as "See the rules first".
 func (x *Index) withoutSyntax(o *format1) (span, bool) {
-	quote := words(o.Quote)
-	hasSyntax := strings.ContainsAny(o.Quote, `!?:=<>{}[]/`+doc.Placeholder) || strings.Contains(o.Quote, "  ")
-	if !hasSyntax || len(quote) == 0 {
+	if !hasWord(o.Quote) {
 		return span{}, false
 	}
-	mostSyntax := 0 // words
-	if strings.Trim(o.Quote[:quote[0].at], tokens) != "" {
-		mostSyntax = 3
-	}
+	var best excerpt
+	var found []span
 	text := words(x.text)
-	for skip := 0; skip <= mostSyntax && 2*skip < len(quote); skip++ {
-		var found []span
-		for i := range text {
-			if n := len(quote) - skip; commonPrefix(quote[skip:], text[i:]) == n {
-				found = append(found, span{text[i].at, text[i+n-1].end()})
-			}
+	for i := 0; i < len(text); i++ {
+		e := x.excerptAt(o, text[i:])
+		if e.words == 0 || e.words < best.words || !x.isPlausible(o, e) {
+			continue
 		}
-		rest := *o
-		from, to := quote[skip].at, quote[len(quote)-1].end()
-		rest.Before, rest.Quote, rest.After = o.Before+o.Quote[:quote[0].at], o.Quote[from:to], o.Quote[to:]+o.After
-		if s, ok := x.bestFit(&rest, found); ok {
-			// It keeps the punctuation that it ended with.
-			s.to += len(sharedStart(strings.TrimRight(o.Quote[to:], tokens+" "), x.text[s.to:]))
-			return s, true
+		if e.words > best.words {
+			best, found = e, nil
 		}
+		found = append(found, e.span)
+		i += e.words - 1
 	}
-	return span{}, false
+	if found == nil {
+		return span{}, false
+	}
+	from, to := best.inQuote.from, best.inQuote.to
+	rest := *o
+	rest.Before, rest.Quote, rest.After = o.Before+o.Quote[:words(o.Quote)[0].at], o.Quote[from:to], o.Quote[to:]+o.After
+	if diff.Joined(rest.Before, rest.Quote) {
+		rest.Before += opens
+	}
+	if diff.Joined(rest.Quote, rest.After) {
+		rest.After = closes + rest.After
+	}
+	s, ok := x.bestFit(&rest, found)
+	if ok { // It keeps the punctuation that it ended with.
+		s.to += len(sharedStart(strings.TrimRight(o.Quote[to:], tokens+" "), x.text[s.to:]))
+	}
+	return s, ok
+}
+
+// An excerpt is words in a row of the flat text that a quote has too, among others.
+type excerpt struct {
+	span
+	words   int
+	inQuote span // from the first of them to the last
+}
+
+// excerptAt returns the longest excerpt of o's quote that text starts with.
+func (x *Index) excerptAt(o *format1, text []word) excerpt {
+	var e excerpt
+	for _, w := range text {
+		at := x.indexWord(o, w, e.inQuote.to)
+		if at < 0 || !mayBeSyntax(o.Quote[e.inQuote.to:at], o.Quote[at:]) {
+			break
+		}
+		if e.words == 0 {
+			e.from, e.inQuote.from = w.at, at
+		}
+		e.to, e.inQuote.to = w.end(), at+len(w.text)
+		e.words++
+	}
+	return e
+}
+
+// indexWord returns the first offset, from from on, at which o's quote has w, or -1. On a
+// side where w meets the edge of a node it may be glued to more, as "Swap" is in "1incompleteSwap".
+func (x *Index) indexWord(o *format1, w word, from int) int {
+	const edges = tokens + doc.Placeholder
+	last, _ := utf8.DecodeLastRuneInString(x.text[:w.at])
+	next, _ := utf8.DecodeRuneInString(x.text[w.end():])
+	for {
+		i := strings.Index(o.Quote[from:], w.text)
+		if i < 0 {
+			return -1
+		}
+		at, end := from+i, from+i+len(w.text)
+		starts := strings.ContainsRune(edges, last) || !diff.Joined(o.Quote[:at], o.Quote[at:])
+		ends := strings.ContainsRune(edges, next) || !diff.Joined(o.Quote[:end], o.Quote[end:])
+		if starts && ends {
+			return at
+		}
+		from = at + 1
+	}
+}
+
+// mayBeSyntax reports whether skipped, which stands before rest in a quote, is more than
+// words that someone has deleted since.
+func mayBeSyntax(skipped, rest string) bool {
+	isItemNumber := strings.Contains(skipped, ".") && !strings.ContainsFunc(skipped, unicode.IsLetter)
+	return !hasWord(skipped) || isItemNumber || strings.ContainsAny(skipped, syntaxChars) || diff.Joined(skipped, rest)
+}
+
+// syntaxChars has a character of each piece of syntax that format 1 took for text.
+const syntaxChars = "!?:=<>{}[]/|%`" + doc.Placeholder
+
+// isPlausible reports whether e is enough to stand for o's quote: it has all of the
+// quote's words, or half of the words on one side of the quote are there too.
+func (x *Index) isPlausible(o *format1, e excerpt) bool {
+	lead, trail := o.Quote[:e.inQuote.from], o.Quote[e.inQuote.to:]
+	if !mayBeSyntax(trail, "") && !diff.Joined(o.Quote[:e.inQuote.to], trail) {
+		return false
+	}
+	const mostLead = 3 // words, as in "??? note inline end"
+	all, skipped := len(words(o.Quote)), len(words(lead))
+	if skipped <= mostLead && skipped < e.words && skipped+e.words == all {
+		return true
+	}
+	before, after := words(o.Before), words(o.After)
+	left := words(x.text[max(e.from-2*len(o.Before), 0):e.from])
+	right := words(x.text[e.to:min(e.to+2*len(o.After), len(x.text))])
+	return 2*shared(before, left) > len(before) || 2*shared(after, right) > len(after)
 }
 
 // sharedStart returns the characters that a and b both start with.
