@@ -207,9 +207,16 @@ func (in internals) Locate(t Target) (mapping.Range, *doc.Node, error) {
 	return places[0], e.doc, nil
 }
 
-// Follow returns where r, a range of one revision, lies in a later one, by the rules of
-// a [Handle]. It reports false where a handle would be stale, and for a revision that
-// is some two thousand changes old.
+// GuessedSince reports whether the steps of any change after a revision came from a
+// diff. Follow may then take a range for its twin, which package anchor does not.
+func (in internals) GuessedSince(revision int) bool {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return in.e.guessedSince(revision)
+}
+
+// Follow returns where the steps since one revision take r in a later one. It reports
+// false if they delete r, and for a revision that is some two thousand changes old.
 func (in internals) Follow(r mapping.Range, from, to int) (mapping.Range, bool) {
 	in.e.mu.Lock()
 	defer in.e.mu.Unlock()

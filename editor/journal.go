@@ -61,6 +61,12 @@ func (s *state) followed(r mapping.Range, from, to int) (_ mapping.Range, alive,
 	return r, true, touched
 }
 
+// guessedSince reports whether the steps of any change after a revision came from a diff.
+func (s *state) guessedSince(revision int) bool {
+	since, _ := s.journal.last(s.revision - revision)
+	return slices.ContainsFunc(since, func(entry journalEntry) bool { return entry.guessed })
+}
+
 // touchedByOthers reports whether anyone but agent changed what is now r, in
 // entries. They end with the latest change.
 func touchedByOthers(entries []journalEntry, agent string, r mapping.Range) bool {

@@ -58,8 +58,7 @@ func (p *plan) Run(check func(Result) error) (Result, error) {
 // were planned, untouched.
 func (p *plan) aimsAt(targets []mapping.Range) bool {
 	e := p.editor
-	since, _ := e.journal.last(e.revision - p.Result.Revision)
-	guessed := slices.ContainsFunc(since, func(entry journalEntry) bool { return entry.guessed })
+	guessed := e.guessedSince(p.Result.Revision)
 	finder := sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(p.doc, e.doc) })
 	return slices.EqualFunc(p.targets, targets, func(then, now mapping.Range) bool {
 		r, alive, touched := e.followed(then, p.Result.Revision, e.revision)

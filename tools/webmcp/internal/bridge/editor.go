@@ -12,6 +12,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
+	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
@@ -64,7 +65,14 @@ func (m *mounted) locate(h editor.Handle) (r mapping.Range, staged bool, err err
 	}
 	from, to := tr.Mapping().Pos(r.From, mapping.After), tr.Mapping().Pos(r.To, mapping.Before)
 	named, _ := tr.Before().Slice(r.From, r.To)
-	r = mapping.Range{From: min(from, to), To: max(from, to)}
+	guess := mapping.Range{From: min(from, to), To: max(from, to)}
+	if r.From == r.To {
+		return guess, false, nil
+	}
+	r, found := anchor.NewFinder(tr.Before(), tr.Doc()).Follow(r, guess)
+	if !found { // what the diff pairs it with may be a twin
+		return mapping.Range{From: guess.From, To: guess.From}, true, nil
+	}
 	shown, err := tr.Doc().Slice(r.From, r.To)
 	return r, !shown.Equal(named), err
 }

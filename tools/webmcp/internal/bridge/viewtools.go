@@ -12,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
+	"github.com/stet-engine/stet/internal/anchor"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/tools"
@@ -133,7 +134,8 @@ type typist struct {
 	rest   string
 	count  int // characters so far
 
-	typed    mapping.Range // in revision
+	typed    mapping.Range // in doc
+	doc      *doc.Node     // as of revision
 	revision int
 	marks    doc.MarkSet
 }
@@ -169,7 +171,7 @@ func (t *typist) begin(h editor.Handle, position editor.Position) error {
 		}
 		return true
 	})
-	t.revision = result.Revision
+	t.doc, t.revision = result.After, result.Revision
 	// A write collapses white space as HTML does, but what is typed stays as it is.
 	if t.typed.To-t.typed.From != doc.Units(piece) || strings.Contains(piece, "\t") {
 		_ = t.put(piece, true) // the write has happened, whatever the view says to this
@@ -181,11 +183,18 @@ func (t *typist) begin(h editor.Handle, position editor.Position) error {
 // locate returns where the typed text is now, and in which document.
 func (t *typist) locate() (mapping.Range, *doc.Node, error) {
 	d, revision := t.m.Snapshot()
-	r, alive := sibling.Of(t.m.Editor).Follow(t.typed, t.revision, revision)
+	e := sibling.Of(t.m.Editor)
+	r, alive := e.Follow(t.typed, t.revision, revision)
+	if e.GuessedSince(t.revision) {
+		if !alive {
+			r = mapping.Range{}
+		}
+		r, alive = anchor.NewFinder(t.doc, d).Follow(t.typed, r)
+	}
 	if !alive || r.From == r.To {
 		return r, nil, editor.ErrStale
 	}
-	t.typed, t.revision = r, revision
+	t.typed, t.doc, t.revision = r, d, revision
 	return r, d, nil
 }
 
@@ -208,14 +217,17 @@ func (t *typist) put(piece string, over bool) error {
 	if !over {
 		r.From = r.To
 	}
+	var after *doc.Node
 	err = sibling.Of(t.m.Editor).Mirror(t.origin, func(tr *transform.Transform) error {
 		if tr.Doc() != d {
 			return editor.ErrStale
 		}
-		return tr.Step(transform.ReplaceStep{From: r.From, To: r.To, Slice: doc.Slice{Content: doc.NewFragment(d.Schema().Text(piece, t.marks))}})
+		err := tr.Step(transform.ReplaceStep{From: r.From, To: r.To, Slice: doc.Slice{Content: doc.NewFragment(d.Schema().Text(piece, t.marks))}})
+		after = tr.Doc()
+		return err
 	})
 	if err == nil {
-		t.typed.To, t.revision = r.From+doc.Units(piece), t.revision+1
+		t.typed.To, t.doc, t.revision = r.From+doc.Units(piece), after, t.revision+1
 	}
 	return err
 }
