@@ -44,12 +44,17 @@ func newRereader(v filestate.Version) rereader {
 // r has their words, and parent is the type of the node that held them.
 func (x rereader) blocks(r mapping.Range, parent string, old, now doc.Fragment) (edit, error) {
 	d := x.Doc()
-	if e, ok := editAt(d, r.From, r.To-r.From, now); ok && e.old.Equal(old) {
-		return e, nil
-	}
 	e, ok := siblingsAround(d, r)
 	if !ok || showsMore(e.old, old) {
 		return edit{}, anchor.ErrChanged
+	}
+	same := e.old.Equal(old)
+	if now.Size() == 0 {
+		e = e.withAttachments(d)
+	}
+	if same {
+		e.new = now
+		return e, nil
 	}
 	for !isSubsequence(letters(spelled(old)), x.source(e)) {
 		if e, ok = e.outer(d); !ok {
@@ -65,12 +70,14 @@ func (x rereader) blocks(r mapping.Range, parent string, old, now doc.Fragment) 
 		e = outer
 	}
 	switch {
-	case showsMore(e.old, old), hasAttachment(d, e):
+	case showsMore(e.old, old):
 		return edit{}, x.mismatch(old) // it would take a part, and leave the rest
 	case len(paragraphs(e.old)) > len(paragraphs(old)):
 		return edit{}, errMisread // it was aimed at one of them, and would take them all
 	case now.Size() > 0 && e.old.First().Type() != old.First().Type():
 		return edit{}, errMisread // now may repeat the syntax, as text
+	case now.Size() > 0 && !e.old.First().SameMarkup(old.First()):
+		return edit{}, anchor.ErrChanged
 	}
 	return e.withSyntax(now)
 }
@@ -262,12 +269,35 @@ func wholeTextblocks(d *doc.Node, r mapping.Range) mapping.Range {
 	return r
 }
 
-// hasAttachment reports whether a block beside e belongs to what e replaces.
-func hasAttachment(d *doc.Node, e edit) bool {
-	start, _ := d.Resolve(e.from)
-	end, _ := d.Resolve(e.to())
-	before, after := start.NodeBefore(), end.NodeAfter()
-	return before != nil && before.Attached() == doc.Next || after != nil && after.Attached() == doc.Previous
+// withAttachments returns e with the blocks beside it that belong to those which it replaces.
+func (e edit) withAttachments(d *doc.Node) edit {
+	from, to := beforeAttachments(d, e.from), afterAttachments(d, e.to())
+	e, _ = editAt(d, from, to-from, e.new)
+	return e
+}
+
+// beforeAttachments returns the position before the blocks, such as labels, that end at
+// pos and belong to the block after it.
+func beforeAttachments(d *doc.Node, pos int) int {
+	for {
+		p, err := d.Resolve(pos)
+		if err != nil || p.NodeBefore() == nil || p.NodeBefore().Attached() != doc.Next {
+			return pos
+		}
+		pos -= p.NodeBefore().Size()
+	}
+}
+
+// afterAttachments returns the position after the blocks, such as attribute lines, that
+// start at pos and belong to the block before it.
+func afterAttachments(d *doc.Node, pos int) int {
+	for {
+		n := d.NodeAt(pos)
+		if n == nil || n.Attached() != doc.Previous {
+			return pos
+		}
+		pos += n.Size()
+	}
 }
 
 // withMarksOf returns now with its marks changed as those of old are in current. It gains

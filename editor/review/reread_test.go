@@ -17,6 +17,7 @@ func TestFormat1NodesStandForTheirSource(t *testing.T) {
 		swap    = "<ac:task-list><ac:task><ac:task-id>1</ac:task-id><ac:task-status>incomplete</ac:task-status><ac:task-body>Swap disk</ac:task-body></ac:task></ac:task-list>\n"
 		misread = "syntax for text"
 	)
+	dialects := map[string]string{"rules.md": "mkdocs", "lines.md": "jekyll"}
 	for _, test := range []struct {
 		page     string
 		proposal int
@@ -34,6 +35,9 @@ func TestFormat1NodesStandForTheirSource(t *testing.T) {
 		{page: "rules.md", proposal: 8, conflict: misread},        // two paragraphs for one
 		{page: "rules.md", proposal: 9, conflict: misread},        // "!!! note" without its body
 		{page: "rules.md", proposal: 10, conflict: misread},       // a term and its definition as one phrase
+		{page: "lines.md", proposal: 1, want: []string{"no_toc }\n", "no_toc }\n\nNew.\n"}},
+		{page: "lines.md", proposal: 2, want: []string{"## Contents\n{: .no_toc }\n\n", ""}},
+		{page: "lines.md", proposal: 3, conflict: misread}, // a paragraph between two lines of code
 		{page: "tasks.html", proposal: 1, want: []string{"Swap disk", "Wipe drive"}},
 		{page: "tasks.html", proposal: 2, want: []string{"well</p>", "well</p><p>New.</p>"}},
 		{page: "tasks.html", proposal: 3, want: []string{swap, ""}},
@@ -58,7 +62,7 @@ func TestFormat1NodesStandForTheirSource(t *testing.T) {
 		t.Run(fmt.Sprint(test.page, test.proposal, test.edited), func(t *testing.T) {
 			dir, source, _ := reparsed(t, test.page)
 			source = strings.NewReplacer(test.edited...).Replace(source)
-			e := must(editor.OpenBytes(test.page, []byte(source), editor.Options{Dialect: "mkdocs"}))(t)
+			e := must(editor.OpenBytes(test.page, []byte(source), editor.Options{Dialect: dialects[test.page]}))(t)
 			d := review.New(review.Folder(dir), review.Options{}).Open(test.page, e)
 			// The first write migrates the file, which must not change the outcome.
 			proposals := must(d.Proposals())(t)

@@ -99,21 +99,33 @@ func (e *storedEdit) upgradeInsertion(x *anchor.Index) {
 	e.Prev, e.Next, e.Inside = &anchor.Anchor{}, nil, nil // which finds nothing
 	if len(places) > 0 && places[0] == places[len(places)-1] {
 		e.Prev = nil
-		e.anchorPoint(x, places[0])
-		if p, err := x.Doc().Resolve(places[0]); err == nil {
+		pos := beforeAttachments(x.Doc(), afterAttachments(x.Doc(), places[0]))
+		e.anchorPoint(x, pos)
+		if p, err := x.Doc().Resolve(pos); err == nil {
 			e.Parent = p.Parent().Type().Name()
 		}
 	}
 }
 
 // placesIn returns where each of the neighbors that are found says that e inserts.
+// It sets e.Misread if that is no place for a block.
 func (e *storedEdit) placesIn(x *anchor.Index) (places []int) {
 	find := func(a *anchor.Anchor) (mapping.Range, bool) {
 		if !a.Outdated() {
 			return mapping.Range{}, false
 		}
 		r, found := x.Upgrade(a)
-		return wholeTextblocks(x.Doc(), r), found
+		whole := wholeTextblocks(x.Doc(), r)
+		rest := between(r.To, whole.To) // of the neighbor's block, on the side of the insertion
+		if a == e.Next {
+			rest = between(whole.From, r.From)
+		}
+		p, err := x.Doc().Resolve(r.From)
+		inCode := found && err == nil && p.Parent().Type().KeepsWhitespace()
+		if inCode && letters(x.Text(rest)) != "" {
+			e.Misread = true // it would go between two lines of code
+		}
+		return whole, found
 	}
 	if parent, found := find(e.Inside); found {
 		return []int{parent.From + 1}
