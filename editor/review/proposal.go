@@ -68,7 +68,7 @@ type storedChange struct {
 func (c storedChange) content() [sha256.Size]byte {
 	var parts []any
 	for _, e := range c.Edits {
-		parts = append(parts, e.Old, e.New, e.Source)
+		parts = append(parts, e.Old, e.New, e.Source, e.Patch)
 	}
 	data, _ := json.Marshal(parts)
 	return sha256.Sum256(data)

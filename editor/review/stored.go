@@ -31,6 +31,8 @@ type storedEdit struct {
 	New    []json.RawMessage `json:"new"`
 	// Source is the text of Old and New, if nodes do not tell all of the edit.
 	Source *sourceEdit `json:"source,omitempty"`
+	// Patch stands for all three, if they would hold text that the edit leaves alone.
+	Patch *patch `json:"patch,omitempty"`
 	// At anchors Old, or a point in a textblock. A point between blocks is
 	// anchored by the block on each side instead.
 	At   *anchor.Anchor `json:"at,omitempty"`
@@ -105,6 +107,9 @@ func newResolver(v filestate.Version, policy sanitize.Policy) resolver {
 
 // describe returns e in its stored form.
 func (r resolver) describe(e edit) storedEdit {
+	if p := patchOf(e); p != nil {
+		return r.describePatch(e, p)
+	}
 	s := storedEdit{Parent: e.parent.Type().Name(), Old: encodeNodes(e.old), New: encodeNodes(e.new), Source: e.source}
 	if e.old.Size() > 0 {
 		s.At = r.Describe(e.extent())
@@ -144,22 +149,10 @@ func (r resolver) resolve(stored []storedEdit) ([]edit, error) {
 		if s.Misread {
 			return nil, errMisread
 		}
-		old, now, err := s.decode(r.Doc().Schema(), r.policy.Limits)
-		if err != nil {
-			return nil, fmt.Errorf("its content is not valid here: %v", err)
-		}
-		from, err := r.place(s)
+		e, err := r.locate(s)
 		if err != nil {
 			return nil, err
 		}
-		e, ok := editAt(r.Doc(), from, old.Size(), now)
-		if !ok || !e.old.Equal(old) {
-			return nil, anchor.ErrChanged
-		}
-		if !e.inline() && e.parent.Type().Name() != s.Parent {
-			return nil, anchor.ErrChanged
-		}
-		e.source = s.Source
 		edits = append(edits, e)
 	}
 	if !inOrder(edits) {
@@ -178,6 +171,30 @@ func (r resolver) resolve(stored []storedEdit) ([]edit, error) {
 	return edits, nil
 }
 
+// locate returns s as an edit of the document, if what it removes is still there.
+func (r resolver) locate(s storedEdit) (edit, error) {
+	if s.Patch != nil {
+		return r.locatePatch(s)
+	}
+	old, now, err := s.decode(r.Doc().Schema(), r.policy.Limits)
+	if err != nil {
+		return edit{}, fmt.Errorf("its content is not valid here: %v", err)
+	}
+	from, err := r.place(s)
+	if err != nil {
+		return edit{}, err
+	}
+	e, ok := editAt(r.Doc(), from, old.Size(), now)
+	if !ok || !e.old.Equal(old) {
+		return edit{}, anchor.ErrChanged
+	}
+	if !e.inline() && e.parent.Type().Name() != s.Parent {
+		return edit{}, anchor.ErrChanged
+	}
+	e.source = s.Source
+	return e, nil
+}
+
 // asProposed shows a change that has no place in the document, from its own record.
 func (r resolver) asProposed(stored []storedEdit) Diff {
 	var out Diff
@@ -188,6 +205,8 @@ func (r resolver) asProposed(stored []storedEdit) Diff {
 		}
 		h := Hunk{Where: "as it was proposed"}
 		switch first := cmp.Or(old.First(), now.First()); {
+		case s.Patch != nil:
+			h.Old, h.New = s.Patch.texts()
 		case first == nil:
 		case first.Type().IsInline():
 			h.Old, h.New = htmldoc.RenderFragment(old), htmldoc.RenderFragment(now)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/review"
 	"github.com/stet-engine/stet/sanitize"
@@ -54,4 +55,42 @@ func TestStoredMarkdownIsVettedAgain(t *testing.T) {
 		t.Errorf("the conflict is %q", changes[0].Conflict)
 	}
 	wantErr(t, d.Accept(changes...), review.ErrConflict)
+}
+
+func TestChangeBySourceHoldsOnlyItsOwnText(t *testing.T) {
+	const source = "# Plan\n\n- hunter2\n- pay soon\n\nEnd.\n"
+	dir := t.TempDir()
+	d := open(t, review.Folder(dir), "a.md", source)
+	must(d.Comment(text("End"), "Ann", "Why?"))(t)
+	propose(t, d, editor.Op{Kind: editor.Replace, Target: text("soon"), Content: sanitize.Markdown("_now_")})
+	if records := committable(t, dir); strings.Contains(records, "hunter2") {
+		t.Errorf("another item is in %s", records)
+	}
+
+	d = open(t, review.Folder(dir), "a.md", strings.Replace(source, "pay", "buy", 1))
+	c := must(d.Proposals())(t)[0].Changes[0]
+	if c.Conflict == "" || c.Diff[0].Old != "soon" || c.Diff[0].New != "_now_" {
+		t.Errorf("after an edit of its list, the change is %+v", c)
+	}
+
+	d = open(t, review.Folder(dir), "a.md", "Intro.\n\n"+source)
+	check(t, d.Accept(must(d.Proposals())(t)[0].Changes...))
+	wantContent(t, d.Editor(), "Intro.\n\n"+strings.Replace(source, "soon", "_now_", 1))
+}
+
+func TestNewTitleHoldsNoOtherMeta(t *testing.T) {
+	for name, source := range map[string]string{
+		"a.md":   "---\ntitle: Old\nkey: hunter2\n---\n\nEnd.\n",
+		"a.html": "<html><head><title>Old</title><meta name=key content=hunter2></head><body><p>End.</p></body></html>",
+	} {
+		dir := t.TempDir()
+		d := open(t, review.Folder(dir), name, source)
+		must(d.Comment(text("End"), "Ann", "Why?"))(t)
+		propose(t, d, editor.Op{Kind: editor.Set, Target: editor.Target{Scope: editor.ScopeDocument}, Meta: doc.Attrs{}.With("title", "New")})
+		if records := committable(t, dir); strings.Contains(records, "hunter2") {
+			t.Errorf("another value is in %s", records)
+		}
+		check(t, d.Accept(must(d.Proposals())(t)[0].Changes...))
+		wantContent(t, d.Editor(), strings.Replace(source, "Old", "New", 1))
+	}
 }
