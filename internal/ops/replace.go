@@ -141,6 +141,9 @@ func (w *writer) replace(s span) error {
 // replaceInline writes inline content f over old, the content of s.
 func (w *writer) replaceInline(s span, old, f doc.Fragment) error {
 	parent := s.from.Parent().Type()
+	if s.flat() {
+		f = w.keepUnsaid(old, f, parent)
+	}
 	f = mapNodes(inherit(f, w.inherited(old)), func(n *doc.Node) *doc.Node {
 		for m := range n.Marks().All() {
 			if !parent.AllowsMark(m.Type()) {

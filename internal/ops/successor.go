@@ -27,13 +27,14 @@ func (w *writer) keepAttrs(old, blocks doc.Fragment) doc.Fragment {
 	if w.passage != nil {
 		return blocks // Markdown says all that its file can hold
 	}
-	h := heritage{givenIDs: map[string]bool{}, hasBoxes: strings.Contains(w.op.Content.HTML(), "data-checked")}
+	h := heritage{writer: w, givenIDs: map[string]bool{}, hasBoxes: strings.Contains(w.op.Content.HTML(), "data-checked")}
 	eachID(blocks, func(id string) { h.givenIDs[id] = true })
 	return h.pass(old, blocks)
 }
 
 // A heritage knows what the content gives, which its blocks then do not inherit.
 type heritage struct {
+	writer   *writer
 	givenIDs map[string]bool
 	hasBoxes bool // it says whether its items are ticked
 }
@@ -49,6 +50,8 @@ func (h heritage) pass(old, blocks doc.Fragment) doc.Fragment {
 		}
 		if !before.Type().InlineContent() {
 			nodes[i] = nodes[i].WithContent(h.pass(before.Content(), nodes[i].Content()))
+		} else {
+			nodes[i] = nodes[i].WithContent(h.writer.keepUnsaid(before.Content(), nodes[i].Content(), nodes[i].Type()))
 		}
 	}
 	return doc.NewFragment(nodes...)
