@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
@@ -76,6 +78,8 @@ type state struct {
 	engine  *ops.Engine
 	format  format.Format
 	reading format.Options // how its file is read
+
+	pauseEnd atomic.Pointer[time.Time] // until when agents give way, unless a store keeps that
 
 	mu        sync.Mutex
 	doc       *doc.Node

@@ -47,6 +47,7 @@ type replica struct {
 	turn  chan struct{} // holds a value while a writer has its turn
 
 	// Under the editor's lock:
+	last    landmark      // the latest commit that the editor has
 	offered string        // the id of the commit that the store is deciding on, or ""
 	settled chan struct{} // closed once that is decided
 }
@@ -108,6 +109,7 @@ func Load(ctx context.Context, s store.Store, id string, schema *doc.Schema, opt
 	}
 	e := newEditor(last.doc, formats.OfSchema(schema), opts, command.DefaultToolbar+" "+command.TableToolbar)
 	e.replica, e.version, e.revision = r, last.version, last.revision
+	r.last = last.commit
 	return e, nil
 }
 
@@ -115,6 +117,7 @@ func Load(ctx context.Context, s store.Store, id string, schema *doc.Schema, opt
 type head struct {
 	doc               *doc.Node
 	version, revision int
+	commit            landmark // that led to it, if it is not the snapshot
 }
 
 // latest returns the store's snapshot with the commits that follow it.
@@ -134,14 +137,14 @@ func (r *replica) latest(ctx context.Context, schema *doc.Schema, lim limit.Limi
 	if err != nil {
 		return head{}, err
 	}
-	h := head{d, snapshot.Version, snapshot.Revision + len(changes)}
+	h := head{doc: d, version: snapshot.Version, revision: snapshot.Revision + len(changes)}
 	for _, c := range changes {
 		for _, step := range c.Steps {
 			if h.doc, err = step.Apply(h.doc); err != nil {
 				return head{}, unreadable(err)
 			}
 		}
-		h.version += len(c.Steps)
+		h.version, h.commit = h.version+len(c.Steps), landmark{c.base, c.ID}
 	}
 	return h, nil
 }
@@ -159,6 +162,9 @@ func (r *replica) since(ctx context.Context, version int, schema *doc.Schema, li
 		var raw commitData[json.RawMessage]
 		if err := json.Unmarshal(c.Data, &raw); err != nil {
 			return nil, unreadable(err)
+		}
+		if c.Base+len(raw.Steps) != c.Version { // a renewal, which no steps lead over
+			return nil, store.ErrGone
 		}
 		steps := make([]transform.Step, len(raw.Steps))
 		for j, data := range raw.Steps {
@@ -190,7 +196,7 @@ func (e *Editor) Sync(ctx context.Context) error {
 		return nil
 	}
 	defer e.tellListeners()
-	return e.catchUp(ctx)
+	return e.catchUp(ctx, false)
 }
 
 func (s *state) tellListeners() {
@@ -199,12 +205,15 @@ func (s *state) tellListeners() {
 }
 
 // catchUp is Sync, but leaves the listeners for later. It is called without the lock.
-func (s *state) catchUp(ctx context.Context) error {
+func (s *state) catchUp(ctx context.Context, toWrite bool) error {
 	for {
 		s.mu.Lock()
-		from := s.version
+		from, last := s.version, s.replica.last
 		s.mu.Unlock()
 		changes, err := s.replica.since(ctx, from, s.engine.Schema, s.opts.Limits)
+		if err == nil && (toWrite || len(changes) > 0) {
+			err = s.confirm(ctx, last)
+		}
 		if errors.Is(err, store.ErrGone) {
 			return s.startOver(ctx, from)
 		}
@@ -245,16 +254,20 @@ func (s *state) takeIn(changes []pastChange) (settled <-chan struct{}, _ error) 
 				return nil, unreadable(err)
 			}
 		}
+		s.replica.last = landmark{c.base, c.ID}
 		s.publish(tx, s.changeOf(tx))
 	}
 	return nil, nil
 }
 
 // startOver takes the stored document whole, when there are no steps from the version
-// from: the editor is too far behind, or the document was deleted and made anew.
+// from: the editor is too far behind, or the document was made anew, renewed or restored.
 // Nothing then says where handles and undo events belong, so they go.
 func (s *state) startOver(ctx context.Context, from int) error {
 	last, err := s.replica.latest(ctx, s.engine.Schema, s.opts.Limits)
+	if err == nil && last.precedes(from) {
+		last, err = s.renew(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -270,6 +283,7 @@ func (s *state) startOver(ctx context.Context, from int) error {
 	}
 	change := s.changeOf(tx)
 	change.Version, change.Revision = last.version, last.revision
+	s.replica.last = last.commit
 	s.publish(tx, change)
 	s.handles, s.journal = newHandles(s.opts.Handles), journal{}
 	s.history = history{depth: s.history.depth, events: s.history.events}
@@ -289,7 +303,7 @@ func (s *state) retryStored(ctx context.Context, do func() error) error {
 	defer s.tellListeners() // after the turn, since they may write
 	defer func() { <-s.replica.turn }()
 	return safefile.Retry(ctx, func() error {
-		if err := s.catchUp(ctx); err != nil {
+		if err := s.catchUp(ctx, true); err != nil {
 			return err
 		}
 		s.mu.Lock()
@@ -323,10 +337,14 @@ func (s *state) offer(change Change) error {
 			return r.commit(id, base, change)
 		})
 	}()
-	if err == nil && s.version != base { // it has started over meanwhile
+	if err != nil {
+		return err
+	}
+	if s.version != base { // it has started over meanwhile
 		return ErrInDoubt
 	}
-	return err
+	r.last = landmark{base, id}
+	return nil
 }
 
 // commit finds out, as far as it can, whether the store takes change. It does not end

@@ -62,6 +62,9 @@ type OpResult struct {
 // starts again if more is saved meanwhile. See [ErrBusy].
 func (e *Editor) Write(req Request) (result Result, err error) {
 	ctx := cmp.Or(req.Context, context.Background())
+	if !req.DryRun {
+		e.giveWay(ctx)
+	}
 	err = e.changeLatest(ctx, e.opts.AutoSave && !req.DryRun, func() error {
 		result, err = e.write(req)
 		return err

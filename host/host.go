@@ -17,6 +17,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/editor/collab"
+	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/store"
 )
 
@@ -68,6 +69,18 @@ func (h *Host) Create(ctx context.Context, id string, data []byte) error {
 		return err
 	}
 	return editor.Create(ctx, h.store, id, d)
+}
+
+// Renew gives a document a new revision and collab version, and leaves its content and its
+// records. All earlier numbers and handles are then stale. Call it for each document after
+// restoring a backup, before anyone writes.
+func (h *Host) Renew(ctx context.Context, id string) error {
+	e, release, err := h.Open(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return sibling.Of(e).Renew(ctx)
 }
 
 // IDs implements [tools.Library] by [Options.List].

@@ -430,3 +430,40 @@ func TestConcurrentReplicas(t *testing.T) {
 		t.Errorf("not every word is there once: %s", text)
 	}
 }
+
+// A watched store calls a function after each read of a record.
+type watched struct {
+	store.Store
+	read func(found bool)
+}
+
+func (w watched) Record(ctx context.Context, name string) (store.Record, error) {
+	record, err := w.Store.Record(ctx, name)
+	w.read(err == nil)
+	return record, err
+}
+
+func TestAgentsGiveWayToAClient(t *testing.T) {
+	db := sqlite(t)
+	a := collab.New(replica(t, db))
+	var submission *collab.Submission // on its way
+	waits := 0
+	agent := replica(t, watched{db, func(paused bool) {
+		if paused {
+			waits++
+			check(t, a.Receive(*submission))
+		}
+	}})
+	for _, words := range [][2]string{{"30", "40"}, {"40", "50"}, {"50", "60"}} {
+		submission = new(typing(a.Snapshot().Version, "Do: "))
+		check(t, replace(agent, words[0], words[1])) // within each of the client's round trips
+		if waits == 0 {
+			wantError(t, a.Receive(*submission), collab.ErrBehind)
+		}
+	}
+	check(t, replace(agent, "60", "70"))
+	wantText(t, agent, "Do: Pay in 70 days.")
+	if waits != 1 {
+		t.Errorf("the agent found %d pauses, want 1", waits)
+	}
+}

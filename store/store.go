@@ -13,7 +13,9 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 )
 
 // The errors of a [Store]. Any other is taken for a passing fault.
@@ -54,7 +56,7 @@ type Snapshot struct {
 	Doc      []byte // ProseMirror's JSON
 }
 
-// A Commit is one change.
+// A Commit is one change. Its Version is greater than its Base, by any amount.
 type Commit struct {
 	Base, Version int    // before it and after it
 	Data          []byte // JSON: its steps, and who made them
@@ -69,6 +71,13 @@ type Records interface {
 	SwapRecord(ctx context.Context, name, old string, r Record) error
 	// RecordNames lists the records.
 	RecordNames(ctx context.Context) ([]string, error)
+}
+
+// RecordPrefix returns how the name of each record about a document starts. Whatever
+// deletes the document should delete those too, since they quote it.
+func RecordPrefix(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return fmt.Sprintf("%x.", sum[:10])
 }
 
 // A Record is a value, with a tag that no other write of it has.

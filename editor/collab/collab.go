@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stet-engine/stet/doc"
@@ -39,6 +40,8 @@ const (
 	keptSteps = 10000
 	// pollEvery is how often the store is asked for other replicas' steps, while a client waits.
 	pollEvery = 100 * time.Millisecond
+	// maxLost is how many submissions in a row lose to agents before those give way.
+	maxLost = 2
 )
 
 // Options configures an [Authority]. The zero Options are the defaults.
@@ -65,6 +68,7 @@ type Authority struct {
 	editor *editor.Editor
 	stop   func()
 	vetter vetter
+	lost   atomic.Int64 // submissions that have lost to agents since one was last taken
 
 	mu      sync.Mutex
 	version int // after steps
@@ -142,14 +146,15 @@ type Submission struct {
 	ClientID json.RawMessage   `json:"clientID"`
 }
 
-// Receive applies a client's steps as the author's, all or none.
+// Receive applies a client's steps as the author's, all or none. If clients keep
+// falling behind agents, those wait for up to two seconds to let one in.
 func (a *Authority) Receive(s Submission) error { return a.ReceiveContext(context.Background(), s) }
 
 // ReceiveContext is like [Authority.Receive], but gives up once ctx is done. After
 // [editor.ErrUnavailable], a client does as after [ErrBehind]: if its steps were taken
 // after all, it gets them back as its own.
 func (a *Authority) ReceiveContext(ctx context.Context, s Submission) error {
-	if !json.Valid(s.ClientID) || string(s.ClientID) == "null" {
+	if !json.Valid(s.ClientID) || isServer(s.ClientID) {
 		return fmt.Errorf("%w: clientID is missing", doc.ErrJSON)
 	}
 	limits, size := a.editor.Policy().Limits, len(s.ClientID)
@@ -176,11 +181,33 @@ func (a *Authority) ReceiveContext(ctx context.Context, s Submission) error {
 		}
 		return limit.Check("document size", tr.Doc().Content().Size(), max(limits.DocumentBytes, tr.Before().Content().Size()))
 	})
+	if err == nil {
+		a.noteTaken(ctx)
+	}
 	if !errors.Is(err, editor.ErrStaleRevision) {
 		return err
 	}
-	_, _, err = a.after(ctx, s.Version)
+	missed, _, err := a.after(ctx, s.Version)
+	if slices.ContainsFunc(missed.ClientIDs, isServer) {
+		a.noteLost(ctx)
+	}
 	return cmp.Or(err, ErrBehind)
+}
+
+func isServer(client json.RawMessage) bool { return string(client) == "null" }
+
+// noteLost has agents give way if clients keep losing to them.
+func (a *Authority) noteLost(ctx context.Context) {
+	if a.lost.Add(1) >= maxLost {
+		sibling.Of(a.editor).PauseAgents(ctx)
+	}
+}
+
+// noteTaken lets the agents go on that gave way.
+func (a *Authority) noteTaken(ctx context.Context) {
+	if a.lost.Swap(0) >= maxLost {
+		sibling.Of(a.editor).ResumeAgents(ctx)
+	}
 }
 
 // An Update is the arguments of prosemirror-collab's receiveTransaction. The

@@ -3,7 +3,6 @@ package review
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/store"
 )
 
 // storedFormat is the version in which a document's files are written. Every earlier
@@ -69,8 +69,7 @@ func fileName(id, kind string) string {
 	if id == "" {
 		return kind + ".json"
 	}
-	sum := sha256.Sum256([]byte(id))
-	return fmt.Sprintf("%x.%s.json", sum[:10], kind)
+	return store.RecordPrefix(id) + kind + ".json"
 }
 
 // load reads into r, which stays empty if there is no such file.

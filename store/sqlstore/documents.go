@@ -37,7 +37,7 @@ func (s *Store) Create(ctx context.Context, id string, first store.Snapshot) err
 	})
 }
 
-// Delete removes a document and its commits, or fails with [store.ErrNotFound].
+// Delete removes a document with its commits and records, or fails with [store.ErrNotFound].
 func (s *Store) Delete(ctx context.Context, id string) error {
 	if !validID(id) {
 		return store.ErrNotFound
@@ -49,7 +49,10 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM stet_snapshots WHERE id = $1`, id); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM stet_commits WHERE id = $1`, id)
+		if _, err := tx.ExecContext(ctx, `DELETE FROM stet_commits WHERE id = $1`, id); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM stet_records WHERE name LIKE $1`, store.RecordPrefix(id)+"%")
 		return err
 	})
 }
