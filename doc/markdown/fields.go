@@ -126,20 +126,23 @@ func withReferences(value, special string) string {
 	return out.String()
 }
 
+func spellAddress(address string) string {
+	if balanced(address, '(', ')') {
+		return withReferences(address, `<>" `)
+	}
+	return withReferences(address, `<>" ()`)
+}
+
 func definitionFields(source string) (list []format.Field) {
 	for _, at := range definitionParts.FindAllStringSubmatchIndex(source, -1) {
-		address := source[at[4]:at[5]]
-		isAngled := len(address) > 1 && address[0] == '<'
-		if isAngled {
-			address = address[1 : len(address)-1]
+		from, to := at[4], at[5]
+		if source[from] == '<' && source[to-1] == '>' {
+			from, to = from+1, to-1
 		}
-		spell := func(value string) string {
-			if isAngled || value == "" || strings.Contains(value, " ") || !balanced(value, '(', ')') {
-				return "<" + withReferences(value, `<>"`) + ">"
-			}
-			return withReferences(value, `<>"`)
+		// To Python-Markdown, angle brackets with a space between them are an HTML tag.
+		if address := source[from:to]; from == at[4] || !strings.ContainsAny(address, " \t") {
+			list = append(list, format.Field{Kind: format.Link, Name: "definition", Value: unescapeValue(address), Shared: true, From: from, To: to, Spell: spellAddress})
 		}
-		list = append(list, format.Field{Kind: format.Link, Name: "definition", Value: unescapeValue(address), Shared: true, From: at[4], To: at[5], Spell: spell})
 		if at[6] >= 0 {
 			from, to := at[6]+1, at[7]-1
 			quotes := source[from-1:from] + source[to:to+1]

@@ -67,18 +67,19 @@ func (w *writer) redefine(cur *doc.Node) {
 	w.reader = newInlineReader(env, w.reader.budget)
 }
 
-// altLike returns alt, which needs no escapes, with the markup and references that the
-// image was has around the words that stay.
-func (s *speller) altLike(was *link, alt string) string {
-	if was.text == was.alt {
-		return alt
+// altLike returns source, which spells alt, but with the spelling that the image was has
+// around the words that stay. Text that could start a tag keeps all its escapes.
+func (s *speller) altLike(was *link, alt, source string) string {
+	old, _ := s.alt(was.alt)
+	if old == was.text || strings.ContainsAny(alt, "<{") {
+		return source
 	}
-	merged, _ := diff.Overlay([]byte(was.alt), []byte(alt), []byte(was.text))
+	merged, _ := diff.Overlay([]byte(old), []byte(source), []byte(was.text))
 	tokens := s.reader.read("!["+string(merged)+"](a)", inCell)
 	if len(tokens) == 1 && tokens[0].kind == atom && tokens[0].node.Attrs().String("alt") == alt {
 		return string(merged)
 	}
-	return alt
+	return source
 }
 
 // checkNewFrontMatter returns an error if saved has gained front matter that would wake

@@ -47,8 +47,8 @@ func (s *speller) imageText(c *char) string {
 		alt = c.link.text
 	} else if escaped && s.spelling().altLosesEscapes {
 		s.fail(c.node, errEscapeInAlt)
-	} else if c.link != nil && !escaped {
-		alt = s.altLike(c.link, alt)
+	} else if c.link != nil {
+		alt = s.altLike(c.link, attrs.String("alt"), alt)
 	}
 	text := "![" + alt + s.linkTail(c.link, alt, attrs.String("src"), attrs.String("title"))
 	if c.link != nil {

@@ -59,7 +59,12 @@ func Merge(base, a, b []byte) ([]byte, bool) {
 
 // Overlay is like [Merge], but where that fails it still returns a guess, which has
 // the changes that only touch, and lacks one of two that overlap.
-func Overlay(base, a, b []byte) ([]byte, bool) {
+func Overlay(base, a, b []byte) ([]byte, bool) { return overlay(base, a, b, Bytes) }
+
+// OverlayFinely is like [Overlay], but compares single bytes. It is for short texts.
+func OverlayFinely(base, a, b []byte) ([]byte, bool) { return overlay(base, a, b, Keys[byte]) }
+
+func overlay(base, a, b []byte, compare func(a, b []byte) []Hunk) ([]byte, bool) {
 	switch {
 	case bytes.Equal(base, a), bytes.Equal(a, b):
 		return b, true
@@ -72,7 +77,7 @@ func Overlay(base, a, b []byte) ([]byte, bool) {
 	}
 	var edits []edit
 	for _, side := range [...][]byte{a, b} {
-		for _, h := range Bytes(base, side) {
+		for _, h := range compare(base, side) {
 			edits = append(edits, edit{h.A0, h.A1, side[h.B0:h.B1]})
 		}
 	}

@@ -189,7 +189,7 @@ func TestWrites(t *testing.T) {
 
 		"a prop's quote":     {"mdx", "<Card title='a' />\n", replace("a", "it's", "fields"), "<Card title='it&#39;s' />\n"},
 		"no quotes":          {"a.html", "<input placeholder=a>", replace("a", "b c", "fields"), "<input placeholder=b&#32;c>"},
-		"one by reference":   {"github", "[a][m] [b][m]\n\n[m]: /x\n", replace("/x", "/y z", "addresses"), "[a][m] [b][m]\n\n[m]: </y z>\n"},
+		"one by reference":   {"github", "[a][m] [b][m]\n\n[m]: /x\n", replace("/x", "/y z", "addresses"), "[a][m] [b][m]\n\n[m]: /y&#32;z\n"},
 		"set by reference":   {"github", "[a][m]\n\n[m]: /x\n", `{"op":"set","text":"/x","in":["addresses"],"attrs":{"href":"/y"}}`, "[a][m]\n\n[m]: /y\n"},
 		"set alt by address": {"github", "![a](/x.png)\n", `{"op":"set","text":"x.p","in":["addresses"],"attrs":{"alt":"b"}}`, "![b](/x.png)\n"},
 		"shown address":      {"github", "At http://a.example/x.\n", `{"op":"replace","text":"^http:","regex":true,"plain":"https:","in":["addresses"]}`, "At https://a.example/x.\n"},

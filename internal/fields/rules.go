@@ -47,7 +47,7 @@ var (
 	hiddenMarkup = regexp.MustCompile(`&#?\w+;|(?:^|[/\\])\.\.(?:[/\\]|$)`)
 	// blockStart matches a line of a value in the body that Markdown may take for syntax.
 	blockStart      = regexp.MustCompile(`\n[ \t]*(?:[^\pL\pN \t("']|import\b|export\b)`)
-	markupInAddress = regexp.MustCompile(`[<>{}"\x00-\x1f\x7f]`)
+	markupInAddress = regexp.MustCompile(`[<>{}"\x00-\x1f\x7f]|^\[|\]\(`) // Pandoc reads a link in a definition
 	word            = regexp.MustCompile(`^[a-z]+$`)
 )
 

@@ -31,8 +31,7 @@ func (h *Holder) Shape(attr, text string, policy sanitize.Policy) string {
 		return text
 	}
 	return without(text, list, func(f format.Field) bool {
-		spelling := strings.TrimPrefix(text[f.From:f.To], "<") // as a definition's address may start
-		return writable(f, policy) && !strings.ContainsAny(spelling, "<{")
+		return writable(f, policy) && !strings.ContainsAny(text[f.From:f.To], "<{")
 	})
 }
 

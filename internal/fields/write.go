@@ -118,7 +118,7 @@ func (h *Holder) respelled(attrs doc.Attrs, values map[int]string) (doc.Attrs, e
 	}
 	all := func(format.Field) bool { return true }
 	sameValue := func(a, b format.Field) bool { return a.Name == b.Name && a.Value == b.Value }
-	for _, spell := range [...]func(format.Field, string, string) string{spellAsBefore, spellAfresh} {
+	for _, spell := range [...]speller{asBefore(diff.OverlayFinely), asBefore(diff.Overlay), afresh} {
 		var out strings.Builder
 		done := 0
 		for i, f := range old {
@@ -136,15 +136,16 @@ func (h *Holder) respelled(attrs doc.Attrs, values map[int]string) (doc.Attrs, e
 	return attrs, fmt.Errorf("the syntax around the %s has no spelling for %.60q", last.Name, last.Value)
 }
 
-func spellAfresh(f format.Field, _, value string) string { return f.Spell(value) }
+// A speller returns the source for a new value of f, which has source now.
+type speller func(f format.Field, source, value string) string
 
-// spellAsBefore keeps the line breaks and the escapes that f has in source. It merges how
+func afresh(f format.Field, _, value string) string { return f.Spell(value) }
+
+// asBefore returns a speller that keeps the owner's line breaks and escapes. It merges how
 // the owner's spelling differs from ours with how the new value differs from the old.
-func spellAsBefore(f format.Field, source, value string) string {
-	old, now := f.Spell(f.Value), f.Spell(value)
-	if old == source {
-		return now
+func asBefore(merge func(base, a, b []byte) ([]byte, bool)) speller {
+	return func(f format.Field, source, value string) string {
+		merged, _ := merge([]byte(f.Spell(f.Value)), []byte(f.Spell(value)), []byte(source))
+		return string(merged)
 	}
-	merged, _ := diff.Overlay([]byte(old), []byte(now), []byte(source))
-	return string(merged)
 }

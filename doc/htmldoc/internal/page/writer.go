@@ -113,45 +113,40 @@ func (w *writer) restart(p *patches, s span, old, t tag) {
 	}
 }
 
-// revalue patches the part of an attribute's value that differs from value.
+// revalue patches the parts of an attribute's value that differ from value.
 func (w *writer) revalue(p *patches, r rawAttr, value string) {
 	if r.quote == 0 && (r.value.empty() || value == "" || strings.ContainsAny(value, spaces+"\"'=<>`")) {
 		p.replace(span{r.name.to, r.end}, markup(`="`), w.prose(valuePiece, value, r.end), markup(`"`))
 		return
 	}
-	type char struct {
-		text string
-		span
-	}
-	var chars []char
-	for i := r.value.from; i < r.value.to; {
-		text, width := nextChar(w.src[i:r.value.to], attrText)
-		// A template tag stays or goes as a whole.
-		rest := w.src[i:r.value.to]
-		n := max(template.Len(rest), template.MergeTagLen(rest))
-		if n > 0 {
-			text, width = decodeText(w.src[i:i+n], attrText), n
+	old, starts := valueParts(r.value.in(w.src), true)
+	now, _ := valueParts(value, false)
+	for _, h := range diff.Keys(old, now) {
+		at := span{r.value.from + starts[h.A0], r.value.from + starts[h.A1]}
+		with := w.prose(valuePiece, strings.Join(now[h.B0:h.B1], ""), at.from)
+		if r.quote == '\'' {
+			with.text = strings.ReplaceAll(with.text, "'", "&#39;")
 		}
-		chars, i = append(chars, char{text, span{i, i + width}}), i+width
+		p.replace(at, with)
 	}
-	at := r.value
-	for ; len(chars) > 0 && strings.HasPrefix(value, chars[0].text); chars = chars[1:] {
-		at.from, value = chars[0].to, value[len(chars[0].text):]
-	}
-	for n := len(chars) - 1; n >= 0 && strings.HasSuffix(value, chars[n].text); n-- {
-		at.to, value = chars[n].from, strings.TrimSuffix(value, chars[n].text)
-	}
-	with := w.prose(valuePiece, value, at.from)
-	if r.quote == '\'' {
-		with.text = strings.ReplaceAll(with.text, "'", "&#39;")
-	}
-	done := set{}
-	for _, c := range chars { // a dash or the like between two changes keeps its spelling
-		if w.src[c.from] == '&' && c.text[0] >= utf8.RuneSelf && w.src[c.to-1] == ';' && !done[c.text] {
-			with.text, done[c.text] = strings.ReplaceAll(with.text, c.text, c.in(w.src)), true
+}
+
+// valueParts splits an attribute's value, or its source, into characters and template tags,
+// which stay or go as a whole. starts has the offset of each, and then that of the end.
+func valueParts(s string, isSource bool) (parts []string, starts []int) {
+	for i := 0; i < len(s); {
+		_, width := utf8.DecodeRuneInString(s[i:])
+		tag := max(template.Len(s[i:]), template.MergeTagLen(s[i:]))
+		width = max(width, tag)
+		text := s[i : i+width]
+		if isSource && tag > 0 {
+			text = decodeText(text, attrText)
+		} else if isSource {
+			text, width = nextChar(s[i:], attrText)
 		}
+		parts, starts, i = append(parts, text), append(starts, i), i+width
 	}
-	p.replace(at, with)
+	return parts, append(starts, len(s))
 }
 
 // restarted returns the start tag at s, which reads as old, patched to read as t.
