@@ -69,6 +69,8 @@ type MarkupKind int
 
 const (
 	Active       MarkupKind = iota // a build runs it, so it is the owner's
+	Hazard                         // it does harm where it stands, and Name says which and what would work
+	Unchecked                      // the scan has passed a limit, which Name gives, on this Text
 	HTMLTag                        // Text is HTML, which a policy may allow
 	LinkAddress                    // Text is where a link leads, which a policy may allow
 	ImageAddress                   // the same for an image

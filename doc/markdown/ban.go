@@ -123,7 +123,7 @@ func (f *banFinder) visit(b *block) {
 	n := b.node
 	switch {
 	case n.Role() == doc.CodeBlock:
-		f.search(n, languages, n.Attrs().String("language"))
+		f.search(n, languages, f.languageOf(n))
 		f.searchCode(n, f.zoneOf(b), codeText(n.Content()))
 	case n.Role() == doc.TableRow:
 		for _, cell := range b.kids {
@@ -144,6 +144,18 @@ func (f *banFinder) visit(b *block) {
 	default:
 		f.passRawTags(n)
 	}
+}
+
+var highlightedLines = regexp.MustCompile(`\{[\d,-]+\}$`)
+
+// languageOf returns the first word after the fence of code, less the lines that VitePress
+// and MDX sites let follow it, as in "js{1,3}".
+func (t *tree) languageOf(code *doc.Node) string {
+	language := code.Attrs().String("language")
+	if t.mdx || t.dialect.has(vueTemplates) {
+		return highlightedLines.ReplaceAllString(language, "")
+	}
+	return language
 }
 
 // startsItem reports whether b stands where a task's box could.

@@ -8,20 +8,17 @@ package markdown
 //	\<img src=x onerror=f()>
 //
 // is text, and to Python-Markdown a backslash and a live tag. So the scan goes by patterns,
-// over all source but code, which the bans of ban.go cover. It errs on the side of finding
-// too much: a false alarm costs an agent an escape, and the owner nothing, since what a
-// file has already may always be repeated.
+// over all source but code, which scan_code.go and the bans of ban.go cover. It errs on the
+// side of finding too much: a false alarm costs an agent an escape, and the owner nothing,
+// since what a file has already may always be repeated.
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
-	"github.com/stet-engine/stet/internal/htmlx"
 	"github.com/stet-engine/stet/internal/tagfield"
 	"github.com/stet-engine/stet/internal/template"
 )
@@ -35,7 +32,13 @@ type scanner struct {
 	hazards  []namedHazard
 	reader   *inlineReader
 	inRaw    bool // template tags are turned off
+	inTag    bool // an HTML tag has started, and not ended in its block
 	found    []format.Markup
+
+	// What decides whether code is in doubt.
+	openElements int
+	strayFence   bool
+	spans        spanContext
 }
 
 type namedHazard struct {
@@ -45,7 +48,8 @@ type namedHazard struct {
 
 // scan returns the markup in t, which is s or a passage for it.
 func (s *Source) scan(t *tree) []format.Markup {
-	sc := &scanner{tree: t, spelling: s.habits().spelling, reader: newInlineReader(t.environment, newBudget(t.text+t.text, unlimited))}
+	sc := &scanner{tree: t, spelling: s.habits().spelling, reader: newInlineReader(t.environment, newBudget(t.text+t.text, s.limits))}
+	sc.spans.lastLine = -1
 	for _, h := range sc.spelling.rule.hazards {
 		if h.active {
 			sc.hazards = append(sc.hazards, namedHazard{h, "template tag"})
@@ -57,7 +61,7 @@ func (s *Source) scan(t *tree) []format.Markup {
 		}
 	}
 	if err := sc.run(); err != nil { // nothing in the file can be told safe
-		return []format.Markup{{Kind: format.Active, Name: "text that is too costly to check", Text: t.text}}
+		return []format.Markup{{Kind: format.Unchecked, Name: err.Error(), Text: t.text}}
 	}
 	return sc.found
 }
@@ -96,6 +100,7 @@ func (sc *scanner) block(b *block) {
 	case n.Type().IsLeaf():
 		sc.leaf(n)
 	case n.Role() == doc.CodeBlock:
+		sc.codeBlock(b, codeText(n.Content()))
 		sc.fences(b)
 	case n.Role() == doc.TableRow:
 		sc.cells(b)
@@ -103,10 +108,15 @@ func (sc *scanner) block(b *block) {
 		sc.textblock(b, inProse)
 	case b.raw != nil:
 		sc.syntax(sc.join(b.lines) + unclosedTagEnd)
+		sc.noteFences(sc.join(b.lines))
+		if sc.mdx {
+			sc.jsxSyntax(sc.join(b.lines))
+		}
 	default:
 		for _, value := range n.Attrs().All() {
 			if text, ok := value.(string); ok {
 				sc.syntax(text)
+				sc.noteFences(text)
 			}
 		}
 	}
@@ -124,13 +134,18 @@ func (sc *scanner) cells(row *block) {
 	}
 }
 
-// unclosedTagEnd ends a tag that raw HTML leaves open, as what follows it in a page would.
-const unclosedTagEnd = `"'>`
+// componentSign matches what makes JSX more than HTML.
+var componentSign = regexp.MustCompile(`\{|</?[^a-z/]|</?[a-z]+[._$A-Z]`)
+
+// assignment matches an attribute list that is JavaScript too, such as "{width=f()}".
+var assignment = regexp.MustCompile(`^\s*\{\s*\w+=`)
 
 func (sc *scanner) leaf(n *doc.Node) {
 	source := n.Source()
 	syntax, _ := SyntaxOf(n)
+	sc.noteFences(source)
 	switch {
+	case syntax.Name == jsx.name && !componentSign.MatchString(source): // it is plain HTML
 	case syntax.Active && scriptLen(trimIndent(source)) == 0:
 		sc.active(syntax.Name, source)
 		return
@@ -138,12 +153,17 @@ func (sc *scanner) leaf(n *doc.Node) {
 		source += unclosedTagEnd
 	case sc.mdx && is(n, hiddenBlock):
 		return // a comment in braces
-	case sc.mdx && !is(n, blockSuffix) && strings.Contains(source, "{"):
-		if strings.HasPrefix(source, "$") { // any such formula shows that the site reads math
-			sc.add(format.Active, "math with braces, which MDX runs unless the site reads math", "$…$")
-		} else {
-			sc.active(jsx.name, source)
+	case sc.mdx && strings.HasPrefix(source, "$"):
+		if strings.ContainsAny(source, "{<") { // any such formula shows that the site reads math
+			sc.add(format.Active, `math with "{" or "<", which MDX takes for code unless the site reads math`, "$…$")
 		}
+	case sc.mdx && !is(n, blockSuffix) && strings.Contains(source, "{"):
+		sc.active(jsx.name, source)
+	case sc.dialect == unknownDialect && assignment.MatchString(source):
+		sc.add(format.Active, "attribute list with a key first, as MDX would run it,", source)
+	}
+	if sc.mdx && !strings.HasPrefix(source, "$") && !is(n, linkDefinition) {
+		sc.jsxSyntax(n.Source())
 	}
 	sc.syntax(source)
 }
@@ -177,44 +197,112 @@ func (sc *scanner) textblock(b *block, at place) {
 	if b.form == tagged {
 		sc.syntax(sc.text[b.start:sc.end(b.last)])
 	}
-	source := sc.join(b.lines)
+	source, first := sc.join(b.lines), len(sc.found)
 	tokens := sc.reader.read(source, at)
-	text := []byte(source) // less code, and less the leaves, which are scanned on their own
-	hide := func(t token) {
-		for i := t.start; i < t.end; i++ {
-			text[i] = markupMask
-		}
+	sc.enter(b)
+	sc.restOfTag(" " + source)
+	sc.inline(source, tokens)
+	if d := sc.spans.doubt; d != nil { // a tag may reach out of the code that it starts in
+		sc.addDoubted(sc.activeTags(source), d)
 	}
-	inCode := false
-	for _, t := range tokens {
-		switch {
-		case t.kind >= opener:
-			isAngled := t.link != nil && t.link.style == angled
-			inCode = t.kind == opener && t.mark.Type().Role() == doc.Code
-			if isAngled {
-				hide(t)
-			}
-			if t.kind == opener && t.mark.Type().Role() == doc.Link {
-				sc.address(format.LinkAddress, t.mark.Attrs().String("href"))
-			}
-		case t.kind == atom && t.node.Role() == doc.Image:
-			sc.address(format.ImageAddress, t.node.Attrs().String("src"))
-		case t.kind == atom:
-			sc.leaf(t.node)
-			hide(t)
-		case inCode:
-			sc.passRawTags(t.text)
-			hide(t)
-		case t.kind == spelled && source[t.start:t.end] == `\<` && sc.spelling.takesBackslash('<'):
-			hide(t)
-		}
-	}
-	sc.source(string(text))
-	context := inMidLine
-	if b.node.Role() == doc.Paragraph {
+
+	context, masked := inMidLine, maskSyntax(source, tokens)
+	startsLine := len(b.lines) > 0 && strings.HasSuffix(sc.text[:b.lines[0].Start], "\n") // as in a row with no outer pipes
+	if b.node.Role() == doc.Paragraph || startsLine {
 		context = atBlockStart
 	}
-	sc.findHazards(false, context, maskSyntax(source, tokens), source)
+	sc.findHazards(false, context, masked, source)
+	sc.noteFences(masked)
+	isVue := sc.dialect.has(vueTemplates)
+	if sc.mdx || isVue {
+		sc.nesting(sc.found[first:])
+	}
+	if isVue {
+		for _, list := range strayBraces.FindAllString(masked, -1) {
+			sc.add(format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
+		}
+	}
+}
+
+// inline scans the source of a textblock, which has these tokens.
+func (sc *scanner) inline(source string, tokens []token) {
+	text := []byte(source) // less code, and less the leaves, which are scanned on their own
+	var escapes, linkEnds []token
+	hide := func(list ...token) string {
+		for _, t := range list {
+			for i := t.start; i < t.end; i++ {
+				text[i] = markupMask
+			}
+		}
+		return string(text)
+	}
+	var hidden []token
+	codeStart := -1
+	for _, t := range tokens {
+		before, own := source[:t.start], source[t.start:t.end]
+		isCodeEdge := t.kind >= opener && t.mark.Type().Role() == doc.Code
+		if codeStart < 0 && !isCodeEdge {
+			sc.spans.pass(t, before, own)
+		}
+		if role := roleName.FindString(own); role != "" && t.kind != literal && sc.dialect == unknownDialect {
+			sc.add(format.Active, "MyST role, which MDX would run,", role)
+		}
+		switch {
+		case isCodeEdge && t.kind == opener:
+			codeStart = t.start
+		case isCodeEdge && codeStart >= 0:
+			sc.codeSpan(source[:codeStart], source[codeStart:t.end])
+			codeStart = -1
+			if isRoleTarget(own) {
+				hidden = append(hidden, t)
+			}
+		case t.kind >= opener && t.link != nil && t.link.style == angled:
+			hidden = append(hidden, t)
+			if sc.mdx && t.kind == opener {
+				sc.jsxSyntax("<" + t.link.text + ">")
+			}
+		case t.kind == closer && strings.HasPrefix(own, "]"):
+			linkEnds = append(linkEnds, t)
+		case t.kind == atom && t.node.Role() == doc.Image:
+			sc.address(format.ImageAddress, t.node.Attrs().String("src"))
+			if sc.mdx && t.link != nil && strings.Contains(t.link.text, "{") {
+				sc.active(jsx.name, t.link.text)
+			}
+		case t.kind == atom && t.node.Role() == doc.HardBreak:
+		case t.kind == atom:
+			sc.leaf(t.node)
+			hidden = append(hidden, t)
+		case codeStart >= 0:
+			sc.passRawTags(t.text)
+			hidden = append(hidden, t)
+		case own == `\{` && sc.mayBe("mdx", "vitepress") && endsInAddress(before):
+			sc.add(format.Hazard, "is no escape in a bare address: write %7B, or put the address in code", own)
+		case own == `\<` && sc.takesEscape(before):
+			escapes = append(escapes, t)
+		}
+		if t.kind == opener && t.mark.Type().Role() == doc.Link {
+			sc.address(format.LinkAddress, t.mark.Attrs().String("href"))
+		}
+	}
+	sc.findHazards(true, atBlockStart, hide(hidden...), source) // to a preprocessor, nothing is an escape
+	sc.markup(hide(escapes...))
+	if sc.mdx {
+		sc.jsxSyntax(hide(linkEnds...))
+	}
+}
+
+// takesEscape reports whether a backslash that follows before keeps "<" from starting a tag.
+func (sc *scanner) takesEscape(before string) bool {
+	inElement := sc.spans.hasTag && sc.mayBe("jekyll") // kramdown reads no Markdown in <kbd>
+	return sc.spelling.takesBackslash('<') && !inElement && !endsInAddress(before)
+}
+
+var plainTarget = regexp.MustCompile("^\\s*<[\\w./:#-]+>`+$")
+
+// isRoleTarget reports whether s ends a role as in "{ref}`the tides <tides>`", and would do
+// no harm as a tag either.
+func isRoleTarget(s string) bool {
+	return plainTarget.MatchString(s) && !activeTag.MatchString(strings.TrimSpace(s)) && scriptAddresses(s) == nil
 }
 
 // directiveOption matches the options with which a MyST directive reads a file.
@@ -227,19 +315,15 @@ func (sc *scanner) syntax(text string) {
 			sc.add(format.Active, "include", option)
 		}
 	}
-	sc.source(text)
+	sc.findHazards(true, atBlockStart, text, text)
+	sc.markup(text)
 }
 
-var (
-	// activeWords are MyST's roles that read files or pass markup through, and kramdown's extensions.
-	activeWords = regexp.MustCompile(`\{(?:download|eval|glue[\w:]*|raw[\w-]*)\}.*|\{::.*`)
-	// scriptAddress matches where some renderer would link to a script, in text without spaces.
-	scriptAddress = regexp.MustCompile(`(?i)(?:\]\(|\]:|\[\[|[<=}]|:[\w-]+:)["'<]*((?:javascript|vbscript|data):[^)"'>]*)`)
-)
+// activeWords are MyST's roles that read files or pass markup through, and kramdown's extensions.
+var activeWords = regexp.MustCompile(`\{(?:download|eval|glue[\w:]*|raw[\w-]*)\}.*|\{::.*`)
 
-// source scans any text that is not code.
-func (sc *scanner) source(text string) {
-	sc.findHazards(true, atBlockStart, text, text)
+// markup scans any text that is not code for what a Markdown parser may find in it.
+func (sc *scanner) markup(text string) {
 	sc.tags(text)
 	if strings.Contains(text, "{") {
 		sc.attributeLists(text)
@@ -247,18 +331,13 @@ func (sc *scanner) source(text string) {
 			sc.add(format.Active, "role or extension", found)
 		}
 	}
-	if strings.ContainsAny(text, ":&") {
-		squeezed := strings.Map(func(r rune) rune {
-			if r <= ' ' || r == '\\' {
-				return -1
-			}
-			return r
-		}, html.UnescapeString(text))
-		for _, found := range scriptAddress.FindAllStringSubmatch(squeezed, -1) {
-			sc.add(format.ImageAddress, "address", found[1])
-		}
+	for _, address := range scriptAddresses(text) {
+		sc.add(format.ImageAddress, "address", address)
 	}
 }
+
+// idList matches an attribute list that starts with an id.
+var idList = regexp.MustCompile(`^\{#[\pL\pN_][^{}\n]*\}$`)
 
 // findHazards adds the matches in masked of the hazards that are raw, or of the others.
 // source is masked as it was written.
@@ -270,9 +349,15 @@ func (sc *scanner) findHazards(raw bool, context, masked, source string) {
 		done := 0
 		for _, m := range h.find(context, masked) {
 			start := m.signs[0]
-			if start >= done {
-				done = start + sc.constructLen(source[start:])
+			if start < done {
+				continue
+			}
+			done = start + sc.constructLen(source[start:])
+			switch {
+			case !h.raw || !idList.MatchString(source[start:done]):
 				sc.active(h.name, source[start:done])
+			case sc.spelling.jinja && sc.spelling.knowsRaw:
+				sc.add(format.Hazard, "Jinja would take for a comment: put a space after the brace", source[start:done])
 			}
 		}
 	}
@@ -333,63 +418,6 @@ func (sc *scanner) address(kind format.MarkupKind, href string) {
 	}
 	if href != "" {
 		sc.add(kind, "address", href)
-	}
-}
-
-var htmlStart = regexp.MustCompile(`<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[]`)
-
-// tags adds each HTML start tag in text, and the pairs that tags and comments start or end.
-// A tag that starts a script comes with the script.
-func (sc *scanner) tags(text string) {
-	commentEnd := 0
-	for _, at := range htmlStart.FindAllStringIndex(text, -1) {
-		rest := text[at[0]:]
-		z := html.NewTokenizer(strings.NewReader(rest))
-		kind := z.Next()
-		size, dormant := len(z.Raw()), at[0] < commentEnd
-		sc.reader.budget.spend(size, 1)
-		name, _ := z.TagName()
-		switch {
-		case kind == html.ErrorToken: // no renderer takes a tag that never ends
-		case strings.HasPrefix(rest, "<!--"):
-			commentEnd = max(commentEnd, at[0]+size)
-			if !strings.HasSuffix(rest[:size], "-->") {
-				sc.add(format.PairStart, format.HTMLPair, "<!--")
-			}
-		case kind == html.EndTagToken:
-			if !dormant {
-				sc.add(format.PairEnd, format.HTMLPair, "<"+string(name)+">")
-			}
-		default:
-			source := rest[:max(size, scriptLen(rest))]
-			sc.found = append(sc.found, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: source, Dormant: dormant})
-			if kind == html.StartTagToken && !dormant && !htmlx.IsVoid(string(name)) {
-				sc.add(format.PairStart, format.HTMLPair, "<"+string(name)+">")
-			}
-		}
-	}
-}
-
-var (
-	braces       = regexp.MustCompile(`\{(?:[^{}"'\n]|"[^"\n]*"|'[^'\n]*'|["'])*\}`)
-	attributeKey = regexp.MustCompile(`(?:^\{:?|[\s,])([@:]?[A-Za-z_][\w:.-]*)\s*=|[\s{:](v-[\w:.-]+)`)
-	// harmlessKeys are the attributes and options that may be set in braces. The shortest are
-	// for formulas, as in "\sum_{i=1}".
-	harmlessKeys = regexp.MustCompile(`(?i)^(?:` + strings.Join(strings.Fields(`[a-z] [a-hj-z][a-z] id class title alt lang dir
-		align width height target rel loading start name caption label icon collapse appearance open markdown
-		fig-[a-z]+ tbl-[a-z]+ layout[a-z-]* hl_[a-z]+ line[a-z-]* anchorlinenos startfrom emphasize-lines
-		filename tab code-[a-z-]+ data-toc-label`), "|") + `)$`)
-)
-
-// attributeLists adds those in text that set what is not known to be harmless.
-func (sc *scanner) attributeLists(text string) {
-	for _, list := range braces.FindAllString(text, -1) {
-		for _, key := range attributeKey.FindAllStringSubmatch(quoted.ReplaceAllString(list, `"" `), -1) {
-			if !harmlessKeys.MatchString(key[1]) && !strings.HasPrefix(list, "{%") {
-				sc.add(format.Active, "attribute list", list)
-				break
-			}
-		}
 	}
 }
 

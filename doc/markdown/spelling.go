@@ -37,6 +37,7 @@ type spelling struct {
 
 	// topLevelFences says that fenced code in a container may need a plugin.
 	topLevelFences bool
+	fenceOptions   bool // a plugin reads options such as title="a" after a fence
 
 	// nestBy is how far a new sublist is indented if the file has no example, or 0
 	// for just as far as its item's text.

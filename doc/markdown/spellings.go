@@ -161,6 +161,7 @@ func configureMkDocs(sp *spelling, config string) {
 	}
 	if names("superfences") || names("pymdownx.extra") {
 		sp.topLevelFences = false
+		sp.fenceOptions = !names("use_pygments: false")
 	}
 	if names("arithmatex") {
 		sp.dollarNeedsMath = false

@@ -21,7 +21,8 @@ func (v *Vetter) Passage(file format.Native, p format.Passage) error {
 			return err
 		}
 	}
-	list := p.Live()
+	// Whether something is a hazard depends on its place, so that is left to Live.
+	list := slices.DeleteFunc(p.Live(), func(m format.Markup) bool { return m.Kind == format.Hazard })
 	for i := range list {
 		list[i].Dormant = true // it may yet be
 	}
@@ -86,14 +87,17 @@ func sorted[V any](m map[string]V) iter.Seq2[string, V] {
 // repeats fails for the first of list that is not allowed, and that the owner does not have.
 func (v *Vetter) repeats(list []format.Markup, owners func() []format.Markup) error {
 	type key struct {
-		kind format.MarkupKind
-		text string
+		kind         format.MarkupKind
+		text, reason string
 	}
 	keyOf := func(m format.Markup) key {
-		if m.Leaf != nil {
-			return key{m.Kind, v.shapeOf(m.Leaf)}
+		switch {
+		case m.Leaf != nil:
+			return key{kind: m.Kind, text: v.shapeOf(m.Leaf)}
+		case m.Kind == format.Hazard:
+			return key{m.Kind, m.Text, m.Name}
 		}
-		return key{m.Kind, m.Text}
+		return key{kind: m.Kind, text: m.Text}
 	}
 	var live map[key]bool // all that the owner has, and whether it is live; nil until needed
 	for _, m := range list {
@@ -127,6 +131,10 @@ func (v *Vetter) refusal(m format.Markup) error {
 			return nil
 		}
 		return fmt.Errorf("%w: the %s %q, which only the owner may add or change", format.ErrActive, m.Name, doc.Abbreviate(m.Text, 60))
+	case format.Unchecked:
+		return fmt.Errorf("too much markup to check (%s)", m.Name)
+	case format.Hazard:
+		return fmt.Errorf("%q, which %s", doc.Abbreviate(m.Text, 60), m.Name)
 	case format.ImageAddress:
 		list = []tag{{"img", "src", m.Text}}
 	case format.HTMLTag:
