@@ -146,7 +146,7 @@ func (s *state) prepare(tx *transaction) error {
 		tx.file, tx.respelled, err = s.file.Save(tx.Transform, tx.passages)
 	}
 	if errors.Is(err, format.ErrActive) {
-		return ops.Errorf(ErrRejected, "%v", err)
+		return ops.RejectMarkup("the file would have", err)
 	}
 	if past, ok := errors.AsType[*limit.Error](err); ok {
 		return fmt.Errorf("%w: the file would be %w", ErrRejected, past)
@@ -156,7 +156,7 @@ func (s *state) prepare(tx *transaction) error {
 	}
 	if len(tx.passages) > 0 { // each was vetted alone, but may mean more with its neighbours
 		if err := vet.New(s.engine.Policy).Live(s.file.Native(), tx.file.Native()); err != nil {
-			return ops.Errorf(ErrRejected, "the file would have %v", err)
+			return ops.RejectMarkup("the file would have", err)
 		}
 	}
 	return nil

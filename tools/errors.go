@@ -71,6 +71,7 @@ func (c *Call) advice(kind failureKind, err error) string {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
 	match, _ := errors.AsType[*editor.MatchError](err)
+	_, hasMarkup := errors.AsType[*ops.MarkupError](err)
 	switch {
 	case is(editor.ErrInDoubt):
 		return "This write may have been made all the same. Read the document before you repeat it."
@@ -85,6 +86,12 @@ func (c *Call) advice(kind failureKind, err error) string {
 		return "Check that the edit still makes sense, then call again."
 	case is(editor.ErrMergeMarkers):
 		return "Tell the owner; no edit of this file can work until then."
+	case hasMarkup:
+		return markupAdvice
+	case is(editor.ErrAmbiguous) && c.Args.String("under") != "":
+		return "Give longer text, or all."
+	case is(editor.ErrAmbiguous) && editor.FileFormat(c.ID) == editor.Markdown:
+		return kind.advice + ` To aim at a heading, quote it with its marks, as in "## Prices".`
 	case match != nil && len(match.Skipped) > 0:
 		return reachAdvice(match.Skipped)
 	case is(editor.ErrUnknownCommand, editor.ErrUnsupportedCommand) && c.Editor != nil:
@@ -92,6 +99,9 @@ func (c *Call) advice(kind failureKind, err error) string {
 	}
 	return kind.advice
 }
+
+const markupAdvice = `Repeat the file's own markup exactly as it was read. To reword a title, caption or alt in it, ` +
+	`add an op with "in":["fields"]. To show markup as text, escape it or send it as plain.`
 
 // reachAdvice says how to reach the occurrences that a target has missed.
 func reachAdvice(skipped []editor.Skip) string {

@@ -200,6 +200,12 @@ func (s serving) offers(d tools.Definition) bool {
 	return s.write || d.Annotations.ReadOnly
 }
 
+// leanRecipes stands in for the guide, which the lean tools lack.
+const leanRecipes = `To rename everywhere, give under ".", update_links, all, and in ["text","fields"]; for a domain, in ["text","addresses"]. ` +
+	`To retag, set meta such as {"tags":{"rename":{"old":"new"},"add":["x"]}}. ` +
+	`To rewrite a Markdown page, read it as markdown, and replace scope document with base_revision. ` +
+	`Repeat its shortcodes and template tags exactly; further ops with in ["fields"] reword their titles and captions. `
+
 func (s serving) instructions() string {
 	text := "These tools work on the owner's HTML and Markdown files by the text that a reader sees. A file's id is its path. " +
 		"Find files with openleaf_list_editors or openleaf_search_files, orient with openleaf_get_view, and read with openleaf_get_document. " +
@@ -213,6 +219,8 @@ func (s serving) instructions() string {
 	text += "openleaf_edit makes any edit in one call, and changes only the edited bytes. "
 	if s.toolSet != "lean" {
 		text += "openleaf_read_guide has recipes. "
+	} else {
+		text += leanRecipes
 	}
 	if s.propose {
 		return text + "Your writes only build a draft. Hand it to the owner with openleaf_submit_proposal."

@@ -78,8 +78,8 @@ func (e *banError) Error() string {
 }
 
 // checkBans returns an error if saved, which is s after an edit, has a banned
-// match that s does not.
-func (s *Source) checkBans(saved *tree) error {
+// match that s does not, and that it has not received from another file.
+func (s *Source) checkBans(saved *tree, received []liveMatch) error {
 	if err := s.checkNewFrontMatter(saved); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (s *Source) checkBans(saved *tree) error {
 		return nil
 	}
 	had := map[[2]string]int{}
-	for _, m := range s.liveMatches(sp) {
+	for _, m := range append(s.liveMatches(sp), received...) {
 		had[m.key()]++
 	}
 	for _, m := range matches {

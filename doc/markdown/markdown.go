@@ -45,6 +45,8 @@ type Source struct {
 	limits limit.Limits
 	blocks func() map[*doc.Node]*block
 	habits func() habits
+
+	offered []liveMatch // see [fileSource.Receiving]
 }
 
 // Open reads a file in UTF-8, or in UTF-16 with a byte order mark. A byte that
@@ -54,7 +56,7 @@ type Source struct {
 func Open(data []byte, lim limit.Limits) (*Source, error) { return unknownDialect.Open(data, lim) }
 
 func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
-	return &Source{t, utf16, lim, sync.OnceValue(t.index), sync.OnceValue(t.survey)}
+	return &Source{tree: t, utf16: utf16, limits: lim, blocks: sync.OnceValue(t.index), habits: sync.OnceValue(t.survey)}
 }
 
 // Bytes returns the file, in a new slice.
@@ -139,7 +141,7 @@ func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err e
 		}
 		at, ok := sameBlocks(written(cur), written(again.root.node))
 		if ok {
-			return again, w.respelled || try > 0, s.checkBans(again)
+			return again, w.respelled || try > 0, s.checkBans(again, s.receivedIn(cur))
 		}
 		if len(blocks) == 0 {
 			return nil, false, errors.New("the file would not be read as empty")

@@ -166,7 +166,7 @@ func (h *Holder) split(notation format.Notation) (list []Field, rest []string) {
 		switch value := value.(type) {
 		case string:
 			if name == sourceAttr {
-				rest = append(rest, without(value, inSource, func(format.Field) bool { return true }))
+				rest = append(rest, without(value, inSource, "", func(format.Field) bool { return true }))
 			} else if name != "syntax" && name != "tag" { // those two name the holder
 				add(name, value, false)
 			}

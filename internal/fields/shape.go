@@ -30,7 +30,7 @@ func (h *Holder) Shape(attr, text string, policy sanitize.Policy) string {
 	if sourceAttr != attr {
 		return text
 	}
-	return without(text, list, func(f format.Field) bool {
+	return without(text, list, blank, func(f format.Field) bool {
 		return writable(f, policy) && !strings.ContainsAny(text[f.From:f.To], "<{")
 	})
 }
@@ -76,8 +76,8 @@ func withoutMeta(notation format.Notation, source string, policy sanitize.Policy
 	return source
 }
 
-// without returns source with a blank for each of its fields that goes.
-func without(source string, list []format.Field, goes func(format.Field) bool) string {
+// without returns source with filler for each of its fields that goes.
+func without(source string, list []format.Field, filler string, goes func(format.Field) bool) string {
 	if len(list) == 0 {
 		return source
 	}
@@ -85,7 +85,7 @@ func without(source string, list []format.Field, goes func(format.Field) bool) s
 	done := 0
 	for _, f := range list {
 		if goes(f) {
-			out.WriteString(source[done:f.From] + blank)
+			out.WriteString(source[done:f.From] + filler)
 			done = f.To
 		}
 	}

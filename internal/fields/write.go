@@ -129,7 +129,7 @@ func (h *Holder) respelled(attrs doc.Attrs, values map[int]string) (doc.Attrs, e
 		}
 		text := out.String() + source[done:]
 		_, now := notation.Fields(h.Type, attrs.With(attr, text))
-		if slices.EqualFunc(now, wanted, sameValue) && without(text, now, all) == without(source, old, all) {
+		if slices.EqualFunc(now, wanted, sameValue) && without(text, now, blank, all) == without(source, old, blank, all) {
 			return attrs.With(attr, text), nil
 		}
 	}

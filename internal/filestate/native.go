@@ -15,6 +15,20 @@ func (s *State) Native() format.Native {
 	return native
 }
 
+// Receiving returns s for a change that moves content in from the file of giver, which is
+// nil if there is none. A format may allow in that content what it would refuse as new.
+func (s *State) Receiving(giver *State) *State {
+	receiver, ok := s.Source().(interface {
+		Receiving(format.Source) format.Source
+	})
+	if !ok || giver == nil {
+		return s
+	}
+	next := *s
+	next.source = receiver.Receiving(giver.source)
+	return &next
+}
+
 // Excerpt is [format.Native.Excerpt] for a range of the live document.
 func (s *State) Excerpt(r mapping.Range) (string, bool) {
 	if s.Native() == nil || s.adrift {

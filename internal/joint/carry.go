@@ -25,11 +25,11 @@ func Carry(from, to *Part, op editor.Op, origin editor.Origin) error {
 	if source.Format() != target.Format() || from.Draft.Dialect() != to.Draft.Dialect() {
 		return ops.Errorf(editor.ErrPosition, "%q has another format or dialect, where the same markup may mean something else; insert the content there, and delete it here", to.ID)
 	}
-	old := linesOf(from.Draft)
+	old, giver := linesOf(from.Draft), source.Current().File
 	var load ops.Load
 	var spelling []string
 	var needed []*doc.Node
-	err := source.Carry(origin, op, func(c *ops.Carrier) (err error) {
+	err := source.Carry(origin, op, nil, func(c *ops.Carrier) (err error) {
 		if load, err = c.Take(); err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func Carry(from, to *Part, op editor.Op, origin editor.Origin) error {
 		return err
 	}
 	var arrived mapping.Range
-	err = target.Carry(origin, op, func(c *ops.Carrier) error {
+	err = target.Carry(origin, op, giver, func(c *ops.Carrier) error {
 		lacking, err := lackedBy(c.Doc(), load.Content, needed, path.Dir(from.ID) == path.Dir(to.ID))
 		if err != nil {
 			return err
@@ -56,7 +56,25 @@ func Carry(from, to *Part, op editor.Op, origin editor.Origin) error {
 	if err != nil || !target.Format().Traits().ReadAsSource {
 		return err
 	}
-	return respell(to.Draft, arrived, spelling, origin)
+	if err := respell(to.Draft, arrived, spelling, origin); err != nil {
+		return err
+	}
+	return checkFences(spelling, string(to.Draft.Bytes()))
+}
+
+// fenceOptions matches a fence, with a group for what follows if that is more than a language.
+var fenceOptions = regexp.MustCompile("^[ \t>]*(?:```+|~~~+)[ \t]*(.*[{=].*)")
+
+// checkFences fails if file lacks the options of a fence in lines. No node holds those, so
+// they arrive only if the lines keep their spelling.
+func checkFences(lines []string, file string) error {
+	for _, line := range lines {
+		m := fenceOptions.FindStringSubmatch(strings.TrimSpace(line))
+		if m != nil && !strings.Contains(file, m[1]) {
+			return ops.Errorf(editor.ErrPosition, "the code block would lose its options %.60q there; move it to a place that is nested as its own is", m[1])
+		}
+	}
+	return nil
 }
 
 // fileLines is a file by lines, each with its end.

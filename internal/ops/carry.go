@@ -2,6 +2,7 @@ package ops
 
 import (
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/trace"
 	"github.com/stet-engine/stet/mapping"
 )
@@ -12,9 +13,12 @@ type Carrier struct {
 	w *writer
 }
 
-// Carrier returns the carrier for the move op, which adds its steps to tx.
-func (e *Engine) Carrier(tx *trace.Transform, op Op, handles Handles) (*Carrier, error) {
-	return &Carrier{&writer{Engine: e, tx: tx, handles: handles, current: current{op: &op}}}, op.check()
+// Carrier returns the carrier for the move op, which adds its steps to tx. source is the
+// document's file.
+func (e *Engine) Carrier(tx *trace.Transform, op Op, handles Handles, source format.Source) (*Carrier, error) {
+	file, _ := source.(format.Native)
+	w := &writer{Engine: e, tx: tx, handles: handles, source: source, file: file, current: current{op: &op}}
+	return &Carrier{w}, op.check()
 }
 
 // Doc returns the document as it is so far.

@@ -54,13 +54,37 @@ func (w *writer) withMeta(source, key string, value any) (string, error) {
 	if !fields.AllowsKey(key, w.Policy) {
 		return fail(ErrPreserved, fmt.Errorf("it is not a descriptive key, such as title, description, date, tags or draft, so %w", format.ErrOwnersMeta))
 	}
+	object, changesList := value.(doc.Attrs)
+	var change listChange
+	if changesList {
+		var err error
+		if change, err = parseListChange(object); err != nil {
+			return fail(ErrRejected, err)
+		}
+		value = change.brings()
+	}
 	if err := fields.CheckMeta(key, value, w.Policy); err != nil {
 		return fail(ErrRejected, err)
 	}
+	var old any
 	for _, e := range w.Notation.Meta(source) {
-		if strings.EqualFold(e.Key, key) && fields.CheckMeta(e.Key, e.Value, w.Policy) != nil {
+		if !strings.EqualFold(e.Key, key) {
+			continue
+		}
+		if fields.CheckMeta(e.Key, e.Value, w.Policy) != nil {
 			return fail(ErrPreserved, fmt.Errorf("its value has markup, so %w", format.ErrOwnersMeta))
 		}
+		old = e.Value
+	}
+	if changesList {
+		list, changed, err := change.apply(old)
+		if err != nil {
+			return fail(ErrRefused, err)
+		}
+		if !changed {
+			return source, nil
+		}
+		value = list
 	}
 	source, err := w.Notation.SetMeta(source, key, value)
 	switch {

@@ -70,7 +70,8 @@ type Op struct {
 	// alert or admonition.
 	Attrs doc.Attrs
 	// Meta makes a Set with [ScopeDocument] set, add or (for nil) remove keys of front
-	// matter, or a page's title and description.
+	// matter, or a page's title and description. A value that is a [doc.Attrs] changes the
+	// items of a list, with the keys "rename", "remove" and "add".
 	Meta doc.Attrs
 	// KeepFormatting makes a Replace with bare text leave the words that stay as they
 	// are, with their formatting and the footnote marks among them.

@@ -35,6 +35,16 @@ type placed struct {
 	steps int
 }
 
+// A MarkupError says why written Markdown has markup that only the owner may write.
+type MarkupError struct{ message string }
+
+func (e *MarkupError) Error() string { return e.message }
+
+// RejectMarkup returns an [ErrRejected] with a [MarkupError], whose message is lead and then cause.
+func RejectMarkup(lead string, cause error) error {
+	return Own(fmt.Errorf("%w: %w", ErrRejected, &MarkupError{lead + " " + cause.Error()}))
+}
+
 // readPassage returns the current op's content for the parent of p, and the passage that
 // it comes from. That is nil if the content has to go through HTML.
 func (w *writer) readPassage(p *doc.Pos) (doc.Fragment, *passage, error) {
@@ -53,7 +63,7 @@ func (w *writer) readPassage(p *doc.Pos) (doc.Fragment, *passage, error) {
 		if !errors.Is(err, format.ErrActive) && w.sanitizesCleanly(read.Content()) {
 			return doc.Fragment{}, nil, nil
 		}
-		return doc.Fragment{}, nil, Errorf(ErrRejected, "it has %v. To show it as text, escape it or send it as plain", err)
+		return doc.Fragment{}, nil, RejectMarkup("it has", err)
 	}
 	blocks := read.Content()
 	textblock := w.inlinePart(blocks)

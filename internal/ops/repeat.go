@@ -115,8 +115,34 @@ func (w *writer) unrepeated(old, f doc.Fragment) doc.Fragment {
 			spare[n.Type()]--
 			covered[n] = true
 		}
+		if !covered[n] && w.isRelabelled(n, f) {
+			covered[n] = true
+		}
 	}
 	return without(old, covered)
+}
+
+// isRelabelled reports whether n is a link definition that f, a whole document, has under
+// another label in place of its own. A translation does that to "[the map]: map.md".
+func (w *writer) isRelabelled(n *doc.Node, f doc.Fragment) bool {
+	label, isDefinition := strings.CutSuffix(w.identity(n), "]:")
+	if !isDefinition || isFootnote(n) || w.op.Target.Scope != ScopeDocument {
+		return false
+	}
+	address := func(definition *doc.Node) []string {
+		_, rest, _ := strings.Cut(definition.Source(), "]:")
+		words := strings.Fields(rest)
+		return words[:min(len(words), 1)]
+	}
+	isTwin := func(other *doc.Node) bool {
+		return other.Type() == n.Type() && slices.Equal(address(other), address(n))
+	}
+	if len(nodesOf(f, isTwin)) == 0 {
+		return false
+	}
+	text, _ := w.op.Content.Markdown()
+	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
+	return !strings.Contains(text, strings.TrimSpace(label[1:])+"]")
 }
 
 // without returns f less some of its nodes, at any depth.

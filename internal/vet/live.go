@@ -57,7 +57,8 @@ func (v *Vetter) elements(content doc.Fragment) error {
 func (v *Vetter) Live(old, now format.Native) error {
 	list := now.Live()
 	owners := sync.OnceValue(old.Live)
-	if err := v.repeats(list, owners); err != nil {
+	err := v.repeats(list, owners)
+	if err != nil && !v.repeatsButForFields(now.Doc().Schema(), list, owners()) {
 		return err
 	}
 	before := sync.OnceValue(func() map[string]balance { return balances(owners()) })
