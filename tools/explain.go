@@ -14,6 +14,7 @@ package tools
 //	errors.New("password authentication failed")     hiddenText
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,7 +57,7 @@ func explain(err error) (failureKind, string) {
 		}
 		return kindOf(editor.ErrRefused), hiddenText
 	}
-	kind, reason := kindOf(err), err.Error()
+	kind, reason := kindOf(err), plainText(err)
 	if errors.Is(err, editor.ErrBusy) {
 		return kind, strings.Replace(reason, editor.ErrRefused.Error()+": ", "", 1)
 	}
@@ -64,6 +65,18 @@ func explain(err error) (failureKind, string) {
 		reason = strings.Replace(reason, kind.err.Error()+": ", "", 1)
 	}
 	return kind, reason
+}
+
+// plainText returns the text of err, with everyday words for the end of a context.
+func plainText(err error) string {
+	switch text := err.Error(); {
+	case errors.Is(err, context.Canceled):
+		return strings.ReplaceAll(text, context.Canceled.Error(), "it was canceled")
+	case errors.Is(err, context.DeadlineExceeded):
+		return strings.ReplaceAll(text, context.DeadlineExceeded.Error(), "it ran out of time")
+	default:
+		return text
+	}
 }
 
 func kindOf(err error) (kind failureKind) {

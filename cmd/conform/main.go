@@ -63,7 +63,7 @@ func (c config) run(ctx context.Context, progress *progress) (conformance.Report
 	}
 	cases := slices.DeleteFunc(all, c.leavesOut)
 	if len(cases) == 0 {
-		return nil, errors.New("no case is left to run: check -run and -skip-departures")
+		return nil, errors.New("no case is left to run: check -profile, -run and -skip-departures")
 	}
 
 	pageErrors := &pageErrors{progress: progress}

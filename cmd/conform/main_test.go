@@ -57,6 +57,7 @@ func TestBadInput(t *testing.T) {
 	conform(t, []string{"-headed"}, 2, "need -browser or -url")
 	conform(t, []string{"-run", "("}, 2, "missing closing")
 	conform(t, []string{"-run", "nothing/is/called/so"}, 1, "no case is left")
+	conform(t, []string{"-profile", "editor", "-run", "^identity/"}, 1, "no case is left.*-profile")
 	conform(t, []string{"-known", "absent.txt"}, 1, "absent.txt")
 	conform(t, []string{"-url", "localhost:8000"}, 1, "start it with http://")
 	conform(t, []string{"-url", "http://localhost:8000", "-allow-host", "*"}, 1, "is not a host")

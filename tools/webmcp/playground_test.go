@@ -360,6 +360,13 @@ func TestPlaygroundSpeaksPlainly(t *testing.T) {
 	p.sees("#summary", "The call was cancelled. Nothing was changed.")
 	p.sees("#asks *", "")
 
+	// An error that quotes such words is not taken for a denial or a cancellation.
+	for _, words := range []string{"the owner denied", "context canceled"} {
+		p.call("edit", "ops", `[{"op":"command","text":"Gifts","command":"`+words+`"}]`)
+		p.script(fmt.Sprintf(`await h.until(() => document.getElementById("result").textContent.includes(%q))`, words))
+		p.sees("#outcome", "unknown-command")
+	}
+
 	p.call("edit", "ops", `[{"op":`)
 	p.sees("#summary, #result", "“ops” is not valid JSON. Check its quotes, commas and brackets.|")
 	p.call("edit", "ops", `[{"op":"dance"}]`)

@@ -35,6 +35,8 @@ export class Session {
   /** @type {Map<number, AbortController>} */
   #asks = new Map();
   #calls = 0;
+  /** @type {Set<number>} The running calls that the owner has denied. */
+  #denied = new Set();
 
   /** @param {Options} options */
   constructor({ allow, approve, onCall, signal }) {
@@ -89,18 +91,28 @@ export class Session {
    * @returns {Promise<string>}
    */
   async call(tool, input, signal) {
-    const result = await this.#run(tool, input, signal);
+    const call = ++this.#calls;
+    const text = await this.#run(call, tool, input, signal);
+    const denied = this.#denied.delete(call);
     try {
-      this.#onCall?.call(undefined, { tool, input, result: JSON.parse(result) });
+      const result = JSON.parse(text);
+      const refused = result.error === "refused";
+      const cancelled = refused && signal?.aborted === true;
+      this.#onCall?.call(undefined, { tool, input, result, cancelled, denied: refused && denied && !cancelled });
     } catch (error) {
       report(error);
     }
-    return result;
+    return text;
   }
 
-  /** @type {Session["call"]} */
-  async #run(tool, input, signal) {
-    const call = ++this.#calls;
+  /**
+   * @param {number} call
+   * @param {string} tool
+   * @param {unknown} input
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<string>}
+   */
+  async #run(call, tool, input, signal) {
     const cancel = () => this.send("cancel", { call }).catch(() => {});
     signal?.addEventListener("abort", cancel);
     try {
@@ -110,7 +122,10 @@ export class Session {
         return this.send("call", { call, tool, args });
       });
     } catch (error) {
-      return JSON.stringify({ ok: false, error: "refused", message: `The call did not run: ${error}. Do not repeat it as it is.` });
+      const message = signal?.aborted
+        ? "The call did not run: it was canceled. Nothing was changed, and the same call may work later."
+        : `The call did not run: ${error}. Do not repeat it as it is.`;
+      return JSON.stringify({ ok: false, error: "refused", message });
     } finally {
       signal?.removeEventListener("abort", cancel);
     }
@@ -137,13 +152,14 @@ export class Session {
     }
   }
 
-  /** @param {import("./stet.js").Ask & {id: number}} ask */
-  async #ask({ id, ...ask }) {
+  /** @param {import("./stet.js").Ask & {id: number, call: number}} ask */
+  async #ask({ id, call, ...ask }) {
     const end = new AbortController();
     const ended = new Promise((resolve) => end.signal.addEventListener("abort", resolve));
     this.#asks.set(id, end);
     try {
       const answer = await Promise.race([this.#approve?.call(undefined, ask, { signal: end.signal }), ended]);
+      if (answer !== "once" && answer !== "always" && !end.signal.aborted) this.#denied.add(call);
       return await this.inStep(() => (typeof answer === "string" ? answer : "deny"));
     } catch {
       return "deny";

@@ -38,8 +38,18 @@ import { Session } from "./session.js";
  * @property {boolean} [proposals] Sends the agent's writes to a draft, which it submits to the owner.
  * @property {boolean} [runs] Logs the agent's runs, so that one can be reverted. The last two options do too.
  * @property {string} [author] The name on the agent's comments and proposals.
- * @property {(call: {tool: string, input: unknown, result: Envelope}) => void} [onCall] Sees each call once it has its result.
+ * @property {(call: Call) => void} [onCall] Sees each call once it has its result.
  * @property {string | URL} [wasm] Where stet.wasm is, with wasm_exec.js beside it. By default, beside this module.
+ */
+
+/**
+ * A call that has its result.
+ * @typedef {object} Call
+ * @property {string} tool
+ * @property {unknown} input
+ * @property {Envelope} result
+ * @property {boolean} denied It was refused because `approve` answered no.
+ * @property {boolean} cancelled It was refused because its caller gave it up.
  */
 
 /**

@@ -158,3 +158,27 @@ export async function approvals() {
   equal(await stet.grants(), []);
   await shows("<p>dark red</p><p>blue</p>");
 }
+
+export async function deniedOrCancelled() {
+  const asks = [];
+  const seen = [];
+  const approve = () => new Promise((answer) => asks.push(answer));
+  const onCall = ({ input, denied, cancelled }) => seen.push([input.ops[0].text, denied, cancelled]);
+  const { stet } = await setUp("<p>red green blue</p>", { options: { approve, onCall } });
+  const remove = (text, options) => stet.call("openleaf_edit", { id: "post", ops: [{ op: "delete", text }] }, options);
+
+  // Two calls wait at once, and end in the other order.
+  const end = new AbortController();
+  const cancelled = remove("red", end);
+  await until(() => asks.length === 1);
+  const denied = remove("green");
+  await until(() => asks.length === 2);
+  asks[1]("deny");
+  await denied;
+  end.abort();
+  for (const { message } of [await cancelled, await remove("blue", end)]) {
+    equal(message.split(": ").at(-1), "it was canceled. Nothing was changed, and the same call may work later.");
+  }
+  await remove("absent");
+  equal(seen, [["green", true, false], ["red", false, true], ["blue", false, true], ["absent", false, false]]);
+}

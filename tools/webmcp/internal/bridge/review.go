@@ -48,7 +48,7 @@ func proposal(p review.Proposal) any {
 func (s *Session) approve(ctx context.Context, a review.Ask) (review.Answer, error) {
 	defer context.AfterFunc(ctx, func() { ask[any](s.host, "askEnded", object{"id": a.ID}) })()
 	return ask[review.Answer](s.host, "approve",
-		object{"id": a.ID, "tool": a.Tool, "editor": a.Document, "diff": each(a.Diff, hunk), "action": a.Action}), nil
+		object{"id": a.ID, "call": ctx.Value(callKey{}), "tool": a.Tool, "editor": a.Document, "diff": each(a.Diff, hunk), "action": a.Action}), nil
 }
 
 func (s *Session) grants(method, tool string) (any, error) {

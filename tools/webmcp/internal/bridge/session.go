@@ -165,13 +165,16 @@ func (s *Session) allow(r tools.Request) bool {
 }
 
 type callParams struct {
-	Call int // a number for "cancel"
+	Call int // a number for "cancel" and "approve"
 	Tool string
 	Args string
 }
 
+// callKey is the key of a call's number in its context.
+type callKey struct{}
+
 func (s *Session) call(p callParams) (any, error) {
-	ctx, cancel := context.WithCancel(s.ctx)
+	ctx, cancel := context.WithCancel(context.WithValue(s.ctx, callKey{}, p.Call))
 	s.mu.Lock()
 	set := s.plain
 	s.calls[p.Call] = cancel

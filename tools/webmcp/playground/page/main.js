@@ -45,10 +45,11 @@ const options = {
     reveal(byId("asks").lastElementChild);
     return answer;
   },
-  async onCall({ tool, result }) {
+  async onCall(call) {
+    const { tool, result } = call;
     const written = result.ok && !result.staged ? writes.get(tool) : undefined;
     writes.delete(tool);
-    showResult(result, written);
+    showResult(call, written);
     noteHandles(tool, result);
     if (written) endChanges();
     await refresh();

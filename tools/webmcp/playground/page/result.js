@@ -4,7 +4,7 @@ import { showChanges } from "./diff.js";
 import { byId, h } from "./dom.js";
 
 /** @import { Transaction } from "prosemirror-state" */
-/** @import { Envelope } from "stet-webmcp" */
+/** @import { Call, Envelope } from "stet-webmcp" */
 
 /** @type {Record<string, string>} What each error means to the person watching. */
 const errors = {
@@ -63,17 +63,17 @@ const sentence = (/** @type {string} */ text) => h("p", {}, text);
 const aside = (/** @type {string} */ text) => h("p", { className: "hint" }, text);
 
 /**
- * @param {Envelope} result
+ * @param {Call} call
  * @param {Transaction} [write] What the call did to the document.
  */
-export function showResult(result, write) {
+export function showResult({ result, denied, cancelled }, write) {
   if (result.ok) {
     const removed = result.removed?.length > 0 && aside(`Left out as unsafe or unknown: ${result.removed.join(", ")}.`);
     const changes = write && result.typed === undefined ? showChanges(write.before, write.doc) : [];
     return show("ok", "good", [sentence(success(result, changes.length > 0)), ...changes, removed], result);
   }
-  if (result.message.includes("the owner denied")) return show("refused", "bad", [sentence("You denied it. Nothing was changed.")], result);
-  if (/context canceled|AbortError/.test(result.message)) return show("cancelled", "", [sentence("The call was cancelled. Nothing was changed.")], result);
+  if (denied) return show("refused", "bad", [sentence("You denied it. Nothing was changed.")], result);
+  if (cancelled) return show("cancelled", "", [sentence("The call was cancelled. Nothing was changed.")], result);
   const meaning = errors[result.error] ?? "The call failed.";
   return show(result.error, "bad", [sentence(`${meaning} Nothing was changed.`), aside(`The agent is told: ${result.message}`)], result);
 }
