@@ -1,11 +1,21 @@
 // The runner's side of a page under test. It is evaluated there as a script.
 
-globalThis.stetRunner = (() => {
-  const context = document.modelContext ?? navigator.modelContext;
-  const driver = () => globalThis.stetConformance;
-  const unsupported = (reason) => new DOMException(reason, "NotSupportedError");
-  const native = (f) => typeof f === "function" && /\[native code\]/.test(Function.prototype.toString.call(f));
+/**
+ * The part of WebMCP through which an agent calls tools.
+ * @typedef {object} ToolCaller
+ * @property {() => Promise<{name: string}[]>} getTools
+ * @property {(tool: object, args: unknown) => Promise<string>} executeTool
+ */
 
+/** @type {any} */ (globalThis).stetRunner = (() => {
+  const global = /** @type {any} */ (globalThis);
+  /** @type {ToolCaller} */
+  const context = global.document.modelContext ?? global.navigator.modelContext;
+  const driver = () => global.stetConformance;
+  const unsupported = (/** @type {string} */ reason) => new DOMException(reason, "NotSupportedError");
+  const native = (/** @type {unknown} */ f) => typeof f === "function" && /\[native code\]/.test(Function.prototype.toString.call(f));
+
+  /** @satisfies {Record<string, (...args: any[]) => Promise<string | void>>} */
   const operations = {
     async connect() {
       if (!isSecureContext) throw new Error("WebMCP needs a secure context: use https or localhost");
@@ -41,10 +51,11 @@ globalThis.stetRunner = (() => {
     },
   };
 
+  /** @type {(operation: keyof typeof operations, ...args: unknown[]) => Promise<object>} */
   return async (operation, ...args) => {
     try {
-      return { value: await operations[operation](...args) };
-    } catch (error) {
+      return { value: await Reflect.apply(operations[operation], operations, args) };
+    } catch (/** @type {any} */ error) {
       return error?.name === "NotSupportedError" ? { unsupported: error.message || "the driver gave no reason" } : { error: String(error) || "the driver threw" };
     }
   };

@@ -1,9 +1,13 @@
 // The conformance driver of stet's browser build.
 
-import { install } from "./stet/stet.js";
+import { install } from "stet-webmcp/core";
 
-const unsupported = (what) => new DOMException(what, "NotSupportedError");
+/** @import { Answer, Headless, Options, Stet } from "stet-webmcp" */
+/** @typedef {any} JSONValue A part of a case, as the case spells it. */
 
+const unsupported = (/** @type {string} */ what) => new DOMException(what, "NotSupportedError");
+
+/** @returns {Options["allow"]} */
 function predicate(policy = "") {
   if (policy === "") return () => true;
   if (policy === "read-only") return ({ readOnly }) => readOnly;
@@ -12,10 +16,14 @@ function predicate(policy = "") {
   throw new Error(`unknown policy ${policy}`);
 }
 
+/** @type {Stet} */
 let stet;
+/** @type {{answer: Answer, meanwhile?: JSONValue[]}[]} */
 let answers;
+/** @type {Map<string, Headless>} */
 const editors = new Map();
 
+/** @type {Record<string, (editor: Headless, action: JSONValue) => unknown>} */
 const actions = {
   edit: (editor, { from, to, text }) => editor.edit(from, to, text),
   steps: (editor, { steps }) => editor.apply(steps),
@@ -38,9 +46,10 @@ const actions = {
   revert: (editor, { run }) => editor.revert(run),
 };
 
+/** @param {JSONValue} action */
 function author(action) {
   if (!Object.hasOwn(actions, action.author)) throw unsupported(`the author step ${action.author}`);
-  return actions[action.author](editorCalled(action.id), action);
+  return actions[action.author]?.(editorCalled(action.id), action);
 }
 
 // Gives the next answer that the case has listed.
@@ -50,19 +59,25 @@ async function approve() {
   return answer;
 }
 
+/** @param {string} id */
 function editorCalled(id) {
-  if (!editors.has(id)) throw new Error(`no editor has the id ${id}`);
-  return editors.get(id);
+  const editor = editors.get(id);
+  if (!editor) throw new Error(`no editor has the id ${id}`);
+  return editor;
 }
 
-globalThis.stetConformance = {
+/** @type {any} */ (globalThis).stetConformance = {
+  /** @param {{policy?: string, options?: JSONValue}} setup */
   async start({ policy, options }) {
     const { max_chars: maxChars, approvals, comments, proposals, runs, ...unknown } = options ?? {};
     for (const name in unknown) throw unsupported(`the option ${name}`);
     answers = [];
-    stet = await install({ allow: predicate(policy), approve: approvals ? approve : undefined, maxChars, comments, proposals, runs });
+    const installed = await install({ allow: predicate(policy), approve: approvals ? approve : undefined, maxChars, comments, proposals, runs });
+    if (!installed) throw new Error("this browser has no WebMCP");
+    stet = installed;
   },
 
+  /** @param {JSONValue} editor */
   async mount({ readonly, ...spec }) {
     const editor = await stet.open({ schema: "openleaf", ...spec, readOnly: readonly });
     editors.set(editor.id, editor);
@@ -70,6 +85,7 @@ globalThis.stetConformance = {
 
   author,
 
+  /** @type {(view: "html" | "source" | "doc", id: string) => Promise<unknown>} */
   snapshot: (view, id) => editorCalled(id)[view](),
 
   close() {
