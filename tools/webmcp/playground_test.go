@@ -320,6 +320,18 @@ func TestPlaygroundGreetsANewcomer(t *testing.T) {
 	p.script(`await h.until(() => document.getElementById("paper").textContent.includes("postage, wh"))`)
 }
 
+func TestPlaygroundSaysWhatStopsTheTyping(t *testing.T) {
+	p := openPlayground(t)
+	p.call("find_text", "text", "postage")
+	p.sees(".handle", "postage")
+	p.call("type_text", "text", strings.Repeat("x", 500), "delay_ms", "200")
+	p.sees("#summary", "The agent is typing. It stops as soon as you edit the document.")
+	p.script(`await h.until(() => document.getElementById("paper").textContent.includes("postagexx"))`)
+	p.choose("Gifts")
+	p.do(chromedp.KeyEvent("P"))
+	p.script(`await h.until(() => document.getElementById("summary").textContent.endsWith(", and was stopped by your edit."))`)
+}
+
 func TestPlaygroundShowsEveryChangedPlace(t *testing.T) {
 	p := openPlayground(t)
 	p.click("Edit two places")
@@ -366,6 +378,9 @@ func TestPlaygroundSpeaksPlainly(t *testing.T) {
 		p.script(fmt.Sprintf(`await h.until(() => document.getElementById("result").textContent.includes(%q))`, words))
 		p.sees("#outcome", "unknown-command")
 	}
+
+	p.call("edit", "dry_run", "true")
+	p.sees("#summary", "It would work. This was a dry run, so nothing was changed.")
 
 	p.call("edit", "ops", `[{"op":`)
 	p.sees("#summary, #result", "“ops” is not valid JSON. Check its quotes, commas and brackets.|")

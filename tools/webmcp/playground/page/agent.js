@@ -102,7 +102,7 @@ async function run() {
   const cancel = byId("cancel");
   running.add(call);
   cancel.hidden = false;
-  showWaiting(choice.value === "openleaf_type_text" ? "The agent is typing. Write somewhere else meanwhile, or inside its words to stop it." : "Running…");
+  showWaiting(choice.value === "openleaf_type_text" ? "The agent is typing. It stops as soon as you edit the document." : "Running…");
   const result = await stet.call(choice.value, args, { signal: call.signal });
   running.delete(call);
   if (running.size === 0 && document.activeElement === cancel) byId("run").focus();

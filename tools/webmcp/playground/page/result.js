@@ -20,6 +20,13 @@ const errors = {
   refused: "The call was refused.",
 };
 
+/** @type {Record<string, string>} Why typing ended early. */
+const stops = {
+  "author-edit": ", and was stopped by your edit",
+  cancelled: ", and was stopped because the call was cancelled",
+  refused: ", and was stopped because the editor took no more",
+};
+
 /**
  * @param {number} n
  * @param {string} one
@@ -35,7 +42,8 @@ function success(result, wrote) {
   if (result.matches?.length === 0) return "No match, so nothing is aimed at.";
   if (result.matches) return `Found ${count(result.matches.length, "match", "matches")}. The outlined one is aimed at.`;
   if (result.outline) return `The outline has ${count(result.outline.length, "block", "blocks")}.`;
-  if (result.typed !== undefined) return `Typed ${count(result.typed, "character", "characters")}${result.stopped ? ", and was stopped" : ""}.`;
+  if (result.typed !== undefined) return `Typed ${count(result.typed, "character", "characters")}${stops[result.stopped] ?? ""}.`;
+  if (result.dry_run) return "It would work. This was a dry run, so nothing was changed.";
   if (result.staged) return "It is in the agent's draft, under Proposals. The document is unchanged.";
   if (result.proposal) return "The proposal waits for you, under Proposals.";
   return wrote ? "The document was changed:" : "Done. What the agent gets is below.";
