@@ -85,7 +85,7 @@ function remoteSteps(tr, unconfirmed) {
  */
 export function changesBetween(a, b) {
   if (a.eq(b)) return [];
-  const step = insertionOrDeletion(a, b);
+  const step = insertionOrDeletion(a, b) ?? replacement(a, b);
   return [step ? asChange([step]) : changedBlocks(a, b)];
 }
 
@@ -109,6 +109,30 @@ function insertionOrDeletion(a, b) {
   if (doubt > 0 && !(inOneTextblock(a, from, toA) && inOneTextblock(b, from, toB))) return null;
   const step = new ReplaceStep(from, toA, b.slice(from, toB));
   return step.apply(a).doc?.eq(b) ? step : null;
+}
+
+/**
+ * Returns the step from a to b if that only puts other words in one stretch of a
+ * textblock, as typing over a selection does. A word that is in the stretch before and
+ * after may stand between two edits, so then there is no step.
+ * @param {Node} a
+ * @param {Node} b
+ */
+function replacement(a, b) {
+  const from = a.content.findDiffStart(b.content);
+  const end = a.content.findDiffEnd(b.content);
+  if (from === null || end === null || from >= Math.min(end.a, end.b)) return null;
+  if (!inOneTextblock(a, from, end.a) || !inOneTextblock(b, from, end.b)) return null;
+  const old = new Set(words(a.textBetween(from, end.a, " ", " ")));
+  if (words(b.textBetween(from, end.b, " ", " ")).some((word) => old.has(word))) return null;
+  const step = new ReplaceStep(from, end.a, b.slice(from, end.b));
+  return step.apply(a).doc?.eq(b) ? step : null;
+}
+
+/** @param {string} text */
+function words(text) {
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  return [...segments].filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment);
 }
 
 /**

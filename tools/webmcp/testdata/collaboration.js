@@ -155,6 +155,15 @@ export async function equalParagraphsAreToldApart() {
   await shows("1", "other", "3");
 }
 
+export async function anEmojiIsTypedOver() {
+  const { remote, sync, shows } = await setUp("same", "😀 same", "same");
+  const [first, second, third] = await handles("same");
+  remote.typeOver(1, "😀", "😁"); // they start with the same code unit
+  sync();
+  equal([await replace(first, "1"), await replace(second, "2"), await replace(third, "3")], ["ok", "ok", "ok"]);
+  await shows("1", "😁 2", "3");
+}
+
 export async function aDeletedTwinIsNotMistakenForTheOther() {
   const { remote, sync, shows } = await setUp("same", "same", "end");
   const [first] = await handles("same");
