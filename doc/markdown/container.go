@@ -167,6 +167,9 @@ func (w *writer) head(c, title child, dedent bool) {
 	} else {
 		open = trimEnd(open)
 	}
+	if b != nil && lacksTitle(open) {
+		w.fail(c.Node, errNeedsTitle)
+	}
 	for i, line := range strings.Split(open+tail, "\n") {
 		switch {
 		case b == nil:

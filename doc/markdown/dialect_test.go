@@ -13,6 +13,7 @@ import (
 	"github.com/stet-engine/stet/doc/markdown"
 	"github.com/stet-engine/stet/internal/testenv"
 	"github.com/stet-engine/stet/limit"
+	"github.com/stet-engine/stet/transform"
 )
 
 // openIn opens src in the dialect with a name, or in none for "".
@@ -70,6 +71,10 @@ func TestReadDialects(t *testing.T) {
 		{"vitepress", "<<< a\n::: tip B {c}\n{{ d }} <Badge />\n:::", `source_block, container(title("B"), p(template, " ", html_active))`},
 		{"pandoc", "::: {.a}\n::: b\n@c d@e.f `r g`\n:::\n:::\n```{r}\nh\n```", `container(container(p(source_inline, " ", link("d@e.f"), " ", template))), source_block`},
 		{"pandoc", "+--+\n|a |\n+--+\n\nTable: b\n\n|c|\n|-|\n\n: d {#e}", `source_block, definition_list(definition(p("b"))), table(table_row(table_header(p("c")))), definition_list(definition(p("d", block_suffix)))`},
+		{"pandoc", `\ref{a} \cite[b]{c}[d] \def{\e{f}\}}{g} \\h{i} \j`, `p(source_inline, " ", source_inline, "[d] ", source_inline, " \\h{i} \\j")`},
+		{"", "[see @a, p. 3; -@b] @c [@d](e) [@f] \\[@g]\n\n[@f]: h", `p("[see ", source_inline, ", p. 3; -", source_inline, "] @c ", link("@d"), " ", link("@f"), " [@g]"), link_definition`},
+		{"myst", "[@a] @b", `p("[", source_inline, "] @b")`},
+		{"mkdocs", "=== \"A\"\n    ```c\n    --8<-- \"a.c\"\n    ```\n~~~\n{!b!}\n~~~\n```\nc\n```", `container(title("A"), source_block), source_block, code_block("c")`},
 		{"github", ":tada: 10:30:00 std::map::find a:b:", `p(source_inline, " 10:30:00 std::map::find a:b:")`},
 		{"", "Hi *|FNAME|*", `p("Hi ", template)`},
 		{"obsidian", "- [/] [[a|b]] %%c%%\n^d\n\n%%\ne\n\n%%", `bullet_list(list_item(p(span("b"), " ", hidden_inline))), attachment_below, hidden_block`},
@@ -100,6 +105,19 @@ func TestSyntaxOf(t *testing.T) {
 	}
 }
 
+func TestDirectiveKeepsATitleThatItNeeds(t *testing.T) {
+	for name, want := range map[string]error{"admonition": doc.ErrUnsavable, "tab-item": doc.ErrUnsavable, "dropdown": nil} {
+		source := openIn(t, "myst", ":::{"+name+"} Tides\nBody.\n:::\n")
+		tr := transform.New(source.Doc())
+		if err := tr.Delete(1, 1+source.Doc().Content().First().Content().First().Size()); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := saveBytes(source, tr.Doc()); !errors.Is(err, want) {
+			t.Errorf("deleting the title of %s: got %v, want %v", name, err, want)
+		}
+	}
+}
+
 // sitePages returns the pages of real sites, each in its dialect.
 func sitePages(t testing.TB) (samples []sample) {
 	for _, path := range testenv.Files(t, "corpus/sites/*/*/*.md*") {
@@ -127,7 +145,7 @@ var (
 	dialectLines = strings.Split("!!! a,!!! a \"b c\",=== \"d\",/// a | b,///,:::a[b],::: {.a},:::,::::,```{note} a,:::{a},```{code} c,```,:a: b,"+
 		": a,(a)=,% a,{: .a },{.a},^a,<Ab>,</Ab>,<Ab />,<p markdown>,<div markdown>,</div>,</p>,{{< a >}},{{< /a >}},{% if %},{% endif %},"+
 		"{% highlight c %},{% endhighlight %},--8<--,import a from 'a',{/* a */},%%,$$,<a id=a></a>,# a,- a,1. a,> a,a b,c d,e f,,,,,,", ",")
-	dialectScraps = strings.Split("==,^^,[[a|,]],{a}`,`,{term}`a`,[a](b){: .c },[a]{.b},]({% a b %}),<kbd>,</kbd>,@a,%%,{a},京,word, ", ",")
+	dialectScraps = strings.Split("==,^^,[[a|,]],{a}`,`,{term}`a`,[a](b){: .c },[a]{.b},]({% a b %}),<kbd>,</kbd>,@a,[@a],\\a{,%%,{a},京,word, ", ",")
 )
 
 // dialectSoups returns, for each dialect, n files of random syntax.

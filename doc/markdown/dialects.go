@@ -15,8 +15,8 @@ var dialects = []*Dialect{
 		spelling: mkdocsSpelling,
 		slugs:    mkdocsSlugs,
 		extensions: withCommon(
-			admonitions, slashBlocks, snippets, apiReferences, templateTags, markdownInHTML, wholeElements, fourSpaceLists,
-			definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
+			admonitions, slashBlocks, snippets, fencedSnippets, apiReferences, templateTags, markdownInHTML, wholeElements,
+			fourSpaceLists, definitionLists, abbreviations, tablesOfContents, attributeSuffixes, spanAttributes,
 			highlights, insertions, icons, emoji, bracketMath,
 		),
 	},
@@ -51,7 +51,7 @@ var dialects = []*Dialect{
 		slugs:    mystSlugs,
 		extensions: withCommon(
 			activeDirectives, directives, colonFences, labels, lineComments, templateTags, definitionLists, fieldLists,
-			roles, leadingAttributes, attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
+			roles, bracketedCitations, leadingAttributes, attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
 		),
 	},
 	{
@@ -71,7 +71,7 @@ var dialects = []*Dialect{
 		slugs:    pandocSlugs,
 		extensions: withCommon(
 			codeCells, shortcodes, colonFences, gridTables, tableCaptions, definitionLists, citations,
-			attributeSuffixes, spanAttributes, bracketedSpans, bracketMath,
+			attributeSuffixes, spanAttributes, bracketedSpans, bracketMath, texCommands,
 		),
 	},
 	{
@@ -89,7 +89,7 @@ var unknownDialect = &Dialect{
 	extensions: withCommon(
 		admonitions, slashBlocks, activeDirectives, directives, colonFences, labels, roles,
 		snippets, esm, shortcodes, liquidTags, mergeTags, markdownInHTML, abbreviations,
-		attributeLines, attributeSuffixes, spanAttributes, wikilinks, blockIDs,
+		attributeLines, attributeSuffixes, spanAttributes, wikilinks, blockIDs, bracketedCitations,
 	),
 }
 

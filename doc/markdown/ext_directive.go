@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -38,8 +39,18 @@ var (
 		card dropdown exercise grid-item-card list-table margin rubric sidebar tab tab-item table toggle topic prf:\w+`)
 	untitledNames = namePattern(`container deprecated div epigraph figure figure-md glossary grid grid-item image
 		tab-set versionadded versionchanged`)
-	codeNames = namePattern(`code code-block sourcecode csv-table doctest graphviz mermaid parsed-literal testcode`)
+	// Without its title, one of these is an error, and its body is not shown.
+	titleNeeders = namePattern(`admonition rubric tab tab-item topic`)
+	codeNames    = namePattern(`code code-block sourcecode csv-table doctest graphviz mermaid parsed-literal testcode`)
 )
+
+var errNeedsTitle = errors.New("this directive shows nothing without a title; reword the title, or delete the body with it")
+
+// lacksTitle reports whether head opens a directive that needs a title, and has none.
+func lacksTitle(head string) bool {
+	groups := directiveLine.FindStringSubmatch(firstLine(head))
+	return groups != nil && groups[2] == "" && titleNeeders.MatchString(groups[1])
+}
 
 func readActiveDirective(l *lineStart) *opening {
 	groups := directiveLine.FindStringSubmatch(l.line)

@@ -43,6 +43,23 @@ func readSnippetList(l *lineStart) *opening {
 	}}
 }
 
+// fencedSnippets are code blocks that hold nothing but includes. A reader sees the other
+// file's code, and none of the block's own text.
+var fencedSnippets = &extension{
+	name:   "fenced snippet",
+	active: true,
+	blocks: []blockRule{{starts: "`~", read: func(l *lineStart) *opening {
+		if l.unclosed || !snippetFence.MatchString(l.rest) {
+			return nil
+		}
+		return &opening{leaf: sourceBlock, closes: closedByFence(fenceOf(l.line))}
+	}}},
+}
+
+var snippetFence = regexp.MustCompile("^(?:`{3,}[^`\n]*|~{3,}.*)\n" +
+	`(?:[ \t>]*(?:-+8<-+ .*|\{!.*!\} *|\{\* .* \*\} *)\n)+` +
+	"[ \t>]*(?:```|~~~)")
+
 // apiReferences are mkdocstrings' "::: package.module", with their options indented below.
 var apiReferences = &extension{
 	name:   "API reference",

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
+	"github.com/stet-engine/stet/transform/command"
 )
 
 // TestWordsInRawHTML changes the first word of each text in the raw HTML of real files.
@@ -35,5 +37,20 @@ func TestWordsInRawHTML(t *testing.T) {
 	}
 	if edits < 100 {
 		t.Errorf("only %d words were in raw HTML", edits)
+	}
+}
+
+func TestListInRawHTML(t *testing.T) {
+	source := open(t, "<div>\n<p>One</p>\n</div>\n")
+	tr := transform.New(source.Doc())
+	list := transform.Markup{Type: source.Doc().Schema().NodeFor(doc.BulletList)}
+	const inText = 4
+	if err := command.WrapInList(tr, mapping.Range{From: inText, To: inText}, list); err != nil {
+		t.Fatal(err)
+	}
+	data, _, err := saveBytes(source, tr.Doc())
+	got := strings.Join(strings.Fields(string(data)), "")
+	if want := "<div><ul><li><p>One</p></li></ul></div>"; err != nil || got != want {
+		t.Errorf("got %q, %v; want %q", data, err, want)
 	}
 }

@@ -98,7 +98,11 @@ func (r *rawBlock) toPage(n *doc.Node) (*doc.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		kids = append(kids, kid.WithMarks(marks))
+		if kid.Type() == schemas.Page().Top() { // raw HTML in raw HTML, as a new list's item holds
+			kids = append(kids, kid.Content().Nodes()...)
+		} else {
+			kids = append(kids, kid.WithMarks(marks))
+		}
 	}
 	isOwnTag := is(n, templateTag) && (r.source == nil || r.liveTags[n.Source()])
 	if n.IsText() || isOwnTag {

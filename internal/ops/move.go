@@ -15,6 +15,9 @@ func (w *writer) move(s span) error {
 	if err != nil {
 		return err
 	}
+	if s, at, err = w.amongTasks(s, at); err != nil {
+		return err
+	}
 	from, pos := s.extent(), at.from.Pos()
 	switch {
 	case from.From < pos && pos < from.To:
@@ -52,6 +55,39 @@ func (w *writer) movable(s span) (_ span, err error) {
 		err = ErrLocked
 	}
 	return s, err
+}
+
+// amongTasks widens a move of all that a Confluence task shows, to the start or end of
+// another. The task then goes beside that one, with its id and status.
+func (w *writer) amongTasks(s, at span) (span, span, error) {
+	if s.inline() || !inTaskBody(s) || !alone(s) || !inTaskBody(at) {
+		return s, at, nil
+	}
+	depth := at.from.Depth()
+	edge := at.from.Start(depth)
+	if w.op.Position == After {
+		edge = at.from.End(depth)
+	}
+	if at.from.Pos() != edge {
+		return s, at, nil
+	}
+	task, err := resolve(w.tx.Doc(), ancestor(s.from, s.from.Depth()-1))
+	if err != nil {
+		return s, at, err
+	}
+	other, err := resolve(w.tx.Doc(), ancestor(at.from, depth-1))
+	if err != nil {
+		return s, at, err
+	}
+	at, err = w.edge(other, "")
+	return task, at, err
+}
+
+// inTaskBody reports whether the parent of s is the body of a Confluence task.
+func inTaskBody(s span) bool {
+	depth := s.from.Depth()
+	tag := func(depth int) string { return s.from.Node(depth).Attrs().String("tag") }
+	return depth >= 2 && tag(depth) == "ac:task-body" && tag(depth-1) == "ac:task"
 }
 
 // arrive inserts the content of s at a destination, and returns it as it was fitted there.
