@@ -50,3 +50,10 @@ func TestQuotedSourceMatchesWholeGraphemes(t *testing.T) {
 		wantError(t, edit(e, replace(text, "X")), editor.ErrNoMatch)
 	}
 }
+
+func TestTextSplitsNoConjunct(t *testing.T) {
+	e := newEditor(t, "<p>क्षमा</p>", editor.Options{})
+	wantError(t, edit(e, replace("षमा", "x")), editor.ErrNoMatch)
+	must(t, edit(e, replace("मा", "x")))
+	wantHTML(t, e, "<p>क्षx</p>")
+}
