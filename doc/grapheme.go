@@ -27,10 +27,23 @@ func (g *graphemes) splits(offset int) bool {
 		g.starts = make([]bool, len(g.text))
 		for rest, state := g.text, -1; rest != ""; {
 			g.starts[len(g.text)-len(rest)] = true
-			_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
+			var cluster string
+			cluster, state = firstCluster(rest, state)
+			rest = rest[len(cluster):]
 		}
 	}
-	return !g.starts[offset] || inConjunct(g.text[:offset], g.text[offset:])
+	return !g.starts[offset]
+}
+
+// firstCluster returns the grapheme cluster that text, which is not empty, starts with. state is -1 at first,
+// and then what the last call returned.
+func firstCluster(text string, state int) (cluster string, newState int) {
+	size := 0
+	for size == 0 || inConjunct(text[:size], text[size:]) {
+		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(text[size:], state)
+		size += len(cluster)
+	}
+	return text[:size], state
 }
 
 // inConjunct reports whether a virama at the end of before joins the consonant that after
@@ -40,5 +53,5 @@ func inConjunct(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "\u200D"))
 	next, _ := utf8.DecodeRuneInString(after)
 	sameScript := last>>7 == next>>7 // each has a block of 128
-	return strings.ContainsRune(viramas, last) && sameScript && unicode.IsLetter(next)
+	return last >= 0x900 && sameScript && strings.ContainsRune(viramas, last) && unicode.IsLetter(next)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/rivo/uniseg"
 )
 
 // Placeholder stands, in searched text, for an inline node that is not text and
@@ -304,7 +302,7 @@ func (s *searcher) withLoose(text string, literal []Hit) []Hit {
 	folded, state := s.buf[:0], -1
 	for at := 0; at < len(text); {
 		var cluster string
-		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(text[at:], state)
+		cluster, state = firstCluster(text[at:], state)
 		if s.squeezes && strings.TrimSpace(cluster) == "" {
 			if !bytes.HasSuffix(folded, []byte(" ")) {
 				folded, starts, ends = append(folded, ' '), append(starts, at+1), append(ends, at+len(cluster)+1)

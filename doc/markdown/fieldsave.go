@@ -74,6 +74,10 @@ func (s *speller) altLike(was *link, alt, source string) string {
 	if old == was.text || strings.ContainsAny(alt, "<{") {
 		return source
 	}
+	changes := diff.TextPhrases(was.alt, alt)
+	if len(changes) == 1 && changes[0].A1-changes[0].A0 == len(was.alt) { // no word stays
+		return source
+	}
 	merged, _ := diff.Overlay([]byte(old), []byte(source), []byte(was.text))
 	tokens := s.reader.read("!["+string(merged)+"](a)", inCell)
 	if len(tokens) == 1 && tokens[0].kind == atom && tokens[0].node.Attrs().String("alt") == alt {
