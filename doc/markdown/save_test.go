@@ -277,7 +277,7 @@ func TestSaveMarks(t *testing.T) {
 		{"label kept", "[a] [b][] [c][a]\n\n[a]: /a\n[b]: /b", both(replace("a", "x"), replace("b", "y"), replace("c", "z")), "[x][a] [y][b] [z][a]\n\n[a]: /a\n[b]: /b"},
 		{"address", "[a]( </b> )", mark("a", "link", "/c"), "[a]( </c> )"},
 		{"address of a reference", "[a]\n\n[a]: /b", mark("a", "link", "/c d)"), "[a](</c d)>)\n\n[a]: /b"},
-		{"alt", "![*a*](b.png  'c')", set("image", "", "alt", "d ] e"), "![*d \\] e*](b.png  'c')"},
+		{"alt", "![*a*](b.png  'c')", set("image", "", "alt", "d ] e"), "![d \\] e](b.png  'c')"},
 		{"title", "![*a*](b.png  'c')", set("image", "", "title", "it's"), "![*a*](b.png  'it\\'s')"},
 		{"link after a bang", "a!b", mark("b", "link", "/c"), "!!a\\![b](/c)"},
 		{"bracket in a link", "[a](/b)", replace("a", "x]"), "[x\\]](/b)"},
