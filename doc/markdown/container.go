@@ -200,7 +200,7 @@ func (w *writer) title(c child, tail string) string {
 	case strings.HasPrefix(tail, `"`):
 		s.forbid = `"`
 	case strings.HasPrefix(tail, "]"):
-		s.forbid = "[]"
+		s.forbid = `[]\` // a backslash at the end would escape the bracket
 	}
 	s.forbid += "{`" // attributes and fences are found on this line before its escapes are read
 	var sources []*block

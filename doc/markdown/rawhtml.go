@@ -216,14 +216,7 @@ func (w *writer) inertAdditions(old, src string) string {
 			added[i] = true
 		}
 	}
-	hazardous := map[int]bool{}
-	for _, h := range w.spelling().htmlHazards {
-		for _, m := range h.find(atBlockStart, src) {
-			for _, offset := range m.targets {
-				hazardous[offset] = true
-			}
-		}
-	}
+	hazardous := hazardousSigns(w.spelling().htmlHazards, src, added)
 	var out strings.Builder
 	z, at := html.NewTokenizer(strings.NewReader(src)), 0
 	for tt := z.Next(); tt != html.ErrorToken; tt = z.Next() {
@@ -239,6 +232,26 @@ func (w *writer) inertAdditions(old, src string) string {
 		}
 	}
 	return out.String() + src[at:]
+}
+
+// hazardousSigns returns the offsets of the added signs in src that hazards need escaped.
+// An escape can make a new match, as when the next two quotes come to pair.
+func hazardousSigns(hazards []hazard, src string, added []bool) map[int]bool {
+	signs, masked := map[int]bool{}, []byte(src)
+	for known := -1; known < len(signs); {
+		known = len(signs)
+		text := string(masked)
+		for _, h := range hazards {
+			for _, m := range h.find(atBlockStart, text) {
+				for _, offset := range m.targets {
+					if added[offset] {
+						signs[offset], masked[offset] = true, escapeMask
+					}
+				}
+			}
+		}
+	}
+	return signs
 }
 
 // renderRaw returns a block of raw HTML, written afresh.

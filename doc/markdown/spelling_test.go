@@ -34,6 +34,8 @@ func TestSpellings(t *testing.T) {
 		{"front matter that is run", "", "x", replace("x", "---js"), `\---js`},
 		{"a space where code is split", "mkdocs", "`a b c`", mark("b", "strong"), "`a` **`b`** `c`"},
 		{"tags left around a space", "github", "a<i> b</i>c", replace("b", ""), "a c"},
+		{"the end of a title", "mdx", ":::a[x]\nb\n:::", replace("x", `c\`), ":::a[c&#92;]\nb\n:::"},
+		{"quotes in raw HTML", "pandoc", "<p>x</p>", replace("x", `a "b "c "d`), `<p>a &#34;b &#34;c "d</p>`},
 		{"a tag", "obsidian", "a x", replace("x", "#b #1"), `a \#b #1`},
 
 		{"code on GitHub", "github", "`x`", replace("x", "${{ b }}"), "`${{ b }}`"},

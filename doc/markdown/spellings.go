@@ -248,9 +248,15 @@ var vitepressSpelling = spelling{
 }
 
 // pandocSpelling is for Pandoc's Markdown, which Quarto and R Markdown use too.
+// Pandoc's smart quotes drop the space before a closing one.
+var (
+	spacedDoubleQuote = parsed(`"`, `"[^"]*[^"\s]"|(")[^"]*\s"`)
+	spacedSingleQuote = parsed("'", `\W(')[^']*\s'`)
+)
+
 var pandocSpelling = spelling{
 	htmlHazards: []hazard{
-		smartPunctuation,
+		smartPunctuation, spacedDoubleQuote, spacedSingleQuote,
 		parsed("-+#|:=(.)", `(?m)(?:^|>)[ \t]*(?:([-+#|:=(])|\w+([.)])[\s<])`), // the markers of blocks
 	},
 	trimsCode:          true,
@@ -263,9 +269,7 @@ var pandocSpelling = spelling{
 		parsed(`\{[`, `[\\{\[]`), // TeX, attributes, and links to headings by their text
 		parsed("~", `~[^\s~]+~|~~`),
 		parsed("^", `\^[^\s^]*\^`),
-		// Smart quotes drop the space before a closing one.
-		parsed(`"`, `"[^"]*[^"\s]"|(")[^"]*\s"`),
-		parsed("'", `\W(')[^']*\s'`),
+		spacedDoubleQuote, spacedSingleQuote,
 		parsed("%", `\x00\n%`), // a title block
 		parsed("|", `(?m)^\|`), // a line block
 		parsed("#", `(?m)#$`),

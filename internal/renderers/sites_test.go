@@ -2,7 +2,6 @@ package renderers
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,14 +11,9 @@ import (
 	"github.com/stet-engine/stet/internal/testenv"
 )
 
-var sites = flag.Bool("sites", false, "run TestSites")
-
 // TestSites edits real sites through "stet serve", with no set-up, and has each
 // site's renderer judge the result.
 func TestSites(t *testing.T) {
-	if !*sites {
-		t.Skip("it takes minutes; give -sites")
-	}
 	dump, stet := filepath.Join(t.TempDir(), "edits.jsonl"), filepath.Join(t.TempDir(), "stet")
 	check := python(t, "render_check.py", testenv.Data(t, "corpus", "sites"), "--dump", dump)
 	output(t, exec.CommandContext(t.Context(), "go", "build", "-o", stet, "../../cmd/stet"))
