@@ -93,7 +93,7 @@ var (
 var rawPlaces = []place{
 	{name: "summary", source: "<details>\n<summary>" + blank + "</summary>\n\nBody.\n\n</details>\n"},
 	{name: "centred header", source: "<p align=\"center\">\n  " + blank + "\n</p>\n"},
-	{name: "alt in HTML", source: "<p align=\"center\">\n  <img src=\"/a.png\" alt=\"" + blank + "\">\n</p>\n", refusable: true},
+	{name: "alt in HTML", source: "<p align=\"center\">\n  <img src=\"/a.png\" alt=\"" + blank + "\" />\n</p>\n", refusable: true},
 }
 
 // scraps are pieces of every dialect's syntax.
