@@ -142,6 +142,7 @@ func FuzzMarkdown(f *testing.F) {
 		f.Add(d.text, []byte{})
 		f.Add(d.text, seedScript(i)[:20])
 	}
+	f.Add("<div>\x80a\n  b\n", []byte{})
 	f.Fuzz(func(t *testing.T, src string, script []byte) { fuzzMarkdown(t, src, script) })
 }
 

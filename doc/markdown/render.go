@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -114,7 +115,7 @@ func adaptBlock(n *doc.Node, depth int) []*doc.Node {
 	attrs, content := n.Attrs(), n.Content()
 	switch role := n.Role(); {
 	case n.Schema() == schemas.Markdown() && n.Type().IsLeaf():
-		return one(n)
+		return one(asDecoded(n))
 	case n.Schema() == schemas.Markdown() && (is(n, container) || is(n, activeContainer) || is(n, definitionList) || is(n, rawHTML)):
 		return one(n)
 	case n.Schema() == schemas.Markdown() && is(n, footnote):
@@ -144,6 +145,19 @@ func adaptBlock(n *doc.Node, depth int) []*doc.Node {
 		return one(newNode(doc.Paragraph, adaptInline(doc.NewFragment(n))))
 	}
 	return adaptBlocks(content, depth)
+}
+
+// asDecoded returns a leaf as it is read from UTF-8. A block of HTML that was a leaf only
+// for its invalid bytes has text, once those are written as U+FFFD.
+func asDecoded(leaf *doc.Node) *doc.Node {
+	if !is(leaf, htmlBlock) || !strings.ContainsRune(leaf.Source(), utf8.RuneError) {
+		return leaf
+	}
+	d, err := Parse(strings.ToValidUTF8(leaf.Source(), string(utf8.RuneError)), unlimited)
+	if err != nil || d.Content().Len() != 1 || !is(d.Content().First(), rawHTML) {
+		return leaf
+	}
+	return d.Content().First()
 }
 
 func codeText(f doc.Fragment) string {
