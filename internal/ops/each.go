@@ -74,6 +74,9 @@ func (w *writer) atOne(r mapping.Range) error {
 	if w.op.Target.All && changesText && inAddress(before, r) {
 		return errAddress
 	}
+	if w.op.Target.All && changesText && inTemplatedPath(before, r) {
+		return errPath
+	}
 	if err := w.at(r); err != nil {
 		return err
 	}

@@ -93,6 +93,23 @@ func inAddress(d *doc.Node, r mapping.Range) bool {
 	return ok && weburl.IsShownAs(link.Attrs().String("href"), n.Text())
 }
 
+var errPath = Errorf(ErrPreserved, "the text is part of an address that starts with a template tag")
+
+// inTemplatedPath reports whether r is in the path of a bare address such as
+// "{{ site.url }}/acme/guide".
+func inTemplatedPath(d *doc.Node, r mapping.Range) bool {
+	p, err := d.Resolve(r.From)
+	if err != nil || p.TextOffset() == 0 {
+		return false
+	}
+	tag := p.Parent().Content().At(p.Index(p.Depth()) - 1)
+	if tag == nil || tag.Type().Keep() != doc.Pinned || !strings.Contains(strings.ToLower(tag.Source()), "url") {
+		return false
+	}
+	path := p.NodeBefore().Text()
+	return strings.HasPrefix(path, "/") && !strings.Contains(path, " ")
+}
+
 // AuthorMayEdit refuses a step that edits inside locked content. The author may
 // still format such content, or remove it whole.
 func AuthorMayEdit(d *doc.Node, _ transform.Step, e *trace.Effect) error {
