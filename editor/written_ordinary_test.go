@@ -66,6 +66,8 @@ func TestRefusedMarkdownGetsAdviceThatWorks(t *testing.T) {
 		{"pandoc", `$´$<script>´`, "escape", `\$´$<script>´`},
 		{"pandoc", `A <img¶¶onerror=f()>`, "&lt;", `A &lt;img¶¶onerror=f()>`},
 		{"vitepress", `A¶¶    {{ a }}`, "fences", `A¶¶´´´¶{{ a }}¶´´´`},
+		{"vitepress", `Press <kbd>a *b</kbd> c* now.`, "emphasis", `Press <kbd>a *b*</kbd> *c* now.`},
+		{"mdx", `See [a <kbd>b](/x) c</kbd>.`, "link", `See [a <kbd>b</kbd>](/x) c.`},
 		{"vitepress", `GET /users/{id}`, `\{`, `GET /users/\{id}`},
 	} {
 		e := openMarkdown(t, c.dialect, "Start.\n")

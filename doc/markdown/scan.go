@@ -213,11 +213,8 @@ func (sc *scanner) textblock(b *block, at place) {
 	}
 	sc.findHazards(false, context, masked, source)
 	sc.noteFences(masked)
-	isVue := sc.dialect.has(vueTemplates)
-	if sc.mdx || isVue {
-		sc.nesting(sc.found[first:])
-	}
-	if isVue {
+	sc.nesting(sc.found[first:])
+	if sc.dialect.has(vueTemplates) {
 		for _, list := range strayBraces.FindAllString(masked, -1) {
 			sc.add(format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
 		}
@@ -237,8 +234,15 @@ func (sc *scanner) inline(source string, tokens []token) {
 		return string(text)
 	}
 	var hidden []token
+	var markStarts []int // for each open mark, where the markup in it starts in sc.found
 	codeStart := -1
 	for _, t := range tokens {
+		if last := len(markStarts) - 1; t.kind == closer && last >= 0 {
+			sc.nesting(sc.found[markStarts[last]:])
+			markStarts = markStarts[:last]
+		} else if t.kind == opener {
+			markStarts = append(markStarts, len(sc.found))
+		}
 		before, own := source[:t.start], source[t.start:t.end]
 		isCodeEdge := t.kind >= opener && t.mark.Type().Role() == doc.Code
 		if codeStart < 0 && !isCodeEdge {

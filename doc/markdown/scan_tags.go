@@ -86,9 +86,13 @@ func (sc *scanner) restOfTag(text string) {
 	}
 }
 
-// nesting adds a hazard for each HTML tag in list, the markup of one textblock, that does not
-// pair up there. A browser mends that, but MDX and Vue stop.
+// nesting adds a hazard for each HTML tag in list, the markup of one textblock or mark, that
+// does not pair up there, as in "<kbd>*a</kbd>*". A browser mends that, but MDX and Vue stop.
 func (sc *scanner) nesting(list []format.Markup) {
+	if !sc.mdx && !sc.dialect.has(vueTemplates) {
+		return
+	}
+	sc.reader.budget.spend(len(list), 1)
 	var open, unpaired []string
 	for _, m := range list {
 		switch {
@@ -102,7 +106,7 @@ func (sc *scanner) nesting(list []format.Markup) {
 		}
 	}
 	for _, tag := range append(unpaired, open...) {
-		sc.add(format.Hazard, "would stop the site's build: close a tag in its paragraph, or give each tag a line of its own", tag)
+		sc.add(format.Hazard, "would stop the site's build: close a tag in the paragraph, link or emphasis where it starts, or give each tag a line of its own", tag)
 	}
 }
 
