@@ -63,6 +63,7 @@ func TestRefusedMarkdownGetsAdviceThatWorks(t *testing.T) {
 		{"mdx", `´´´¶    ´´´¶{a}¶´´´`, "longer", `´´´´¶    ´´´¶{a}¶´´´´`},
 		{"jekyll", `´´´html title="a"¶<script>f()</script>¶´´´`, "only a language", `´´´html¶<script>f()</script>¶´´´`},
 		{"jekyll", `Use ´ <script> ´.`, "starts with a space", `Use ´<script>´.`},
+		{"jekyll", `a¶{: ¶¶#b onclick="f()"}`, `\{`, `a¶\{: ¶¶b onclick="f()"}`},
 		{"pandoc", `$´$<script>´`, "escape", `\$´$<script>´`},
 		{"pandoc", `A <img¶¶onerror=f()>`, "&lt;", `A &lt;img¶¶onerror=f()>`},
 		{"vitepress", `A¶¶    {{ a }}`, "fences", `A¶¶´´´¶{{ a }}¶´´´`},

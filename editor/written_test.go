@@ -115,6 +115,13 @@ func TestWrittenMarkdownJoinsNoTagWithItsNeighbour(t *testing.T) {
 	}
 }
 
+func TestWrittenBackticksOpenNoCodeOfTheOwner(t *testing.T) {
+	e := openMarkdown(t, "", "Type this then `<img src=x onerror=f()>` here.\n")
+	_, err := e.Edit(editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "this"}, Content: sanitize.HTML("``")})
+	must(t, err)
+	wantBytes(t, e, "Type \\`\\` then `<img src=x onerror=f()>` here.\n")
+}
+
 func TestWrittenMarkdownIsSanitizedWhereThatLosesNoSyntax(t *testing.T) {
 	e := openMarkdown(t, "github", "a\n")
 	result, err := e.Edit(add("a", editor.ScopeBlock, "b<script>f()</script>"))

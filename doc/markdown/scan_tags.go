@@ -156,6 +156,8 @@ var (
 		filename tab code-[a-z-]+ data-toc-label`), "|") + `)$`)
 	// handlerInBraces matches a list that sets a handler or a style, wherever its quotes are taken to end.
 	handlerInBraces = regexp.MustCompile(`(?i)\{(?:[^{}]|\\[{}]|"[^"]*"|'[^']*')*?\b(?:on[a-z]{3,}|style)=[^\s{]\S*`)
+	// openList matches a kramdown list with no end in its block. kramdown looks for one past blank lines.
+	openList = regexp.MustCompile(`(?:^|[^\\])(\{:(?:\\\}|[^}])*)$`)
 	// strayBraces matches, in masked prose, those that VitePress takes for attributes whatever they hold.
 	strayBraces = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)
 )
@@ -172,6 +174,9 @@ func (sc *scanner) attributeLists(text string) {
 	}
 	for _, list := range handlerInBraces.FindAllString(text, -1) {
 		sc.add(format.Active, "attribute list", list)
+	}
+	if open := openList.FindStringSubmatch(text); open != nil && sc.mayBe("jekyll") {
+		sc.add(format.Hazard, `Jekyll would take for the start of an attribute list: close it, or write \{`, firstLine(open[1]))
 	}
 }
 

@@ -58,6 +58,9 @@ var (
 	// To some, math also ends at a dollar that is escaped, or in code.
 	dollarBeforeMask = parsed("$", `\$[^$]*[\x01\x02]`)
 
+	// Python-Markdown pairs part of a run of backticks with those of later code, which is then prose.
+	backtickBeforeMarkup = parsed("`", "(?s)`.*\x02")
+
 	tildeRun       = parsed("~", `~~+`)
 	emojiName      = parsed(":", `(:)(?:[\w+-]*[A-Za-z][\w+-]*|[+-]1|100):`)
 	underlineSigns = parsed("=-", `(?m)^([=-])[=\- ]*$`)
@@ -102,7 +105,7 @@ var unknownSpelling = spelling{
 	templates:          mayBeTemplated,
 	jinja:              true,
 	topLevelFences:     true,
-	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd}, looseLinks[:2]), bans: []ban{tagsInTags}},
+	rule:               escapeRule{hazards: slices.Concat([]hazard{tagStart, tagEnd, backtickBeforeMarkup}, looseLinks[:2]), bans: []ban{tagsInTags}},
 }
 
 // mkdocsSpelling is for Python-Markdown with the PyMdown extensions.
