@@ -1,29 +1,66 @@
-// Speed times stet beside its parsers and ProseMirror, on the same documents, and
-// prints the ratios as a Markdown table. Run it from the root of the repository:
+// Speed times stet beside its peers, and prints two Markdown tables. One has the stet command
+// beside the tools that people use on files. The other has the library beside its parsers and
+// ProseMirror. Run it from the root of the repository:
 //
-//	go run ./bench/speed [-sizes 10,100,1000,10000] [-peer=false] [FILE.html…]
+//	go run ./bench/speed -pages FOLDER,… [FILE.html…]
+//	go run ./bench/speed -rows edit
+//	go run ./bench/speed -rows library [-sizes 10,100,1000,10000] [-peer=false] [FILE.html…]
 //
-// ProseMirror needs Node, npm and Chromium.
+// The first table needs Linux, Node and npm. ProseMirror needs Chromium too.
 package main
 
 import (
 	"flag"
 	"fmt"
 	"log"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 )
 
+// peerDir has the peers' scripts and packages.
+const peerDir = "bench/speed"
+
 func main() {
 	log.SetFlags(0)
-	sizes := flag.String("sizes", "10,100,1000,10000", "sizes of the generated articles, in `KB`")
+	rows := flag.String("rows", "edit,find,rename,revert,dense,library", "the `rows` to measure; library is the second table")
+	pages := flag.String("pages", "", "`folders` of real pages, which the rows find and rename copy")
+	stet := flag.String("stet", "", "the `binary` to time, in place of one built from this source")
+	sizes := flag.String("sizes", "10,100,1000,10000", "sizes of the second table's generated articles, in `KB`")
 	withPeer := flag.Bool("peer", true, "also time ProseMirror")
 	flag.Parse()
 
+	commandRows := slices.DeleteFunc(list(*rows), func(row string) bool { return row == "library" })
+	if len(commandRows) > 0 {
+		timeCommand(commandRows, *stet, list(*pages))
+	}
+	if slices.Contains(list(*rows), "library") {
+		timeLibrary(list(*sizes), flag.Args(), *withPeer)
+	}
+}
+
+func list(commas string) []string {
+	return strings.FieldsFunc(commas, func(r rune) bool { return r == ',' })
+}
+
+// timeCommand prints the first table. After a failure, its files stay to be looked at.
+func timeCommand(rows []string, stet string, pages []string) {
+	b := newBench(stet, pages)
+	known := map[string]func(){"edit": b.edit, "find": b.find, "rename": b.rename, "revert": b.revert, "dense": b.dense}
+	for _, row := range rows {
+		expect(known[row] != nil, "-rows: there is no row %q", row)
+		log.Print("timing ", row)
+		known[row]()
+	}
+	fmt.Println(b)
+	check(os.RemoveAll(b.dir))
+}
+
+func timeLibrary(sizes, files []string, withPeer bool) {
 	var pm *peer
-	if *withPeer {
-		pm = new(newPeer("bench/speed"))
+	if withPeer {
+		pm = new(newPeer(peerDir))
 	}
 	t := new(table)
 	run := func(d document) {
@@ -31,7 +68,7 @@ func main() {
 		t.columns = append(t.columns, d.name)
 		measure(t, d, pm)
 	}
-	for size := range strings.FieldsFuncSeq(*sizes, func(r rune) bool { return r == ',' }) {
+	for _, size := range sizes {
 		kb := must(strconv.Atoi(size))
 		name := size + " KB"
 		if kb%1000 == 0 {
@@ -39,18 +76,10 @@ func main() {
 		}
 		run(newDocument(name, article(kb*1000)))
 	}
-	for _, path := range flag.Args() {
+	for _, path := range files {
 		run(readDocument(path))
 	}
 	fmt.Println(t)
-
-	fmt.Println("| Replace all | 5,000 blocks | 50,000 blocks | Ratio |\n| --- | --- | --- | --- |")
-	const paragraph = "<p>Note %d says that Acme is here.</p>\n"
-	for _, c := range [][3]string{{"In memory", "", paragraph}, {"HTML file", "a.html", paragraph}, {"Markdown file", "a.md", "Note %d says that Acme is here.\n\n"}} {
-		times := once(replaceAll(5000, c[1], c[2]), replaceAll(50000, c[1], c[2]))
-		small, large := times[0], times[1]
-		fmt.Printf("| %s | %s | %s | %.1f× |\n", c[0], duration(small), duration(large), large/small)
-	}
 }
 
 func check(err error) {

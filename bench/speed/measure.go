@@ -127,7 +127,6 @@ func measure(t *table, in document, pm *peer) {
 	})
 	e = editor.New(basic, editor.Options{})
 	t.times("Search with no hit", "strings.Index", timing(func() { must(e.Search(query, editor.Page{})) }), floor)
-	t.times("The first search of a document", "strings.Index", firstSearch(in.html, query), floor)
 	t.alone("First 25 blocks of the outline", timing(func() { must(e.Outline(editor.OutlineQuery{}, editor.Page{Max: 25})) }))
 	t.faster("JSON out", "Node", timing(func() { must(basic.MarshalJSON()) }), theirs.JSONOut)
 	t.faster("JSON in", "Node", timing(func() { must(schemas.Basic().ParseDoc(docJSON, roomy())) }), theirs.JSONIn)
@@ -170,46 +169,4 @@ func heap() int64 {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
-}
-
-// once returns the best time of the work that each of prepares returns. They take turns.
-func once(prepares ...func() (work func())) []float64 {
-	best := slices.Repeat([]float64{math.Inf(1)}, len(prepares))
-	for range rounds {
-		for i, prepare := range prepares {
-			work := prepare()
-			runtime.GC()
-			start := time.Now()
-			work()
-			best[i] = min(best[i], time.Since(start).Seconds())
-		}
-	}
-	return best
-}
-
-func firstSearch(src string, q doc.Query) float64 {
-	return once(func() func() {
-		e := editor.New(load(schemas.Basic(), src), editor.Options{})
-		return func() { must(e.Search(q, editor.Page{})) }
-	})[0]
-}
-
-// replaceAll prepares to rename a word that each of n blocks has. With
-// a name, the document is that file's, and the write is verified and spliced in.
-func replaceAll(n int, file, block string) func() func() {
-	var src strings.Builder
-	for i := range n {
-		fmt.Fprintf(&src, block, i)
-	}
-	return func() func() {
-		var e *editor.Editor
-		if file == "" {
-			e = editor.New(load(schemas.OpenLeaf(), src.String()), editor.Options{})
-		} else {
-			e = must(editor.OpenBytes(file, []byte(src.String()), editor.Options{}))
-		}
-		return func() {
-			must(e.Edit(editor.Op{Kind: editor.Replace, Target: editor.Target{Text: "Acme", All: true}, Content: sanitize.Text("Acme Cloud")}))
-		}
-	}
 }

@@ -23,13 +23,13 @@ type peerTimes struct {
 	Load, Write           float64 // in Chromium
 }
 
-// A peer runs ProseMirror from the scripts and packages in dir.
+// A peer runs ProseMirror from the scripts and packages in dir, which newPeer installs.
 type peer struct {
 	dir string
 }
 
 func newPeer(dir string) peer {
-	if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, "node_modules/@modelcontextprotocol")); err != nil {
 		install := exec.Command("npm", "ci")
 		install.Dir, install.Stderr = dir, os.Stderr
 		check(install.Run())
