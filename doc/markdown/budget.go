@@ -20,31 +20,50 @@ import (
 // input, so only input whose cost grows faster than its size can use it up.
 type budget struct {
 	limit.Limits
-	allowed, spent int64
-	blankLines     int
-	deepest        int
-	definitions    int
+	cost
+	allowed    int64
+	blankLines int
+}
+
+// A cost is what a parse has used of its budget.
+type cost struct {
+	spent       int64
+	deepest     int
+	definitions int
+}
+
+// after returns a bound on the cost of a file that cost c, once a part that cost was has
+// become one of some lines that costs now. ok says that such a file is within its limits.
+func (c cost) after(was, now cost, lines int, allowed int64) (_ cost, ok bool) {
+	c.spent += maxBlockPasses*now.spent + stepsPerBlankLine*int64(lines)*int64(c.deepest)
+	return c, c.spent <= allowed && now.deepest <= c.deepest && now.definitions == was.definitions
 }
 
 const (
 	baseSteps    = 80 << 20
 	stepsPerByte = 128
 	stepsPerNode = 350 // chiefly for its memory
+
+	stepsPerBlankLine = 40 // for each container that is open
 )
 
 var budgetKey = parser.NewContextKey()
 
 func newBudget(src string, lim limit.Limits) *budget {
-	b := &budget{Limits: lim.OrDefault()}
-	usual := limit.Limits{}.OrDefault()
-	scale := max(1, b.MarkdownNesting/usual.MarkdownNesting, b.TableCells/usual.TableCells, b.LinkDefinitions/usual.LinkDefinitions)
-	b.allowed = (baseSteps + stepsPerByte*int64(len(src))) * int64(min(scale, 1<<20))
+	b := &budget{Limits: lim.OrDefault(), allowed: allowance(len(src), lim)}
 	for line := range strings.Lines(src) {
 		if isBlank(line) {
 			b.blankLines++
 		}
 	}
 	return b
+}
+
+// allowance returns the steps that the parse of some bytes may take.
+func allowance(size int, lim limit.Limits) int64 {
+	lim, usual := lim.OrDefault(), limit.Limits{}.OrDefault()
+	scale := max(1, lim.MarkdownNesting/usual.MarkdownNesting, lim.TableCells/usual.TableCells, lim.LinkDefinitions/usual.LinkDefinitions)
+	return (baseSteps + stepsPerByte*int64(size)) * int64(min(scale, 1<<20))
 }
 
 func budgetOf(pc parser.Context) *budget { return pc.Get(budgetKey).(*budget) }
@@ -115,7 +134,7 @@ func guardDepth(parent ast.Node, pc parser.Context) {
 	b.nest(depth)
 	b.spend(1, stepsPerNode)
 	if depth > b.deepest { // every open container looks at each blank line
-		b.spend(b.blankLines, 40*(depth-b.deepest))
+		b.spend(b.blankLines, stepsPerBlankLine*(depth-b.deepest))
 		b.deepest = depth
 	}
 }

@@ -55,10 +55,11 @@ func parseIn(f *file, outer environment, lim limit.Limits) (_ *tree, err error) 
 	t := &tree{file: f, environment: outer, root: &block{last: f.count() - 1}}
 	b := builder{tree: t, budget: newBudget(f.text, lim)}
 	src := b.frontMatter()
-	root := b.findBlocks(src)
+	tags := &endTags{src: f.text[t.bodyStart():]}
+	root := b.findBlocks(src, src, tags)
 	if t.mdx && !outer.mdx {
 		t.grammar, b.budget = unknownMDX.grammar(), newBudget(f.text, lim)
-		root = b.findBlocks(src)
+		root = b.findBlocks(src, src, tags)
 	}
 	t.definitions = append(t.definitions, outer.definitions...)
 	if t.footnotes == nil {
@@ -66,15 +67,20 @@ func parseIn(f *file, outer environment, lim limit.Limits) (_ *tree, err error) 
 	} else {
 		maps.Copy(t.footnotes, outer.footnotes)
 	}
-	b.inline = newInlineReader(t.environment, b.budget)
-	b.children(t.root, root, nesting{bound: t.root.last})
+	b.build(root, t.environment)
 	nodes := b.nodesOf(t.root.kids)
 	if !slices.ContainsFunc(nodes, func(n *doc.Node) bool { return n.Type().Keep() != doc.Hidden }) {
 		nodes = append(nodes, filled(nil).First())
 	}
 	t.root.node = newNode("doc", doc.NewFragment(nodes...))
-	t.marks, t.templated = b.inline.marks, t.templated || b.inline.sawTemplate
 	return t, nil
+}
+
+// build adds the blocks in root to the tree, and reads their inline content in env.
+func (b *builder) build(root ast.Node, env environment) {
+	b.inline = newInlineReader(env, b.budget)
+	b.children(b.root, root, nesting{bound: b.root.last})
+	b.marks, b.templated, b.cost = b.inline.marks, b.templated || b.inline.sawTemplate, b.budget.cost
 }
 
 // frontMatter adds the file's front matter, if it has any, and returns its text with a
@@ -93,10 +99,12 @@ func (b *builder) frontMatter() (src string) {
 }
 
 // findBlocks returns the blocks of src, and notes what must be known before any inline
-// content is read.
-func (b *builder) findBlocks(src string) ast.Node {
-	root, pc := b.grammar.parseBlocks(src, b.budget)
-	b.definitions, b.footnotes = nil, nil
+// content is read. Rules see rest, which starts with src, and the end tags of the file.
+func (b *builder) findBlocks(src, rest string, tags *endTags) ast.Node {
+	scan := newBlockScan(rest, b.budget)
+	scan.endTags = tags
+	root, pc := b.grammar.parseBlocks(src, scan)
+	b.reach, b.definitions, b.footnotes = scan.reach, nil, nil
 	for _, def := range pc.LinkDefinitions() { // which hold offsets into src
 		b.definitions = append(b.definitions, parser.NewLinkDefinition(def.Label(), def.Destination(), def.Title()))
 	}
@@ -400,7 +408,7 @@ func (b *builder) table(k *block, n *east.Table) {
 			paragraph := newNode(doc.Paragraph, b.inline.content(b.join(cell.Source()), inCell))
 			node := newNode(role, doc.NewFragment(paragraph), optional("align", align))
 			if len(cell.Source()) > 0 { // or else a short row only implies it
-				row.kids = append(row.kids, &b.blocks.add(block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: b.segments.add(cell.Source()...), first: row.first})[0])
+				row.kids = append(row.kids, &b.blocks.add(block{node: node, parent: row, index: len(cells), start: cell.Pos(), lines: b.segments.add(cell.Source()...), first: row.first, last: row.first})[0])
 			}
 			cells = append(cells, node)
 		}

@@ -43,18 +43,7 @@ func (d *Dialect) Name() string { return d.orUnknown().name }
 
 // Open is like the function [Open], for a file that is written in d.
 func (d *Dialect) Open(data []byte, lim limit.Limits) (*Source, error) {
-	if err := checkSize(len(data), lim); err != nil {
-		return nil, err
-	}
-	text, utf16, err := decode(data)
-	if err != nil {
-		return nil, err
-	}
-	t, err := parse(newFile(text), d.orUnknown(), lim)
-	if err != nil {
-		return nil, err
-	}
-	return newSource(t, utf16, lim), nil
+	return open(data, lim, func(f *file, lim limit.Limits) (*tree, error) { return parse(f, d.orUnknown(), lim) })
 }
 
 func (d *Dialect) orUnknown() *Dialect {

@@ -121,12 +121,12 @@ func jsxTagLen(s string, b *budget) int {
 			}
 			i += size - 1
 		case '"', '\'':
-			end := strings.IndexByte(s[i+1:], s[i])
-			if end < 0 {
+			value, _, closed := strings.Cut(s[i+1:], s[i:i+1])
+			b.spend(len(value), 1)
+			if !closed {
 				return 0
 			}
-			b.spend(end, 1)
-			i += end + 1
+			i += len(value) + 1
 		}
 	}
 	return 0

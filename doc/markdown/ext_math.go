@@ -28,6 +28,7 @@ func readDisplayMath(l *lineStart) *opening {
 		return nil
 	}
 	body, after, closed := strings.Cut(rest, "$$")
+	l.scan.budget.spend(len(body), 1)
 	if !closed || strings.Contains(body, "```") {
 		return nil
 	}

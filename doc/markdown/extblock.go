@@ -57,22 +57,24 @@ func (n *extensionBlock) holdsBlocks() bool {
 type blockScan struct {
 	src    string
 	budget *budget
+	reach
 
 	unclosed   map[int]bool // the offsets of openings that have no closing line
 	noneCloses bool         // all are taken to be such
 	widths     map[int]int  // the indentation of bodies, by the offset of their opening
 	learned    bool         // unclosed or widths has changed during this parse
 
-	endTags  map[*tagSyntax]map[string]bool // the names that have an end tag
-	flush    int                            // the open blocks that have a flush body
-	bodyLine bodyLine                       // used again for each line
-	htmlEnd  int                            // where the open HTML block ends, if that is known
-	strict   int                            // the end of a line that no paragraph may go on into
+	flush    int      // the open blocks that have a flush body
+	bodyLine bodyLine // used again for each line
+	htmlEnd  int      // where the open HTML block ends, if that is known
+	strict   int      // the end of a line that no paragraph may go on into
 }
 
 var scanKey = parser.NewContextKey()
 
-func newBlockScan(src string, b *budget) *blockScan { return &blockScan{src: src, budget: b} }
+func newBlockScan(src string, b *budget) *blockScan {
+	return &blockScan{src: src, budget: b, reach: reach{endTags: &endTags{src: src}, revised: neverRevised}}
+}
 
 func scanOf(pc parser.Context) *blockScan { return pc.Get(scanKey).(*blockScan) }
 
@@ -80,8 +82,9 @@ func scanOf(pc parser.Context) *blockScan { return pc.Get(scanKey).(*blockScan) 
 const maxBlockPasses = 4
 
 // parseBlocks returns the blocks of src, and the context that holds its link definitions.
-func (g *grammar) parseBlocks(src string, b *budget) (ast.Node, parser.Context) {
-	scan := newBlockScan(src, b)
+// The text of scan starts with src, and may go on.
+func (g *grammar) parseBlocks(src string, scan *blockScan) (ast.Node, parser.Context) {
+	b := scan.budget
 	scan.unclosed, scan.widths = map[int]bool{}, map[int]int{}
 	if g.departs(templateAddresses) {
 		src = maskDefinitions(src, b)
@@ -90,7 +93,10 @@ func (g *grammar) parseBlocks(src string, b *budget) (ast.Node, parser.Context) 
 	for pass := 1; ; pass++ {
 		pc := b.context()
 		pc.Set(scanKey, scan)
-		scan.learned, scan.noneCloses = false, pass == maxBlockPasses
+		scan.learned, scan.noneCloses, scan.looks = false, pass == maxBlockPasses, nil
+		if scan.noneCloses {
+			scan.revised = 0
+		}
 		root := g.blocks.ParseStringSource(src, parser.WithContext(pc))
 		if !scan.learned || scan.noneCloses {
 			return root, pc
@@ -128,7 +134,10 @@ func (p extensionBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context)
 	if !p.mayOpen(scan.src[start:line.Stop], key) {
 		return nil, parser.NoChildren
 	}
-	o, e := p.opening(scan.lineStart(start, parent, pc), key, indent >= 4)
+	l := scan.lineStart(start, parent, pc)
+	before := scan.budget.spent
+	o, e := p.opening(l, key, indent >= 4)
+	scan.noteLook(line.Stop, before)
 	if o == nil {
 		return nil, parser.NoChildren
 	}
@@ -259,7 +268,10 @@ func (p extensionBlocks) Continue(node ast.Node, r text.Reader, pc parser.Contex
 		l := &scan.bodyLine
 		*l = bodyLine{rest: scan.src[start:], line: firstLine(scan.src[start:]), indent: indent - n.indent, inCode: inFencedCode(pc)}
 		scan.budget.spend(len(l.line), 1)
-		switch n.closes(l) {
+		before := scan.budget.spent
+		closure := n.closes(l)
+		scan.noteLook(line.Stop, before)
+		switch closure {
 		case closes:
 			n.closing = append(n.closing, line)
 			r.AdvanceToEOL()
@@ -271,7 +283,8 @@ func (p extensionBlocks) Continue(node ast.Node, r text.Reader, pc parser.Contex
 			n.width = indent
 		}
 		if n.freeIndent && n.holdsBlocks() && indent < n.width && startsBlock(pc) {
-			n.width, scan.widths[n.start], scan.learned = indent, indent, true
+			n.width, scan.widths[n.start] = indent, indent
+			scan.revise(n.start)
 		}
 	case n.closes != nil && n.shape == asParagraph:
 		return parser.Close
@@ -361,7 +374,8 @@ func skipColumns(r text.Reader, columns int) {
 func (extensionBlocks) Close(node ast.Node, _ text.Reader, pc parser.Context) {
 	n, scan := node.(*extensionBlock), scanOf(pc)
 	if n.closes != nil && n.closing == nil || n.shape == asParagraph && n.body == nil {
-		scan.unclosed[n.start], scan.learned = true, true
+		scan.unclosed[n.start] = true
+		scan.revise(n.start)
 	}
 	if n.flush {
 		scan.flush--

@@ -44,7 +44,7 @@ func (b *builder) extensionBlock(k *block, n *extensionBlock, at nesting) {
 	switch n.shape {
 	case asCodeBlock:
 		k.form, k.width, k.lines = tagged, 0, b.segments.add(n.body...)
-		k.node = newCode(b.join(k.lines), n.language)
+		k.node = newCode(b.join(k.lines), strings.Clone(n.language)) // not a part of the whole file; see [tree.parseWindow]
 	case asParagraph:
 		k.form, k.width, k.lines = tagged, 0, b.segments.add(n.body...)
 		src := util.StringToReadOnlyBytes(b.text)
@@ -58,7 +58,7 @@ func (b *builder) extensionBlock(k *block, n *extensionBlock, at nesting) {
 	case asDefinition:
 		k.fences.markerLen = n.size
 		b.children(k, n, at.deeper())
-		k.node = newNode(definition, filled(b.nodesOf(k.kids)), optional("open", readable(n.field)))
+		k.node = newNode(definition, filled(b.nodesOf(k.kids)), optional("open", readable(strings.Clone(n.field))))
 	case asTagPair:
 		b.addTag(k, n.extension, openingTag, n.head)
 		b.children(k, n, at.deeper())

@@ -102,11 +102,7 @@ func newFile(src string) *file {
 		f.raw += f.eol
 	}
 	f.text = unixLines(f.raw)
-	f.starts = make([]int, 1, strings.Count(f.text, "\n")+1)
-	for at := 0; at < len(f.text); {
-		at += strings.IndexByte(f.text[at:], '\n') + 1
-		f.starts = append(f.starts, at)
-	}
+	f.starts = lineStarts(f.text)
 	f.rawStart = f.starts
 	if len(f.raw) != len(f.text) {
 		f.rawStart = make([]int, len(f.starts))
@@ -115,6 +111,16 @@ func newFile(src string) *file {
 		}
 	}
 	return f
+}
+
+// lineStarts returns where each line of text starts, and then its end. Each ends in "\n".
+func lineStarts(text string) []int {
+	starts := make([]int, 1, strings.Count(text, "\n")+1)
+	for at := 0; at < len(text); {
+		at += strings.IndexByte(text[at:], '\n') + 1
+		starts = append(starts, at)
+	}
+	return starts
 }
 
 // lineEnd returns the offset after the line end that starts at i.

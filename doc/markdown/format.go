@@ -77,6 +77,14 @@ func (s fileSource) Text() string {
 	return readable(strings.ReplaceAll(strings.TrimPrefix(s.original, bom), "\r\n", "\n"))
 }
 
+func (s fileSource) Reopen(data []byte) (format.Source, error) {
+	other, err := s.Source.Reopen(data)
+	if err != nil {
+		return nil, err
+	}
+	return fileSource{other}, nil
+}
+
 func (s fileSource) Save(cur *doc.Node, steps []mapping.Map) (format.Source, bool, error) {
 	saved, respelled, err := s.Source.Save(cur, steps)
 	if err != nil {

@@ -40,7 +40,10 @@ func (p elementBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context) (
 		r.SetPosition(number, line)
 		return nil, parser.NoChildren
 	}
-	if size := elementLen(scan, start); size > 0 && block.HTMLBlockKind >= ast.HTMLBlockKind6 {
+	before := scan.budget.spent
+	size := elementLen(scan, start)
+	scan.noteLook(line.Stop, before)
+	if size > 0 && block.HTMLBlockKind >= ast.HTMLBlockKind6 {
 		scan.htmlEnd = start + size
 	}
 	return n, state
@@ -80,6 +83,7 @@ func elementLen(scan *blockScan, start int) int {
 	for at := 0; ; {
 		i := strings.IndexByte(s[at:], '<')
 		if i < 0 {
+			scan.budget.spend(len(s)-at, 1)
 			return 0
 		}
 		scan.budget.spend(i, 1)

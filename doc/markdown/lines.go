@@ -92,7 +92,8 @@ func (s *speller) parsesAsBlock(src string, first bool) bool {
 	if !first {
 		src = "x\n" + src
 	}
-	root, _ := s.grammar.parseBlocks(src+"\n", newBudget(src, unlimited))
+	src += "\n"
+	root, _ := s.grammar.parseBlocks(src, newBlockScan(src, newBudget(src, unlimited)))
 	return root.FirstChild().Kind() != ast.KindParagraph || root.ChildCount() > 1
 }
 

@@ -10,6 +10,7 @@ package markdown
 //
 //	dialects    dialects.go lists them; extension.go explains ext_*.go; spellings.go
 //	reading     build.go makes a tree.go of blocks; inline.go reads their content
+//	rereading   reparse.go reads only what has changed, as far as reach.go allows
 //	saving      write.go copies and lays out blocks; spell.go spells their content
 //	checking    compare.go reads a save back; hazard.go and ban.go know the renderers
 //	passages    passage.go, verbatim.go and scan.go take an agent's own Markdown
@@ -55,6 +56,26 @@ type Source struct {
 // It knows no dialect; see [Dialect.Open].
 func Open(data []byte, lim limit.Limits) (*Source, error) { return unknownDialect.Open(data, lim) }
 
+// Reopen is like [Dialect.Open] for another version of the file, in the same dialect and
+// with the same limits. It is quicker if the two differ in one place.
+func (s *Source) Reopen(data []byte) (*Source, error) { return open(data, s.limits, s.reparse) }
+
+// open decodes a file, and has read parse it.
+func open(data []byte, lim limit.Limits, read func(*file, limit.Limits) (*tree, error)) (*Source, error) {
+	if err := checkSize(len(data), lim); err != nil {
+		return nil, err
+	}
+	text, utf16, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	t, err := read(newFile(text), lim)
+	if err != nil {
+		return nil, err
+	}
+	return newSource(t, utf16, lim), nil
+}
+
 func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
 	return &Source{tree: t, utf16: utf16, limits: lim, blocks: sync.OnceValue(t.index), habits: sync.OnceValue(t.survey)}
 }
@@ -65,6 +86,14 @@ func (s *Source) Bytes() []byte {
 		return s.utf16(s.original)
 	}
 	return []byte(s.original)
+}
+
+// size returns the length of [Source.Bytes].
+func (s *Source) size() int {
+	if s.utf16 != nil {
+		return len(s.Bytes())
+	}
+	return len(s.original)
 }
 
 // Dialect returns the dialect that the file was opened in, or nil.
@@ -109,7 +138,7 @@ func (s *Source) save(cur *doc.Node, d draft) (saved *Source, respelled bool, er
 	}
 	if err == nil {
 		saved = newSource(t, s.utf16, s.limits)
-		err = checkSize(len(saved.Bytes()), s.limits)
+		err = checkSize(saved.size(), s.limits)
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("%w: %w", doc.ErrUnsavable, err)
@@ -118,7 +147,7 @@ func (s *Source) save(cur *doc.Node, d draft) (saved *Source, respelled bool, er
 }
 
 // localRetries bounds how often rewrite widens around one fault at a time,
-// since each try costs a parse of the whole file.
+// since each try may cost a parse of the whole file.
 const localRetries = 6
 
 // rewrite writes d, and widens the change until the result reads back as cur.
@@ -135,7 +164,7 @@ func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err e
 		if err != nil {
 			return nil, false, err
 		}
-		again, err := parse(newFile(text), s.dialect, s.limits)
+		again, err := s.reparse(newFile(text), s.limits)
 		if err != nil {
 			return nil, false, err
 		}

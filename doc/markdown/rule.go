@@ -25,7 +25,9 @@ type blockRule struct {
 
 // A lineStart is a place where a block may start.
 type lineStart struct {
-	rest string // the file from there on; later lines still have their prefixes
+	// rest is the file from there on; later lines still have their prefixes. A rule that
+	// reads past an empty line must pay the budget for each byte; see [blockScan.noteLook].
+	rest string
 	line string // the first line of rest, without the spaces at its end
 
 	atTop       bool // no container is around it

@@ -77,25 +77,8 @@ func (t *tagSyntax) line(s string, b *budget) (tags []tag, size int) {
 	return tags, size
 }
 
-// maxTagStart bounds the length of a tag up to the end of its name.
-const maxTagStart = 96
-
 // hasEnd reports whether the file has an end tag with a name.
-func (t *tagSyntax) hasEnd(name string, scan *blockScan) bool {
-	if scan.endTags == nil {
-		scan.endTags = map[*tagSyntax]map[string]bool{}
-	}
-	if scan.endTags[t] == nil {
-		names := map[string]bool{}
-		for _, after := range strings.Split(scan.src, t.endStart)[1:] {
-			if end := t.end.FindStringSubmatch(t.endStart + after[:min(len(after), maxTagStart)]); end != nil {
-				names[end[1]] = true
-			}
-		}
-		scan.endTags[t] = names
-	}
-	return scan.endTags[t][name]
-}
+func (t *tagSyntax) hasEnd(name string, scan *blockScan) bool { return scan.endTags.of(t)[name] }
 
 // open returns the opening of the tags at l, or nil if the line has more than tags.
 // If it is that of a container, outer is the container's start tag.

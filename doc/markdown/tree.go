@@ -19,6 +19,8 @@ import (
 type tree struct {
 	*file
 	environment
+	reach
+	cost      cost
 	root      *block
 	templated bool           // a site generator may run template tags in it, even in code
 	marks     map[string]int // how often each emphasis delimiter and hard break occurs

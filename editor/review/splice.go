@@ -20,14 +20,9 @@ const smallSplice = 256
 
 // splices returns what turns a into b.
 func splices(a, b []byte) []splice {
-	start := 0
-	for start < min(len(a), len(b)) && a[start] == b[start] {
-		start++
-	}
-	a, b = a[start:], b[start:]
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
+	changed := diff.Extent(a, b)
+	start := changed.A0
+	a, b = a[start:changed.A1], b[start:changed.B1]
 	switch {
 	case len(a)+len(b) == 0:
 		return nil

@@ -30,6 +30,8 @@ var faults = []fault{
 		"return again, w.respelled || try > 0, s.checkBans(again, s.receivedIn(cur))", "return s.tree, true, nil"},
 	{"Markdown text that starts a block is not escaped", "FuzzMarkdown", "doc/markdown/lines.go",
 		"changed = s.repairLine(start) || changed", "changed = false"},
+	{"a reparse overlooks a new link definition", "FuzzReparse", "doc/markdown/reparse.go",
+		" || !now.tellsAs(was)", ""},
 	{"JSON is written with a raw line end", "FuzzDocJSON", "doc/encode.go",
 		"b = append(b, `\\n`...)", "b = append(b, '\\n')"},
 	{"a mark step skips the schema's check", "FuzzSchema", "transform/step_mark.go",

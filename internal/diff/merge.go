@@ -20,6 +20,23 @@ func Bytes(a, b []byte) []Hunk {
 	return hunks
 }
 
+// Extent returns the one hunk that has all the differences between a and b: what is left
+// without the bytes that both start and end with.
+func Extent[T string | []byte](a, b T) Hunk {
+	start, end := 0, 0 // the lengths of the common start and end
+	for _, step := range [...]int{512, 1} {
+		for start+step <= min(len(a), len(b)) && string(a[start:start+step]) == string(b[start:start+step]) {
+			start += step
+		}
+	}
+	for _, step := range [...]int{512, 1} {
+		for start+end+step <= min(len(a), len(b)) && string(a[len(a)-end-step:][:step]) == string(b[len(b)-end-step:][:step]) {
+			end += step
+		}
+	}
+	return Hunk{start, len(a) - end, start, len(b) - end}
+}
+
 func lineEnd(s string) int {
 	if i := strings.IndexByte(s, '\n'); i >= 0 {
 		return i + 1

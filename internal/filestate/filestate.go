@@ -68,18 +68,33 @@ type edit struct {
 
 // Open returns the state of a file with the content data, which it keeps.
 func Open(f format.Format, data []byte, opts format.Options) (*State, error) {
-	return file{f, opts}.open(data)
-}
-
-// Reopen returns the state of the same file with other content.
-func (s *State) Reopen(data []byte) (*State, error) { return s.open(data) }
-
-func (f file) open(data []byte) (*State, error) {
-	source, err := f.format.Open(data, f.opts)
+	source, err := f.Open(data, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &State{file: f, data: data, source: source, doc: source.Doc()}, nil
+	return file{f, opts}.stateOf(data, source), nil
+}
+
+// Reopen returns the state of the same file with other content.
+func (s *State) Reopen(data []byte) (*State, error) {
+	r, ok := s.source.(reopener)
+	if !ok {
+		return Open(s.format, data, s.opts)
+	}
+	source, err := r.Reopen(data)
+	if err != nil {
+		return nil, err
+	}
+	return s.stateOf(data, source), nil
+}
+
+// A reopener is a source that reads another version of its file faster than its format does.
+type reopener interface {
+	Reopen(data []byte) (format.Source, error)
+}
+
+func (f file) stateOf(data []byte, source format.Source) *State {
+	return &State{file: f, data: data, source: source, doc: source.Doc()}
 }
 
 // Doc returns the live document. It equals the result of the change that led to s,
@@ -208,7 +223,7 @@ func (s *State) Checkpoint() *Checkpoint {
 // bytes from c, since saving could spell them otherwise than they were. Like
 // [State.Save], it may add steps to tr.
 func (s *State) Restore(tr *trace.Transform, c *Checkpoint) (*State, error) {
-	next, err := s.open(c.data)
+	next, err := s.Reopen(c.data)
 	if err != nil {
 		return nil, err
 	}

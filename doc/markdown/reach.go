@@ -1,0 +1,82 @@
+package markdown
+
+import (
+	"maps"
+	"math"
+	"strings"
+)
+
+// CommonMark decides what a line is by that line and those above it. Extensions also
+// look down the file: "$$" opens a block only if another follows, and "{% if %}" only if
+// there is an "{% endif %}". This file keeps a record of that, from which reparse.go
+// learns which blocks a change may concern.
+
+// A reach says how the blocks of a file depend on text outside them.
+type reach struct {
+	looks   []look // in order
+	endTags *endTags
+
+	// revised is the offset of the first opening that a second pass has read differently,
+	// or neverRevised. From there on, any block may depend on any other.
+	revised int
+}
+
+const neverRevised = math.MaxInt
+
+// A look says that the line at the offset from was read with the help of the text up to
+// the offset to, or less.
+type look struct{ from, to int }
+
+// noteLook is called when rules have been asked about the line that ends at an offset.
+// before is what the budget had spent until then.
+//
+// A rule does not report how far it has looked, but it must pay the budget a step or more
+// for each byte. So it cannot have looked further than it has paid for, apart from what
+// is free: the lines up to the next empty one, and the line after that.
+func (s *blockScan) noteLook(lineEnd int, before int64) {
+	paid := min(s.budget.spent-before, int64(len(s.src)))
+	if paid > 0 {
+		s.looks = append(s.looks, look{lineEnd - 1, lineEnd + int(paid)})
+	}
+}
+
+// revise notes that the opening at an offset is to be read differently in another pass.
+func (s *blockScan) revise(offset int) { s.learned, s.revised = true, min(s.revised, offset) }
+
+// endTags knows which names have an end tag in a file. It finds those of a syntax when
+// it is first asked about that.
+type endTags struct {
+	src   string
+	names map[*tagSyntax]map[string]bool
+}
+
+// maxTagStart bounds the length of a tag up to the end of its name.
+const maxTagStart = 96
+
+// of returns the names that have an end tag in the syntax t.
+func (e *endTags) of(t *tagSyntax) map[string]bool {
+	if names, ok := e.names[t]; ok {
+		return names
+	}
+	names := map[string]bool{}
+	for _, after := range strings.Split(e.src, t.endStart)[1:] {
+		if end := t.end.FindStringSubmatch(t.endStart + after[:min(len(after), maxTagStart)]); end != nil {
+			names[end[1]] = true
+		}
+	}
+	if e.names == nil {
+		e.names = map[*tagSyntax]map[string]bool{}
+	}
+	e.names[t] = names
+	return names
+}
+
+// answersAs reports whether e gives every answer that old has given.
+func (e *endTags) answersAs(old *endTags) bool {
+	for t, names := range old.names {
+		if !maps.Equal(names, e.of(t)) {
+			return false
+		}
+	}
+	return true
+}
