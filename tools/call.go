@@ -2,11 +2,13 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/stet-engine/stet/doc"
@@ -33,7 +35,8 @@ type Call struct {
 	Args   doc.Attrs
 
 	ctx      context.Context
-	faults   []error // that it has gone on without, for Options.After
+	mu       sync.Mutex // for OpenContext
+	faults   []error    // that it has gone on without, for Options.After
 	tool     *entry
 	id       string           // ID, out of a host's reach
 	live     *editor.Editor   // Editor, never a draft
@@ -178,11 +181,15 @@ func (c *Call) Open(id string) (e *editor.Editor, release func(), err error) {
 }
 
 // OpenContext is like [Call.Open], and gives the library ctx in place of the call's own context.
+// Several goroutines may call it at once, while c is not used otherwise.
 func (c *Call) OpenContext(ctx context.Context, id string) (e *editor.Editor, release func(), err error) {
-	own := c.ctx
-	c.ctx = ctx
-	defer func() { c.ctx = own }()
-	return c.Open(id)
+	own := c.forFile()
+	own.ctx = ctx
+	e, release, err = own.Open(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.faults, c.conflict = append(c.faults, own.faults...), cmp.Or(own.conflict, c.conflict)
+	return e, release, err
 }
 
 func (c *Call) permit(id string) error {

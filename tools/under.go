@@ -170,11 +170,12 @@ func (w *work) editUnder(under string, ops []doc.Attrs) error {
 	w.counts = make([]int, len(ops))
 	s := &sweep{work: w, ops: ops, begun: map[*joint.Part]bool{}, matched: make([][]string, len(ops)), misses: make([]*editor.MatchError, len(ops))}
 	for _, op := range ops {
-		text := op.String("text")
-		if op.Bool("regex") || op.Get("in") != nil { // a pattern, or text with escapes of its own
-			text = ""
+		t := target(op)
+		q, _ := t.Query() // of a bad pattern, the op itself tells
+		if t.Regex && q.Pattern == nil {
+			q.Text = ""
 		}
-		s.filters = append(s.filters, prefilter.New(text))
+		s.filters = append(s.filters, prefilter.New(q, t.In))
 	}
 	if err := parallel.Each(w.ctx, len(ids), func(i int) error { return inFile(ids[i], s.file(ids[i])) }); err != nil {
 		return err
@@ -200,10 +201,12 @@ func (s *sweep) verdict(i int, op doc.Attrs) error {
 	return nil
 }
 
+func (s *sweep) mayMatch(data []byte) bool {
+	return slices.ContainsFunc(s.filters, func(f *prefilter.Filter) bool { return f.MayMatch(data) })
+}
+
 func (s *sweep) file(id string) error {
-	data, err := s.Set.files.Read(id)
-	mayMatch := func(f *prefilter.Filter) bool { return f.MayMatch(data) }
-	if err == nil && !slices.ContainsFunc(s.filters, mayMatch) {
+	if !s.Set.files.Passes(id, s.mayMatch) {
 		return nil
 	}
 	p, err := s.tx.Edit(id)

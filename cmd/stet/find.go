@@ -9,7 +9,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
-	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/tools/folder"
 )
@@ -92,17 +92,29 @@ type match struct {
 }
 
 func (s *search) run(ctx context.Context, paths []string) error {
+	ctx, erase := s.con.withProgress(ctx)
+	var names []string
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			s.report(s.file(path, len(paths) == 1))
+		if !isFolder(path) {
+			names = append(names, path)
 			continue
 		}
-		names, err := s.filesIn(ctx, path)
+		inside, err := s.filesIn(ctx, path)
+		erase()
 		s.report(err)
-		for _, name := range names {
-			s.report(s.file(name, false))
-		}
+		names = append(names, inside...)
 	}
+	isAlone := len(paths) == 1 && !isFolder(paths[0])
+	err := parallel.InOrder(ctx, len(names), func(i int) searched { return s.file(names[i]) }, func(i int, found searched) bool {
+		erase()
+		s.report(found.err)
+		if found.err == nil && (isAlone || len(found.matches) > 0 || found.elsewhere != editor.Elsewhere{}) {
+			s.report(s.print(names[i], found))
+		}
+		return true
+	})
+	erase()
+	s.report(err)
 	if !s.shown && s.failed == nil {
 		s.con.notef("no matches")
 	}
@@ -123,11 +135,9 @@ func (s *search) filesIn(ctx context.Context, dir string) ([]string, error) {
 		return nil, err
 	}
 	defer files.Close()
-	ctx, erase := s.con.withProgress(ctx)
-	defer erase()
 	names, err := files.IDs(ctx)
 	if err == nil {
-		names, err = files.Candidates(ctx, names, ops.Spelled(s.query, s.in))
+		names, err = files.Candidates(ctx, names, s.query, s.in)
 	}
 	for i, id := range names {
 		names[i] = filepath.Join(dir, filepath.FromSlash(id))
@@ -135,26 +145,35 @@ func (s *search) filesIn(ctx context.Context, dir string) ([]string, error) {
 	return names, err
 }
 
-// file prints the matches in one file, if it has any or always is set.
-func (s *search) file(name string, always bool) error {
+// searched is what a search has found in one file.
+type searched struct {
+	revision  int
+	matches   []editor.Match
+	similar   []bool // for each match
+	elsewhere editor.Elsewhere
+	err       error
+}
+
+func (s *search) file(name string) searched {
 	e, err := openEditor(name, s.opts)
 	if err != nil {
-		return err
+		return searched{err: err}
 	}
 	found := sibling.Of(e).Survey(s.query, s.in, math.MaxInt)
-	if found.Count == 0 && found.Elsewhere == (editor.Elsewhere{}) && !always {
-		return nil
-	}
+	return searched{found.Revision, found.Matches, found.Similar, found.Elsewhere, nil}
+}
+
+func (s *search) print(name string, found searched) error {
 	s.shown = true
 	if !s.json {
 		s.con.paint(bold, oneLine(name))
-		s.con.printf(": %s; revision %d\n", count(found.Count, "match", "matches"), found.Revision)
+		s.con.printf(": %s; revision %d\n", count(len(found.matches), "match", "matches"), found.revision)
 	}
 	literal, similar := []match{}, []match{}
-	for i, hit := range found.Matches {
+	for i, hit := range found.matches {
 		m := match{i + 1, hit.Text, hit.Context, hit.Line, hit.Field}
 		list, notes := &literal, ""
-		if found.Similar[i] {
+		if found.similar[i] {
 			list, notes = &similar, "  (similar)"
 		}
 		if m.Field != "" {
@@ -167,7 +186,7 @@ func (s *search) file(name string, always bool) error {
 		}
 	}
 	if !s.json {
-		s.printElsewhere(found.Elsewhere)
+		s.printElsewhere(found.elsewhere)
 		return nil
 	}
 	return s.con.printJSON(struct {
@@ -175,7 +194,7 @@ func (s *search) file(name string, always bool) error {
 		Matches   []match          `json:"matches"`
 		Similar   []match          `json:"similar"`
 		Elsewhere editor.Elsewhere `json:"elsewhere,omitzero"`
-	}{fileResult{true, name, found.Revision}, literal, similar, found.Elsewhere})
+	}{fileResult{true, name, found.revision}, literal, similar, found.elsewhere})
 }
 
 func (s *search) printElsewhere(counts editor.Elsewhere) {

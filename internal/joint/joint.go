@@ -38,6 +38,9 @@ type Files interface {
 	Passing(ctx context.Context) context.Context
 	// Read returns what the editor of a listed file would hold, without parsing it.
 	Read(id string) ([]byte, error)
+	// Passes reports whether test is true of what Read would return, or that cannot be read.
+	// test must not keep the bytes.
+	Passes(id string, test func(data []byte) bool) bool
 	// Place returns where the document called id is or would be, or why none may be there.
 	Place(id string) (dir, name string, err error)
 	// Exists reports whether there is a file of any kind, or a folder, called id. It

@@ -78,15 +78,6 @@ func (t Target) Query() (doc.Query, error) {
 	return q, nil
 }
 
-// Spelled returns text whose letters a file must have for q to match in the parts in. That
-// is "" for a pattern, and for fields, which have escapes of their own.
-func Spelled(q doc.Query, in In) string {
-	if q.Pattern != nil || in > InText {
-		return ""
-	}
-	return q.Text
-}
-
 // An Index has all that a document says outside its text.
 type Index struct {
 	doc    *doc.Node

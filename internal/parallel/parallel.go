@@ -13,8 +13,35 @@ import (
 // Each calls do for 0 to n-1, and returns the error of the lowest that failed. It
 // starts no more calls once one has failed or ctx is done. A panic in do goes on in the caller.
 func Each(ctx context.Context, n int, do func(i int) error) error {
-	meter, _ := ctx.Value(meterKey{}).(*meter)
-	meter.add(0, n)
+	meterOf(ctx).add(0, n)
+	return each(ctx, n, do)
+}
+
+// InOrder calls do for 0 to n-1 as [Each] does, and gives the results to use in order, until
+// that returns false. It works a batch ahead, and no call of do overlaps with one of use.
+func InOrder[T any](ctx context.Context, n int, do func(i int) T, use func(i int, result T) bool) error {
+	meterOf(ctx).add(0, n)
+	batch := make([]T, 8*runtime.GOMAXPROCS(0))
+	for first := 0; first < n; first += len(batch) {
+		batch = batch[:min(len(batch), n-first)]
+		err := each(ctx, len(batch), func(i int) error {
+			batch[i] = do(first + i)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for i, result := range batch {
+			if !use(first+i, result) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func each(ctx context.Context, n int, do func(i int) error) error {
+	meter := meterOf(ctx)
 	errs := make([]error, n)
 	var next atomic.Int64
 	var stop atomic.Bool
@@ -54,6 +81,12 @@ func Each(ctx context.Context, n int, do func(i int) error) error {
 const reportEvery = 250 * time.Millisecond
 
 type meterKey struct{}
+
+// meterOf returns the meter of ctx, or nil.
+func meterOf(ctx context.Context) *meter {
+	m, _ := ctx.Value(meterKey{}).(*meter)
+	return m
+}
 
 type meter struct {
 	report func(done, total int)

@@ -1,115 +1,69 @@
 // Package prefilter tells from a file's bytes that a search cannot match in it, which
-// spares parsing it.
+// spares parsing it. It knows no format or dialect, and errs only towards "may match".
 //
-// Markup can stand anywhere in what a reader sees as one word: "Acme" may be spelled
-// "Ac**me**" or "[Ac](/x)me". But markup begins and ends with something that is not a
-// letter or digit. So the query's letters must occur in the file in order, and each gap
-// among them must begin and end with such a byte.
+// It compares letters and digits alone, without case or accents, and looks through all other
+// characters. So it sees "Acme Cloud" in "AC**ME**\ncloud". Two things can still hide a match:
 //
-// That is a small automaton, which is run in the bits of one word (the Shift-And
-// algorithm). Bit i says that the first i+1 letters have been seen. A letter shifts
-// the bits. Any other byte starts a gap, after which every state reached so far goes on.
+//	[Acme](/about) Cloud    a gap: markup with letters of its own
+//	Acm&#101; Cloud         an escape, which spells a letter with other letters
+//
+// A gap is in brackets. To know where it ends would take a parser, so the filter lets it end
+// at any later closing bracket of its kind. An escape is read as it is, as in code; as what
+// it stands for; and as nothing, since formats differ on which escapes stand for a letter.
+//
+// All these readings are followed at once, in the bits of one word (the Shift-And algorithm).
+// Bit i says that some reading has just seen the first i letters of the query. A letter
+// shifts the bits, an opening bracket remembers them, and a closing bracket sets them again.
 package prefilter
 
 import (
-	"bytes"
-	"html"
-	"strings"
-	"unicode"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/htmldoc"
+	"github.com/stet-engine/stet/internal/ops"
 )
 
-// A Filter is made for one query.
-type Filter struct {
-	letter [256]uint64 // the places in the query at which a byte can stand
-	gap    [256]uint64 // all ones for a byte that can begin or end a gap
-	last   uint64      // 0 if the query has nothing to go by
+// gaps has, for each byte that can open a gap, those that can close it. Syntax that a
+// search looks through must have all its letters between such a pair.
+var gaps = [utf8.RuneSelf]string{
+	'<': ">",  // a tag, a comment or a hidden element
+	'[': "]|", // a link's label, a footnote's mark or a wikilink's target
+	']': ")",  // a link's address
+	'{': "}",  // attributes or a role
+	'%': "%",  // Obsidian's comment
 }
 
-// New returns the filter for a search for text, in any case and any similar spelling.
-func New(text string) *Filter {
+// A Filter is made for one query. It is safe for concurrent use.
+type Filter struct {
+	any []*automaton // one for each key, of which a match has at least one; nil if it need have none
+}
+
+// New returns the filter for a search for q in the parts in.
+func New(q doc.Query, in ops.In) *Filter {
 	f := new(Filter)
-	for c := range f.gap {
-		if !isAlnum(byte(c)) {
-			f.gap[c] = ^uint64(0)
+	for _, key := range keys(q) {
+		if in.Has(ops.InAddresses) { // a bare address gets a scheme that its source lacks
+			key = key[min(len(key), len("mailto")):]
 		}
-	}
-	for i, c := range key(text) {
-		f.last = 1 << i
-		f.letter[c] |= f.last
-		f.letter[unicode.ToUpper(rune(c))] |= f.last
-		if c == 'i' || c == 'k' || c == 's' { // as İ, ı, the kelvin sign and ſ, in any encoding
-			for high := utf8.RuneSelf; high < len(f.letter); high++ {
-				f.letter[high] |= f.last
-			}
+		if len(key) == 0 {
+			return new(Filter)
 		}
+		f.any = append(f.any, newAutomaton(key[:min(len(key), maxKey)]))
 	}
 	return f
 }
 
-// key returns the letters and digits, in lower case, of the stretch of ASCII in text that has most.
-func key(text string) []byte {
-	var best, stretch []byte
-	for _, r := range text + "\uFFFD" {
-		if r < utf8.RuneSelf {
-			if isAlnum(byte(r)) {
-				stretch = append(stretch, byte(unicode.ToLower(r)))
-			}
-			continue
-		}
-		if unicode.IsMark(r) && len(stretch) > 0 { // the file may have both as one character
-			stretch = stretch[:len(stretch)-1]
-		}
-		if len(stretch) > len(best) {
-			best = stretch
-		}
-		stretch = nil
-	}
-	return best[:min(len(best), 64)]
-}
-
-func isAlnum(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-// MayMatch is true for every HTML or Markdown file in whose text the search matches.
+// MayMatch is true for every HTML or Markdown file in whose text, fields or source the search matches.
 func (f *Filter) MayMatch(data []byte) bool {
-	if f.last == 0 {
-		return true
-	}
-	var now, reached uint64
-	for _, c := range data {
-		gap := f.gap[c]
-		now = (now<<1|1)&f.letter[c] | (now|reached)&gap
-		reached |= now & (gap | f.last)
-	}
-	const escape = 0x1b // by which ISO-2022-JP shifts, with a letter at the end
-	return reached&f.last != 0 || bytes.IndexByte(data, escape) >= 0 || hidesLetters(data)
-}
-
-// hidesLetters reports whether data has a character reference that stands for a letter,
-// or that has no semicolon to end it.
-func hidesLetters(data []byte) bool {
-	for {
-		i := bytes.IndexByte(data, '&')
-		if i < 0 {
-			return false
+	return f.any == nil || slices.ContainsFunc(f.any, func(a *automaton) bool {
+		found, isUTF8 := a.scan(data)
+		if found || isUTF8 {
+			return found
 		}
-		data = data[i:]
-		end := 1
-		for end < len(data) && (isAlnum(data[end]) || data[end] == '#') {
-			end++
-		}
-		if end < len(data) && data[end] == ';' {
-			end++
-		}
-		spelled := string(data[:end])
-		if meant := html.UnescapeString(spelled); meant != spelled && strings.ContainsFunc(meant, readsAsASCII) {
-			return true
-		}
-		data = data[end:]
-	}
-}
-
-func readsAsASCII(r rune) bool {
-	r = unicode.ToLower(unicode.ToUpper(r))
-	return r < utf8.RuneSelf && isAlnum(byte(r))
+		text, err := htmldoc.Decode(data)
+		found, _ = a.scan([]byte(text))
+		return found || err != nil
+	})
 }

@@ -28,6 +28,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/stet-engine/stet/limit"
@@ -191,16 +193,23 @@ func (f File) Read(max int) (data []byte, err error) {
 
 // Skim is like [File.Read], in far fewer system calls if the file was not written just now.
 // It follows any link, so it is for a file that its caller has just found to be in its folder.
-func (f File) Skim(max int) ([]byte, error) {
-	info, err := os.Stat(f.path())
+// The result may be in *buf, which it grows as needed.
+func (f File) Skim(max int, buf *[]byte) ([]byte, error) {
+	file, err := os.OpenFile(f.path(), os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may have taken its place
+	if err != nil {
+		return f.Read(max)
+	}
+	defer file.Close()
+	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(max) || time.Since(info.ModTime()) < saveTime {
 		return f.Read(max)
 	}
-	data, err := os.ReadFile(f.path())
-	if err != nil || int64(len(data)) != info.Size() {
+	size := int(info.Size())
+	*buf = slices.Grow((*buf)[:0], size+1)[:size+1] // one more, to see whether it has grown
+	if n, _ := file.Read(*buf); n != size {
 		return f.Read(max)
 	}
-	return data, nil
+	return (*buf)[:size], nil
 }
 
 func (f File) path() string {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"unicode"
 
+	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/ops"
@@ -68,7 +69,20 @@ func (f *Folder) opened(id string) (place, *editor.Editor) {
 	return place{}, nil
 }
 
-func (fl files) Read(id string) ([]byte, error) {
+func (fl files) Read(id string) ([]byte, error) { return fl.read(id, new([]byte)) }
+
+func (fl files) Passes(id string, test func([]byte) bool) bool {
+	buf, _ := fl.f.buffers.Get().(*[]byte)
+	if buf == nil {
+		buf = new([]byte)
+	}
+	defer fl.f.buffers.Put(buf)
+	data, err := fl.read(id, buf)
+	return err != nil || test(data)
+}
+
+// read is Read, into buf if that helps.
+func (fl files) read(id string, buf *[]byte) ([]byte, error) {
 	p, e := fl.f.opened(id)
 	if e != nil && e.Unsaved() {
 		_ = e.Reload() // or else what it has
@@ -78,7 +92,7 @@ func (fl files) Read(id string) ([]byte, error) {
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return safefile.Under(p.mount.dir, p.name).Skim(fl.f.opts.Editor.Limits.OrDefault().DocumentBytes)
+	return safefile.Under(p.mount.dir, p.name).Skim(fl.f.opts.Editor.Limits.OrDefault().DocumentBytes, buf)
 }
 
 func (fl files) Place(id string) (dir, name string, err error) {
@@ -148,12 +162,12 @@ func (fl files) Blank(id string, data []byte) (*editor.Editor, error) {
 	return editor.OpenBytesIn(p.mount.dir, p.name, data, opts)
 }
 
-// Candidates returns those of ids, which the folder has just listed, in which a search for
-// text may find something. It goes by their bytes, which is far quicker than opening them.
-func (f *Folder) Candidates(ctx context.Context, ids []string, text string) ([]string, error) {
-	filter, kept := prefilter.New(text), make([]string, len(ids))
+// Candidates returns those of ids, which the folder has just listed, in which a search for q
+// may find something. It goes by their bytes, which is far quicker than opening them.
+func (f *Folder) Candidates(ctx context.Context, ids []string, q doc.Query, in editor.In) ([]string, error) {
+	filter, kept := prefilter.New(q, in), make([]string, len(ids))
 	err := parallel.Each(ctx, len(ids), func(i int) error {
-		if data, err := (files{f}).Read(ids[i]); err != nil || filter.MayMatch(data) { // opening it tells of the error
+		if (files{f}).Passes(ids[i], filter.MayMatch) {
 			kept[i] = ids[i]
 		}
 		return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/ops"
+	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/internal/tokens"
 	"github.com/stet-engine/stet/tools"
@@ -97,45 +98,62 @@ func (f *Folder) search(ctx context.Context, c *tools.Call) (any, error) {
 		return nil, tools.Errorf(tools.InvalidArgument, "under: no id starts with %q", doc.Abbreviate(under, 80))
 	}
 	first, _ := slices.BinarySearch(ids, string(from))
-	if ids, err = f.Candidates(ctx, ids[first:], ops.Spelled(q, in)); err != nil {
+	if ids, err = f.Candidates(ctx, ids[first:], q, in); err != nil {
 		return nil, ops.Own(err)
 	}
 
 	page := searchPage{Files: []fileMatches{}, Unreadable: []unreadable{}}
 	room, deadline := budget(c.MaxChars()), time.Now().Add(pageTime)
-	for i, id := range ids {
-		if err := ctx.Err(); err != nil {
-			return nil, ops.Own(err)
+	search := func(i int) searched { return searchFile(ctx, c, ids[i], q, in, under) }
+	err = parallel.InOrder(ctx, len(ids), search, func(i int, file searched) bool {
+		isLate := i > 0 && time.Now().After(deadline)
+		if isLate || !page.add(c, file, &room) {
+			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(ids[i]))
 		}
-		if i > 0 && time.Now().After(deadline) || !f.searchFile(ctx, c, id, q, in, under, &page, &room) {
-			page.Truncated, page.Cursor = true, stamp+base64.RawURLEncoding.EncodeToString([]byte(id))
-			break
-		}
+		return !page.Truncated
+	})
+	if err != nil {
+		return nil, ops.Own(err)
 	}
 	return page, nil
 }
 
-// searchFile adds what there is to say of one file to page, unless that is full.
-func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc.Query, in editor.In, under string, page *searchPage, room *budget) bool {
+// searched is what there is to say of one file.
+type searched struct {
+	fileMatches
+	err error
+}
+
+// searchFile searches the editor that c may open as id, as a part of the pass in ctx.
+func searchFile(ctx context.Context, c *tools.Call, id string, q doc.Query, in editor.In, under string) searched {
 	found := fileMatches{ID: id, Contexts: []string{}, Lines: []int{}}
-	err := f.visit(ctx, c, id, func(e *editor.Editor) {
-		if e.ID() != id && strings.HasPrefix(e.ID(), under) {
-			return // a link to a file that is searched under its own id
-		}
-		survey := sibling.Of(e).Survey(q, in, maxContexts)
-		found.Revision, found.Count, found.Elsewhere = survey.Revision, survey.Count, survey.Elsewhere
-		for _, m := range survey.Matches {
-			found.Contexts = append(found.Contexts, doc.Abbreviate(m.Context, 200))
-			found.Lines = append(found.Lines, m.Line)
-		}
-	})
+	e, release, err := c.OpenContext(ctx, id)
+	if err != nil {
+		return searched{found, err}
+	}
+	defer release()
+	if e.ID() != id && strings.HasPrefix(e.ID(), under) {
+		return searched{found, nil} // a link to a file that is searched under its own id
+	}
+	survey := sibling.Of(e).Survey(q, in, maxContexts)
+	found.Revision, found.Count, found.Elsewhere = survey.Revision, survey.Count, survey.Elsewhere
+	for _, m := range survey.Matches {
+		found.Contexts = append(found.Contexts, doc.Abbreviate(m.Context, 200))
+		found.Lines = append(found.Lines, m.Line)
+	}
+	return searched{found, nil}
+}
+
+// add adds file to page, and reports false if that is full.
+func (page *searchPage) add(c *tools.Call, file searched, room *budget) bool {
+	found, err := file.fileMatches, file.err
 	entries := len(page.Files) + len(page.Unreadable)
 	fits := func(entry any) bool { return room.take(entry) && entries < maxFiles || entries == 0 }
 	_, withheld := errors.AsType[*tools.Error](err)
 	switch {
 	case withheld || errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		entry := unreadable{id, doc.Abbreviate(c.Explain(err), 300)}
+		entry := unreadable{found.ID, doc.Abbreviate(c.Explain(err), 300)}
 		if !fits(entry) {
 			return false
 		}
@@ -147,17 +165,6 @@ func (f *Folder) searchFile(ctx context.Context, c *tools.Call, id string, q doc
 		page.Files = append(page.Files, found)
 	}
 	return true
-}
-
-// visit calls use with the editor that c may open as id, as a part of the pass in ctx.
-func (f *Folder) visit(ctx context.Context, c *tools.Call, id string, use func(*editor.Editor)) error {
-	e, release, err := c.OpenContext(ctx, id)
-	if err != nil {
-		return err
-	}
-	defer release()
-	use(e)
-	return nil
 }
 
 // A budget is the characters that a result's content may still take.
