@@ -69,6 +69,16 @@ func (c *choices) phrase(d *doc.Node) string {
 	return strings.Join(parts[from:min(from+1+c.below(4), len(parts))], joint)
 }
 
+// piece picks all of content, or less often its start or its end.
+func (c *choices) piece(content string) string {
+	if !c.oneIn(4) {
+		return content
+	}
+	chars := strings.Split(content, "")
+	cut := c.below(len(chars))
+	return strings.Join(pick(c, chars[:cut], chars[cut:]), "")
+}
+
 // text picks plain text, most of which is syntax in some format.
 func (c *choices) text() string {
 	return pick(c, "new", "two words", " lead", "trail ", "é😀", "a < b & c", "&amp;", "<", "script>", "!--", "*", "_x_", "`", "**",
@@ -90,16 +100,24 @@ var (
 // spice returns src with up to most pieces of syntax put in. Mutating bytes alone
 // rarely spells a tag.
 func (c *choices) spice(src string, markdown bool, most int) string {
-	syntax := htmlSyntax
 	if markdown {
-		syntax = markdownSyntax
+		return c.scatter(src, markdownSyntax, most)
 	}
 	for range c.below(most + 1) {
 		at := c.below(len(src) + 1)
-		if end := strings.IndexAny(src[at:], "<>"); end >= 0 && src[at+end] == '>' && !markdown {
+		if end := strings.IndexAny(src[at:], "<>"); end >= 0 && src[at+end] == '>' {
 			at += end + 1 // not inside a tag
 		}
-		src = src[:at] + pick(c, syntax...) + src[at:]
+		src = src[:at] + pick(c, htmlSyntax...) + src[at:]
+	}
+	return src
+}
+
+// scatter returns src with up to most of pieces put in, anywhere.
+func (c *choices) scatter(src string, pieces []string, most int) string {
+	for range c.below(most + 1) {
+		at := c.below(len(src) + 1)
+		src = src[:at] + pick(c, pieces...) + src[at:]
 	}
 	return src
 }

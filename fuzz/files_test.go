@@ -21,9 +21,17 @@ func fuzzFiles(t testing.TB, kind uint8, src string, script []byte) {
 	if kind%kinds == openLeaf {
 		kind = markdownFile
 	}
-	src = c.document(kind, src).text
-	src = pick(c, src, src, src, "\uFEFF"+src, strings.ReplaceAll(src, "\n", "\r\n"), strings.TrimRight(src, "\r\n"))
-	s := newSession(t, document{kind, src})
+	src = c.asSaved(c.document(kind, src).text)
+	newSession(t, document{kind, src}).checkFileEdits(c, src)
+}
+
+// asSaved picks one of the ways in which people's programs save src.
+func (c *choices) asSaved(src string) string {
+	return pick(c, src, src, src, "\uFEFF"+src, strings.ReplaceAll(src, "\n", "\r\n"), strings.TrimRight(src, "\r\n"))
+}
+
+// checkFileEdits edits the file, which holds src, until the script ends, and then undoes it all.
+func (s *session) checkFileEdits(c *choices, src string) {
 	for c.more() && s.editor.Doc().Size() < 2*maxSource {
 		before := stateOf(s.editor)
 		switch c.below(8) {
@@ -49,7 +57,7 @@ func fuzzFiles(t testing.TB, kind uint8, src string, script []byte) {
 	for s.editor.Undo() == nil {
 	}
 	if got := string(s.editor.Bytes()); got != src {
-		t.Fatalf("with every edit undone, the file is %q", got)
+		s.Fatalf("with every edit undone, the file is %q", got)
 	}
 }
 
@@ -92,7 +100,7 @@ func (s *session) replaceWord(c *choices) {
 	want := strings.Replace(before.data, mark.word, "Zq", 1)
 	if got := string(s.editor.Bytes()); result["ok"] == true && got != want {
 		// Where the plain bytes would mean something else, others are in order.
-		if e, err := (document{s.kind, want}).tryOpen(); err == nil && e.Doc().Equal(s.reopened()) && result["respelled"] != true {
+		if e, err := s.openLike(want); err == nil && e.Doc().Equal(s.reopened()) && result["respelled"] != true {
 			s.Fatalf("replacing a word changed other bytes\n got %q\nwant %q", got, want)
 		}
 	}
@@ -143,7 +151,7 @@ func (s *session) checkOtherBytes(before state, respelled bool) {
 		head, tail := before.data[:m.offset+len(m.word)], before.data[m.offset:]
 		if m.pos < from && !strings.HasPrefix(after.data, head) || m.pos >= to && !strings.HasSuffix(after.data, tail) {
 			// The document's word may be spelled in parts, while markup has it whole.
-			if e, err := (document{s.kind, strings.Replace(before.data, m.word, m.word+"x", 1)}).tryOpen(); err == nil && len(e.Find(m.word+"x")) == 0 {
+			if e, err := s.openLike(strings.Replace(before.data, m.word, m.word+"x", 1)); err == nil && len(e.Find(m.word+"x")) == 0 {
 				continue
 			}
 			s.Fatalf("bytes beyond the landmark %q changed\nfrom %q\n  to %q", m.word, before.data, after.data)

@@ -89,7 +89,7 @@ var namedLimit = regexp.MustCompile(`past the ([\w ]+) limit`)
 
 // write has an agent add text to d. A limit that the answer names becomes a [*limit.Error].
 func write(d document, markdown bool, text string) error {
-	e, err := d.tryOpen()
+	e, err := d.tryOpen("")
 	if err != nil {
 		return err
 	}

@@ -66,9 +66,14 @@ func published(t testing.TB, kind uint8, e *editor.Editor) string {
 	case htmlFile:
 		return string(e.Bytes())
 	}
+	return render(t, e.Bytes())
+}
+
+// render returns goldmark's HTML for src.
+func render(t testing.TB, src []byte) string {
 	var out strings.Builder
-	root := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(e.Bytes())
-	if err := gmhtml.New(gmhtml.WithUnsafe(), gmhtml.WithExtensions(extension.NewGFMHTMLRenderer())).Render(&out, e.Bytes(), root); err != nil {
+	root := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(src)
+	if err := gmhtml.New(gmhtml.WithUnsafe(), gmhtml.WithExtensions(extension.NewGFMHTMLRenderer())).Render(&out, src, root); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -91,7 +96,7 @@ func (s *session) reopened() *doc.Node {
 	if s.kind == openLeaf {
 		text = s.editor.HTML()
 	}
-	e, err := document{s.kind, text}.tryOpen()
+	e, err := s.openLike(text)
 	if s.kind == openLeaf && errors.Is(err, limit.ErrExceeded) {
 		s.Skip()
 	} else if err != nil {
@@ -128,11 +133,7 @@ func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
 	}
 	s, asWritten := newSession(t, inert(kind)), false
 	for i := 0; i == 0 || c.more() && i < 4; i++ {
-		piece := content
-		if chars := strings.Split(content, ""); c.oneIn(4) {
-			cut := c.below(len(chars))
-			piece = strings.Join(pick(c, chars[:cut], chars[cut:]), "")
-		}
+		piece := c.piece(content)
 		op := object{"text": c.phrase(s.editor.Doc()), "occurrence": 1}
 		switch n := c.below(8); {
 		case n < 6:

@@ -38,10 +38,16 @@ type document struct {
 // if d is refused for a documented reason.
 func (d document) open(t testing.TB) *editor.Editor {
 	t.Helper()
+	return d.openIn(t, "")
+}
+
+// openIn is like open, for a file in a Markdown dialect.
+func (d document) openIn(t testing.TB, dialect string) *editor.Editor {
+	t.Helper()
 	if len(d.text) > maxSource {
 		t.Skip()
 	}
-	e, err := d.tryOpen()
+	e, err := d.tryOpen(dialect)
 	if refusedInput(err) {
 		t.Skip()
 	} else if err != nil {
@@ -50,8 +56,8 @@ func (d document) open(t testing.TB) *editor.Editor {
 	return e
 }
 
-func (d document) tryOpen() (*editor.Editor, error) {
-	opts := editor.Options{ID: "d", Toolbar: new(command.DefaultToolbar + " " + command.TableToolbar)}
+func (d document) tryOpen(dialect string) (*editor.Editor, error) {
+	opts := editor.Options{ID: "d", Dialect: dialect, Toolbar: new(command.DefaultToolbar + " " + command.TableToolbar)}
 	switch d.kind % kinds {
 	case htmlFile:
 		return editor.OpenBytes("d.html", []byte(d.text), opts)
@@ -73,6 +79,7 @@ func refusedInput(err error) bool {
 // seeds is what the golden cases hold, without repeats.
 type seeds struct {
 	documents []document
+	pages     [][2]string // a dialect's name, and a file in it
 	contents  []string    // what agents write
 	calls     []seedCall  // one of each tool and arguments
 	steps     [][2]string // a document in openleaf, and a step's JSON
@@ -104,6 +111,9 @@ var golden = sync.OnceValue(func() (s seeds) {
 			}
 			if len(d.text) <= maxSource && fresh(d) {
 				s.documents = append(s.documents, d)
+			}
+			if page := [2]string{e.Dialect, d.text}; e.Dialect != "" && len(d.text) <= maxSource && fresh(page) {
+				s.pages = append(s.pages, page)
 			}
 		}
 		for _, step := range c.Steps {

@@ -45,10 +45,18 @@ type session struct {
 }
 
 // newSession opens d. If the test fails, its log tells what was done.
-func newSession(t testing.TB, d document) *session {
-	e := d.open(t)
-	t.Logf("document of kind %d: %q", d.kind%kinds, d.text)
+func newSession(t testing.TB, d document) *session { return newSessionIn(t, d, "") }
+
+// newSessionIn is like newSession, for a file in a Markdown dialect.
+func newSessionIn(t testing.TB, d document, dialect string) *session {
+	e := d.openIn(t, dialect)
+	t.Logf("document of kind %d, in the dialect %q: %q", d.kind%kinds, dialect, d.text)
 	return &session{TB: t, kind: d.kind % kinds, editor: e, tools: tools.New(tools.Options{}, e)}
+}
+
+// openLike opens text in the kind and the dialect of the session's document.
+func (s *session) openLike(text string) (*editor.Editor, error) {
+	return document{s.kind, text}.tryOpen(s.editor.Dialect())
 }
 
 func (s *session) call(tool string, args object) object {
