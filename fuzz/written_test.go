@@ -48,7 +48,7 @@ func fuzzWritten(t testing.TB, n uint8, content string, script []byte) {
 func (s *session) writeMarkdown(c *choices, content string) {
 	before := stateOf(s.editor)
 	mark := pick(c, landmarks(before)...)
-	op := object{"op": "replace", "text": mark.word, "scope": pick(c, "block", "text", "item"), "markdown": content}
+	op := object{"op": "replace", "text": mark.word, "scope": pick(c, "block", "text", "block", "text", "item"), "markdown": content}
 	inserts := c.oneIn(2)
 	if inserts {
 		op["op"], op["position"] = "insert", pick(c, "after", "before")

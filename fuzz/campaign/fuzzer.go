@@ -66,7 +66,7 @@ var (
 // round runs the binary once, and returns what it said if it failed.
 func (f *fuzzer) round(ctx context.Context, t *tally, budget time.Duration) (failure string, err error) {
 	cmd := exec.CommandContext(ctx, f.binary, "-test.run=^$", "-test.fuzz=^"+t.target+"$", "-test.fuzztime="+budget.String(),
-		"-test.fuzzminimizetime=200x", "-test.fuzzcachedir="+f.cache, "-test.parallel="+strconv.Itoa(f.workers))
+		"-test.fuzzminimizetime=40x", "-test.fuzzcachedir="+f.cache, "-test.parallel="+strconv.Itoa(f.workers))
 	cmd.Dir = f.scratch
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 10 * time.Second
