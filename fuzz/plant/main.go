@@ -1,12 +1,12 @@
 // Plant shows that the fuzz targets' oracles can fail. It plants faults in the
-// engine one at a time, replays the seeds and past findings, and reports which
-// targets catch each.
+// engine one at a time, and replays the seeds and past findings of the target that
+// is meant to catch each.
 //
 //	go run ./fuzz/plant
+//	go run ./fuzz/plant Folder Store
 //
 // A fault exists only in a build overlay, so the checkout is never touched. Plant
-// exits with 1 if a fault escapes the target that is meant to catch it, and with 2
-// if it cannot be planted.
+// exits with 1 if a fault escapes, and with 2 if it cannot be planted.
 package main
 
 import (
@@ -21,18 +21,37 @@ import (
 )
 
 func main() {
-	escaped, err := run()
+	chosen, err := choose(os.Args[1:])
+	escaped := 0
+	if err == nil {
+		escaped, err = run(chosen)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "plant:", err)
 		os.Exit(2)
 	}
-	fmt.Printf("%d of %d faults caught\n", len(faults)-escaped, len(faults))
+	fmt.Printf("%d of %d faults caught\n", len(chosen)-escaped, len(chosen))
 	if escaped > 0 {
 		os.Exit(1)
 	}
 }
 
-func run() (escaped int, err error) {
+// choose returns the faults of the named targets, or all.
+func choose(names []string) (chosen []fault, _ error) {
+	if len(names) == 0 {
+		return faults, nil
+	}
+	for _, name := range names {
+		own := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return !strings.EqualFold(f.target, "Fuzz"+name) })
+		if len(own) == 0 {
+			return nil, fmt.Errorf("no fault is meant for a target %q", name)
+		}
+		chosen = append(chosen, own...)
+	}
+	return chosen, nil
+}
+
+func run(chosen []fault) (escaped int, err error) {
 	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
 	if err != nil {
 		return 0, fmt.Errorf("finding the module: %w", err)
@@ -43,25 +62,29 @@ func run() (escaped int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(scratch)
-	if failed, err := replay(root); err != nil {
+	var targets []string
+	for _, f := range chosen {
+		targets = append(targets, f.target)
+	}
+	if failed, err := replay(root, targets); err != nil {
 		return 0, err
 	} else if failed != nil {
 		return 0, fmt.Errorf("with no fault planted, %s fail", strings.Join(failed, ", "))
 	}
-	for _, f := range faults {
+	for _, f := range chosen {
 		overlay, err := f.plant(root, scratch)
 		if err != nil {
 			return 0, err
 		}
-		failed, err := replay(root, "-overlay", overlay)
+		failed, err := replay(root, []string{f.target}, "-failfast", "-overlay", overlay)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", f.name, err)
 		}
-		verdict := "caught"
-		if !slices.Contains(failed, f.target) {
-			verdict, escaped = "ESCAPED "+f.target, escaped+1
+		verdict := "caught by"
+		if failed == nil {
+			verdict, escaped = "ESCAPED", escaped+1
 		}
-		fmt.Printf("%-52s %s: %s\n", f.name, verdict, strings.Join(failed, ", "))
+		fmt.Printf("%-60s %s %s\n", f.name, verdict, f.target)
 	}
 	return escaped, nil
 }
@@ -97,9 +120,10 @@ func (f fault) plant(root, scratch string) (string, error) {
 
 var failedTarget = regexp.MustCompile(`(?m)^--- FAIL: (Fuzz\w+) `)
 
-// replay runs all the targets on their seeds, and returns those that fail.
-func replay(root string, flags ...string) (failed []string, err error) {
-	cmd := exec.Command("go", slices.Concat([]string{"test", "-count=1", "-vet=off", "-run=^Fuzz"}, flags, []string{"./fuzz"})...)
+// replay runs targets on their seeds, and returns those that fail.
+func replay(root string, targets []string, flags ...string) (failed []string, err error) {
+	only := "-run=^(" + strings.Join(targets, "|") + ")$"
+	cmd := exec.Command("go", slices.Concat([]string{"test", "-count=1", "-vet=off", only}, flags, []string{"./fuzz"})...)
 	cmd.Dir = root
 	out, err := cmd.CombinedOutput()
 	for _, m := range failedTarget.FindAllSubmatch(out, -1) {
