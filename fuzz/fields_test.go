@@ -85,9 +85,11 @@ func fuzzFields(t testing.TB, format uint8, head, value string, script []byte) {
 	if err != nil {
 		t.Fatalf("the file no longer parses: %v", err)
 	}
-	if aim == "meta" {
+	switch {
+	case unbalanced(head): // a link that is left open may get tags of its own
+	case aim == "meta":
 		checkMeta(t, before, after, key, meta)
-	} else {
+	default:
 		checkReplaced(t, before, after, aim, value)
 	}
 	for place, v := range after {

@@ -75,7 +75,7 @@ func glyphs(n *doc.Node) (list []glyph) {
 
 // opening names n, with the attributes that a reader could tell.
 func opening(n *doc.Node) string {
-	name := n.Type().Name()
+	name := strings.TrimPrefix(n.Type().Name(), "raw_") // an image is one in Markdown's raw HTML too
 	for _, attr := range []string{"level", "start", "checked", "language", "src", "alt", "title", "align", "colspan", "rowspan", "tag"} {
 		if v := n.Attrs().Get(attr); v != nil && v != "" {
 			name += fmt.Sprintf(" %s=%s", attr, strings.Fields(fmt.Sprint(v)))

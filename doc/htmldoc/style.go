@@ -17,8 +17,7 @@ import (
 func joinStyle(decls []css.Declaration) string {
 	var b strings.Builder
 	for _, d := range decls {
-		// An open quote or bracket would swallow what comes after it.
-		if strings.ContainsAny(d.Value, `"'([{\`) && len(css.Parse("a:"+d.Value+";b:c")) != 2 {
+		if !css.IsClosed(d.Value) {
 			continue
 		}
 		if b.Len() > 0 {

@@ -74,7 +74,7 @@ func (f fileFormat) Convert(data []byte, s *doc.Schema, opts format.Options) (*d
 type fileSource struct{ *Source }
 
 func (s fileSource) Text() string {
-	return readable(strings.ReplaceAll(strings.TrimPrefix(s.original, bom), "\r\n", "\n"))
+	return readable(unixLines(strings.TrimPrefix(s.original, bom)))
 }
 
 func (s fileSource) Reopen(data []byte) (format.Source, error) {

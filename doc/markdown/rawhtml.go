@@ -16,6 +16,7 @@ import (
 	"github.com/stet-engine/stet/doc/schemas"
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/htmlx"
+	"github.com/stet-engine/stet/internal/tagfield"
 	"github.com/stet-engine/stet/internal/template"
 )
 
@@ -39,6 +40,7 @@ type rawBlock struct {
 	liveTags map[string]bool // the template tags in its source
 	source   *htmldoc.Source
 	origins  map[*doc.Node]*doc.Node // for each block in it, the node of source that it stands for
+	elements map[string]doc.Mark     // for the start tag of each span in it, the mark of source
 }
 
 // rawHTML fills in k from lines of raw HTML, and reports whether they have text to edit.
@@ -51,7 +53,7 @@ func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
 	if err != nil || !isEditable(source.Doc()) {
 		return false
 	}
-	raw := &rawBlock{map[string]bool{}, source, map[*doc.Node]*doc.Node{}}
+	raw := &rawBlock{map[string]bool{}, source, map[*doc.Node]*doc.Node{}, map[string]doc.Mark{}}
 	for tag := range template.All(src) {
 		raw.liveTags[tag] = true
 	}
@@ -217,6 +219,7 @@ func (w *writer) inertAdditions(old, src string) string {
 		}
 	}
 	hazardous := hazardousSigns(w.spelling().htmlHazards, src, added)
+	inValue := lineEndsInValues(src)
 	var out strings.Builder
 	z, at := html.NewTokenizer(strings.NewReader(src)), 0
 	for tt := z.Next(); tt != html.ErrorToken; tt = z.Next() {
@@ -224,7 +227,8 @@ func (w *writer) inertAdditions(old, src string) string {
 			c := src[at]
 			opensBlankLine := c == '\n' && at+1 < len(src) && endsLine(src[at+1:]) && !blankLine.MatchString(old)
 			isSign := hazardous[at] || strings.IndexByte(markdownPunctuation, c) >= 0
-			if tt == html.TextToken && (opensBlankLine || added[at] && isSign) {
+			inText := tt == html.TextToken && (opensBlankLine || added[at] && isSign)
+			if inText || added[at] && inValue[at] {
 				fmt.Fprintf(&out, "&#%d;", c)
 			} else {
 				out.WriteByte(c)
@@ -232,6 +236,22 @@ func (w *writer) inertAdditions(old, src string) string {
 		}
 	}
 	return out.String() + src[at:]
+}
+
+// lineEndsInValues returns the offsets of the line ends in the attributes of src. A tag
+// that has one may no longer start a block.
+func lineEndsInValues(src string) map[int]bool {
+	ends := map[int]bool{}
+	for _, tag := range tagfield.Tags(src) {
+		for _, v := range tag.Attrs {
+			for at := v.From; at < v.To; at++ {
+				if src[at] == '\n' {
+					ends[at] = true
+				}
+			}
+		}
+	}
+	return ends
 }
 
 // hazardousSigns returns the offsets of the added signs in src that hazards need escaped.

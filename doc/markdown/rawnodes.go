@@ -32,7 +32,7 @@ var rawLeaves = map[string]string{
 func (r *rawBlock) fromPage(f doc.Fragment) doc.Fragment {
 	var nodes []*doc.Node
 	for _, n := range f.All() {
-		name, marks := n.Type().Name(), marksFromPage(n.Marks())
+		name, marks := n.Type().Name(), r.marksFromPage(n.Marks())
 		switch {
 		case n.IsText():
 			nodes = r.appendText(nodes, n.Text(), marks)
@@ -61,7 +61,7 @@ func (r *rawBlock) appendText(nodes []*doc.Node, text string, marks doc.MarkSet)
 	return append(nodes, newText(text, marks))
 }
 
-func marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
+func (r *rawBlock) marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
 	for m := range marks.All() {
 		role, plain := m.Type().Role(), m.Attrs().Get("carried") == nil
 		if role == doc.Link {
@@ -72,6 +72,7 @@ func marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
 			element := htmldoc.RenderFragment(doc.NewFragment(schemas.Page().Text("x", doc.NewMarkSet(m))))
 			end := strings.LastIndex(element, "x</")
 			out = out.Add(newElement(element[:end], element[end+1:]))
+			r.elements[element[:end]] = m
 		case role != doc.Link:
 			out = out.Add(newMark(role))
 		}
@@ -90,7 +91,7 @@ func (r *rawBlock) toPage(n *doc.Node) (*doc.Node, error) {
 		if is(kid, openingTag) {
 			continue
 		}
-		marks, err := marksToPage(kid.Marks(), n.Role() == doc.CodeBlock)
+		marks, err := r.marksToPage(kid.Marks(), n.Role() == doc.CodeBlock)
 		if err != nil {
 			return nil, err
 		}
@@ -141,12 +142,12 @@ func pageName(n *doc.Node) string {
 }
 
 // marksToPage is the inverse of marksFromPage, for content that may be in a code block.
-func marksToPage(marks doc.MarkSet, inCode bool) (out doc.MarkSet, err error) {
+func (r *rawBlock) marksToPage(marks doc.MarkSet, inCode bool) (out doc.MarkSet, err error) {
 	link, linked := markFor(marks, doc.Link)
 	for m := range marks.All() {
 		var own doc.Mark
 		if isSpan(m) {
-			own, err = elementOf(m, inCode)
+			own, err = r.elementOf(m, inCode)
 		} else {
 			own, err = schemas.Page().MarkFor(m.Type().Role()).New(m.Attrs())
 		}
@@ -164,8 +165,11 @@ func marksToPage(marks doc.MarkSet, inCode bool) (out doc.MarkSet, err error) {
 }
 
 // elementOf returns the mark of the page schema that a span's tags are read as.
-func elementOf(span doc.Mark, inCode bool) (doc.Mark, error) {
+func (r *rawBlock) elementOf(span doc.Mark, inCode bool) (doc.Mark, error) {
 	start, end := spanDelimiters(span)
+	if own, ok := r.elements[start]; ok { // it may have more than could be written
+		return own, nil
+	}
 	around := "<h1>" // in which even a div is inline
 	if inCode {
 		around = "<pre>."

@@ -20,23 +20,41 @@ import (
 //
 // No text is lost, but what Markdown cannot say is: wrappers are looked through,
 // marks such as colour are dropped, a cell's blocks become lines, and preserved
-// HTML from another schema gives just its text.
+// HTML from another schema gives just its text. A block whose preserved Markdown
+// would mean something else away from its file is shown as code.
 func Render(f doc.Fragment) string {
+	own := f.Len() > 0 && f.First().Schema() == schemas.Markdown()
+	r := render(adaptBlocks(f, 0), own)
+	switch {
+	case f.Len() > 0 && f.First().Type().IsInline():
+		return strings.TrimSuffix(r.text, "\n")
+	case own && schemas.Markdown().Top().Match().Next(f.First().Type()) != nil:
+		return r.checked()
+	}
+	return r.text
+}
+
+// A rendering is blocks that have been written afresh.
+type rendering struct {
+	blocks []*doc.Node
+	text   string
+	env    environment // what their preserved markup implies
+}
+
+// render writes blocks of the markdown schema. own says that they were read from Markdown.
+func render(blocks []*doc.Node, own bool) rendering {
 	t := &tree{file: newFile(""), environment: environment{dialect: unknownDialect, grammar: unknownDialect.grammar()}}
 	t.root = &block{node: newNode("doc", filled(nil)), last: -1}
-	root := newNode("doc", filled(adaptBlocks(f, 0)))
+	root := newNode("doc", filled(blocks))
 	root.Walk(0, root.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
 		t.learn(n)
 		return true
 	})
 	w := newWriter(t, t.survey(), &matching{}, newBudget("", unlimited))
-	w.lossy, w.exactLinks = true, f.Len() > 0 && f.First().Schema() == schemas.Markdown()
+	w.lossy, w.exactLinks = true, own
 	w.habits.spelling = t.exportSpelling()
 	text, _ := w.document(root) // a lossy writer without limits does not fail
-	if f.Len() > 0 && f.First().Type().IsInline() {
-		return strings.TrimSuffix(text, "\n")
-	}
-	return text
+	return rendering{written(root), text, t.environment}
 }
 
 // learn adds to the environment what the preserved markup in n implies.

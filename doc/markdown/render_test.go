@@ -109,3 +109,11 @@ func TestToHTMLFollowsCommonMark(t *testing.T) {
 		}
 	}
 }
+
+func TestRenderShowsAsCodeWhatWouldBeMisread(t *testing.T) {
+	// Without its indentation, the second line would start a comment that hides all the rest.
+	got := markdown.Render(parse("[\n    <!--]:0\n\nEnd.").Content())
+	if want := "```\n[\n<!--]:0\n```\n\nEnd.\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

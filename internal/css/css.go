@@ -49,6 +49,12 @@ func Get(decls []Declaration, name string) string {
 	return found.Value
 }
 
+// IsClosed reports whether value leaves no quote or bracket open, which would swallow
+// what comes after it.
+func IsClosed(value string) bool {
+	return !strings.ContainsAny(value, `"'([{\`) || len(Parse("a:"+value+";b:c")) == 2
+}
+
 // next cuts s at the semicolon that ends its first declaration. Each comment in
 // that declaration becomes a space.
 func next(s string) (part, rest string) {

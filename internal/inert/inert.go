@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/stet-engine/stet/internal/css"
 	"github.com/stet-engine/stet/internal/weburl"
 )
 
@@ -83,6 +84,6 @@ func Picture(url string) bool {
 // fetches nothing.
 func Value(v string) bool {
 	lower := strings.ToLower(v)
-	return v != "" && !strings.ContainsAny(v, `;{}<>\@`) && !slices.ContainsFunc(
+	return v != "" && css.IsClosed(v) && !strings.ContainsAny(v, `;{}<>\@`) && !slices.ContainsFunc(
 		[]string{"url(", "image-set(", "expression(", "/*"}, func(s string) bool { return strings.Contains(lower, s) })
 }

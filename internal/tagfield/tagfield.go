@@ -122,7 +122,7 @@ func (v Value) Escape(text string) string {
 		switch {
 		case r == '&', r == '<', r == '>':
 			out.WriteString(html.EscapeString(string(r)))
-		case !strings.ContainsRune(v.enders, r):
+		case r != '\n' && !strings.ContainsRune(v.enders, r): // in Markdown, a line end can end the tag
 			out.WriteRune(r)
 		case r == '"':
 			out.WriteString("&quot;")
