@@ -23,7 +23,7 @@ var (
 	blockMarker = regexp.MustCompile("^(?:(#)#{0,5}(?:[ \t]|$)|(>)|([-+*])(?:[ \t]|$)|\\d{1,9}([.)])(?:[ \t]|$)|(`)``+[^`]*$|(~)~~|" +
 		"(-)(?:[ \t]*-){2,}[ \t]*$|(\\*)(?:[ \t]*\\*){2,}[ \t]*$|(_)(?:[ \t]*_){2,}[ \t]*$)")
 	underline     = regexp.MustCompile(`^(?:=+|-+)[ \t]*$`)
-	labelAndColon = regexp.MustCompile(`(?s)^\[(?:[^\]\\]|\\.){1,999}\]:`)
+	labelAndColon = lazyRegexp(`(?s)^\[(?:[^\]\\]|\\.){1,999}\]:`)
 )
 
 // blockStart returns the offset of the character that keeps the first line of
@@ -79,7 +79,7 @@ func (s *speller) joinsContainer(line string) bool {
 // definitionColon returns the offset of the colon if text starts with a link's or
 // a footnote's definition, or -1.
 func (s *speller) definitionColon(text string, first bool) int {
-	label := labelAndColon.FindString(text)
+	label := labelAndColon().FindString(text)
 	if label == "" || !s.parsesAsBlock(text, first) {
 		return -1
 	}

@@ -32,11 +32,13 @@ type Field struct {
 	Range mapping.Range
 	// Lines is how many lines below the start of Range it is.
 	Lines int
-	// Owners is set if only the owner may change it, for its key or for markup in its value.
-	Owners bool
 
 	places []place // where the document holds it, which is mostly once
+	policy *sanitize.Policy
 }
+
+// IsOwners reports whether only the owner may change f, for its key or for markup in its value.
+func (f Field) IsOwners() bool { return !writable(f.Field, *f.policy) }
 
 // IsAddress reports whether f is the address of a link or an image.
 func (f Field) IsAddress() bool { return isAddress(f.Kind) }
@@ -127,7 +129,7 @@ func Of(d *doc.Node, policy sanitize.Policy) (list []Field, rest []string) {
 		found, other := h.split(notation)
 		rest = append(rest, other...)
 		for _, f := range found {
-			f.Range, f.Owners = h.extent, !writable(f.Field, policy)
+			f.Range, f.policy = h.extent, &policy
 			list = appendOnce(list, f)
 		}
 	}

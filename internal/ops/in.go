@@ -109,7 +109,7 @@ type FieldHit struct {
 // In returns the part that reaches h, or 0 if none does.
 func (h FieldHit) In() In {
 	switch {
-	case h.Field.Owners, h.Field.Kind == format.Box:
+	case h.Field.Kind == format.Box, h.Field.IsOwners():
 		return 0
 	case h.Field.IsAddress():
 		return InAddresses

@@ -30,7 +30,8 @@ func MergeTagLen(s string) int {
 			return 0
 		}
 	case '%':
-		if s[1] != '%' && !isLetter(s[1]) {
+		isName := isLetter(s[1]) && isLetter(s[2]) && isLetter(s[3]) // and not an address's "%D8%A7"
+		if s[1] != '%' && !isName {
 			return 0
 		}
 	default:

@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ import (
 // So must an element that goes, because to take one away can wake what it held back.
 // The error wraps an [*Error].
 func (v *Vetter) Markup(old, now string) error {
+	if bytes.Equal(withoutText(old), withoutText(now)) { // as after most edits, and far quicker to tell
+		return nil
+	}
 	old, now = fields.PageShape(old, v.policy), fields.PageShape(now, v.policy)
 	had, left := tags(old), map[tag]int{}
 	for _, t := range had {
@@ -58,6 +62,26 @@ func (v *Vetter) allowsTag(t tag) bool {
 // isRawText reports whether a tokenizer sees no tags in the element.
 func isRawText(element string) bool {
 	return slices.Contains([]string{"script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript", "plaintext"}, element)
+}
+
+// withoutText returns the source of all that [tags] lists.
+func withoutText(source string) (markup []byte) {
+	inRawText := false
+	for z := html.NewTokenizer(strings.NewReader(source)); ; {
+		kind := z.Next()
+		if kind != html.TextToken || inRawText {
+			markup = append(markup, z.Raw()...)
+		}
+		switch kind {
+		case html.ErrorToken:
+			return markup
+		case html.EndTagToken:
+			inRawText = false
+		case html.StartTagToken, html.SelfClosingTagToken:
+			name, _ := z.TagName()
+			inRawText = isRawText(string(name))
+		}
+	}
 }
 
 // tags lists the markup in HTML.

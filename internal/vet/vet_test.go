@@ -87,6 +87,8 @@ func TestMarkup(t *testing.T) {
 		old + `<p style="position:fixed">`:            "brings in",
 		strings.Replace(old, "A", "B", 1):             "",
 		strings.Replace(old, "A", "{{ b }}", 1):       "brings in",
+		old + " and b":                                "",
+		strings.Replace(old, "f()", "g()", 1):         "brings in",
 		`<title>A</title><script>f()</script><p>a`:    "takes out",
 	} {
 		wantRefusal(t, html, vet.New(sanitize.Policy{}).Markup(old, html), want)
