@@ -69,8 +69,8 @@ func (c *choices) phrase(d *doc.Node) string {
 	return strings.Join(parts[from:min(from+1+c.below(4), len(parts))], joint)
 }
 
-// piece picks all of content, or less often its start or its end.
-func (c *choices) piece(content string) string {
+// portion picks all of content, or less often its start or its end.
+func (c *choices) portion(content string) string {
 	if !c.oneIn(4) {
 		return content
 	}

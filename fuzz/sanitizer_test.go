@@ -133,7 +133,7 @@ func fuzzSanitizer(t testing.TB, kind uint8, content string, script []byte) {
 	}
 	s, asWritten := newSession(t, inert(kind)), false
 	for i := 0; i == 0 || c.more() && i < 4; i++ {
-		piece := c.piece(content)
+		piece := c.portion(content)
 		op := object{"text": c.phrase(s.editor.Doc()), "occurrence": 1}
 		switch n := c.below(8); {
 		case n < 6:

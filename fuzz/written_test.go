@@ -32,7 +32,7 @@ func fuzzWritten(t testing.TB, n uint8, content string, script []byte) {
 		t.Fatal("the page cannot be written back")
 	}
 	for i := 0; i == 0 || c.more() && i < 3; i++ {
-		s.writeMarkdown(c, c.piece(content))
+		s.writeMarkdown(c, c.portion(content))
 		for _, found := range s.running() {
 			if !slices.Contains(owners, found) {
 				t.Fatalf("an agent wrote %q into %q", found, s.editor.Bytes())
