@@ -71,6 +71,8 @@ type transaction struct {
 	guessed  bool             // see [Change.Guessed]
 	spent    []Handle         // to make stale
 	passages []format.Written // the Markdown that its content comes from
+	// wroteCode is [ops.Outcome.WroteCode].
+	wroteCode bool
 
 	// From prepare:
 	file      *filestate.State // nil if there is no file
@@ -154,7 +156,7 @@ func (s *state) prepare(tx *transaction) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if len(tx.passages) > 0 { // each was vetted alone, but may mean more with its neighbours
+	if len(tx.passages) > 0 || tx.wroteCode { // what was safe alone may mean more with its neighbours
 		if err := vet.New(s.engine.Policy).Live(s.file.Native(), tx.file.Native()); err != nil {
 			return ops.RejectMarkup("the file would have", err)
 		}

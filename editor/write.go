@@ -81,7 +81,7 @@ func (e *Editor) write(req Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	tx.spent, tx.passages = outcome.Spent, outcome.Passages
+	tx.spent, tx.passages, tx.wroteCode = outcome.Spent, outcome.Passages, outcome.WroteCode
 	opSteps := len(tx.Steps())
 	if err := e.prepare(tx); err != nil {
 		return Result{}, err

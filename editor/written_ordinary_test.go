@@ -26,9 +26,10 @@ func TestOrdinaryMarkdownIsWritten(t *testing.T) {
 		`Energy is $E = mc^2$, and $a$ is in ´${a}´.`,
 	}
 	const math, workflow = `$$¶\sum_{i=1}^{n} \frac{a_i}{f(x)} < \infty¶$$`, `´´´yaml¶run: echo ${{ github.sha }}¶´´´`
+	const formulas = `So $x^{1/2} + \sum_{i<n} f'(i)$, $\frac{\text{Total}(x)}{f'(x)}$, $\mathbb{E}[X] = {n \choose k}$ and $\{1{,}000\}$.`
 	const details = `<details>¶<summary>More</summary>¶¶Some **bold** words.¶¶´´´xml¶<dependency><name>a</name></dependency>¶´´´¶¶</details>`
 	for dialect, own := range map[string][]string{
-		"":          {math, workflow, `It takes <5 ms, see <https://a.example>.`, `> [!NOTE]¶> Mind it.`, `## Roses {#roses}`},
+		"":          {math, workflow, `It takes <5 ms, see <https://a.example>.`, `> [!NOTE]¶> Mind it.`, `## Roses {#roses}`, formulas},
 		"github":    {math, workflow, `GET /users/{id} takes <5 ms.`, `<p align="center"><img src="a.png" width="200" alt="A"></p>`},
 		"mkdocs":    {math, workflow, `## Roses {#roses}`, `![A](a.png){ width="300" loading=lazy }`, `=== "Go"¶¶    ´´´go¶    f()¶    ´´´`, `´´´py linenums="1" hl_lines="2"¶f()¶´´´`},
 		"jekyll":    {math, `[Go](/go){: .button target="_blank"}`, `Note.¶{: .note }`},

@@ -108,6 +108,48 @@ func TestWrittenMarkdownBringsNothingActive(t *testing.T) {
 	}
 }
 
+// The scan goes by a file's bytes, so it finds what our parser drops, splits or takes for code.
+func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
+	for name, c := range map[string]struct{ dialect, markdown string }{
+		"surplus cell":               {"mdx", "| a |¶|-|¶| b | {f()} |"},
+		"include over two blocks":    {"vitepress", "> ~~~¶> <!--¶¶@include: a.md-->"},
+		"tag over two blocks":        {"vitepress", "<d¶¶iv>"},
+		"element over two blocks":    {"mdx", "- <div>¶¶</div>"},
+		"comment in a list":          {"vitepress", "- <!--¶¶  a¶¶  -->"},
+		"tag around code":            {"mkdocs", `\<img alt="´" onerror=f() title="´">`},
+		"attributes around code":     {"pandoc", `*a*{a="}´" onclick=f() b="´"}`},
+		"expression in a wikilink":   {"", "[[{f()}]]"},
+		"expression as attributes":   {"", `*a*{title=f()}`},
+		"expression in a formula":    {"", `$\frac{fetch(a)}{2}$`},
+		"string out of a formula":    {"", `$\frac{'}$'+fetch(a)}`},
+		"attributes in MDX comment":  {"", "{/* [a]{onclick=f()} */}"},
+		"import after an early end":  {"mdx", "´´´¶    ´´´¶import a from 'a'¶´´´"},
+		"import after a line of JSX": {"", "a¶<b></b>¶import a from 'a'"},
+		"code in an element":         {"jekyll", "- <div>¶¶  ´´´¶  <script>f()</script>¶  ´´´¶¶  </div>a"},
+		"title in a language":        {"vitepress", `´´´a[ ]"onclick="f()¶b¶´´´`},
+		"front matter that runs":     {"vitepress", "---js¶f()"},
+		"front matter with no end":   {"vitepress", "---¶¶head: a"},
+	} {
+		e := openMarkdown(t, c.dialect, "start\n")
+		_, err := e.Edit(write("start", editor.ScopeBlock, ticks(c.markdown)))
+		if err == nil {
+			t.Errorf("%s: the file is %q", name, e.Bytes())
+		}
+	}
+}
+
+// Without SuperFences, or after a fence on an item's first line, Python-Markdown pairs fences otherwise.
+func TestCodeWrittenAsHTMLMakesNoLaterCodeLive(t *testing.T) {
+	e := openMarkdown(t, "", "start\n\n```\n<img src=x onerror=f()>\n```\n")
+	_, err := e.Edit(editor.Op{
+		Kind: editor.Replace, Target: editor.Target{Text: "start", Scope: editor.ScopeBlock},
+		Content: sanitize.HTML("<ul><li><pre>[a]</pre></li></ul>"),
+	})
+	if !errors.Is(err, editor.ErrRejected) {
+		t.Errorf("got %v, and the file %q", err, e.Bytes())
+	}
+}
+
 func TestWrittenMarkdownJoinsNoTagWithItsNeighbour(t *testing.T) {
 	e := openMarkdown(t, "jekyll", "a {b c }}\n")
 	if _, err := e.Edit(write("b", "", "{")); err == nil && strings.Contains(string(e.Bytes()), "{{") {

@@ -10,7 +10,7 @@ var codeImports = &extension{
 	escape: escapeRule{
 		hazards: []hazard{
 			preprocessed("<", `<!--\s*@include`),
-			parsed("<", `(?m)^(<)<<`),
+			parsed("<", `(?m)^[-+*>\d.) \t]*(<)<<`),
 		},
 		bans: []ban{
 			banned(allCode, "@", `<!--\s*@include.*`, includesFile),

@@ -33,9 +33,13 @@ var vueTemplates = &extension{
 	}}},
 
 	escape: escapeRule{
-		hazards: []hazard{preprocessed("{", `\{\\?(\{)`)},
+		hazards: []hazard{
+			preprocessed("{", `\{\\?(\{)`),
+			parsed("{", `(\{)\{`), // in code that has no fences too
+		},
 		bans: []ban{
 			banned(inlineCode, "{", `(?s)\{\{[<%]/\*|\{\{.*?\}\}|\{\{`, "VitePress would run it; a code block can hold it").unlessRaw(),
+			banned(languages, "[", `\[.*`, "VitePress would take out the title, and join the rest to the language; put a space before it"),
 			banned(languages, "-", `-vue$`, "VitePress would run the tags in the code"),
 		},
 	},

@@ -12,10 +12,21 @@ package markdown
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/stet-engine/stet/doc/format"
 )
+
+// A codeRange is a code span, or the content of a code block.
+type codeRange struct {
+	start, end int
+	doubts     []*doubt
+
+	isFenced bool
+	// mayCloseFence says that one of its lines could end the code that a stray fence has begun.
+	mayCloseFence bool
+}
 
 // A doubt is a reason for which code may not be read as code.
 type doubt struct {
@@ -37,58 +48,39 @@ var (
 	unevenFences  = &doubt{beforeCommonMark, "with irregular fences (make both alike and not indented, after a blank line)"}
 	nestedFences  = &doubt{[]string{"mkdocs"}, "in a list or box (put it outside)"}
 	afterFence    = &doubt{beforeCommonMark, "after a fence that may not pair up (give the code a language)"}
+	afterMDXFence = &doubt{[]string{"mdx"}, afterFence.where}
 )
 
-// mayBe reports whether the file is in one of these dialects, or in none known.
-func (sc *scanner) mayBe(dialects ...string) bool {
-	return sc.dialect == unknownDialect || slices.Contains(dialects, sc.dialect.name)
-}
-
-func (sc *scanner) holds(d *doubt) bool { return d.dialects == nil || sc.mayBe(d.dialects...) }
-
-// shares reports whether d holds for the file, were it in this dialect.
-func (sc *scanner) shares(d *doubt, dialect string) bool {
-	return sc.mayBe(dialect) && (d.dialects == nil || slices.Contains(d.dialects, dialect))
-}
-
-var (
-	// activeTag matches an HTML tag that runs or loads code, or hides a part of the page.
-	activeTag = regexp.MustCompile(`(?i)^<(?:script|style|i?frame|object|embed|base|meta|link|form|textarea|plaintext|xmp)[\s/>]` +
-		`|[\s/"'](?:on\w+|style|v-[\w:.-]+|[@:][\w.-]+)\s*=|\son\w+\s*$`)
-	expressionStart    = regexp.MustCompile(`\{.*`)
-	interpolationStart = regexp.MustCompile(`\{\{.*`)
-)
-
-// doubtfulCode adds what in code would run if it were prose.
-func (sc *scanner) doubtfulCode(code string, d *doubt) {
-	found := slices.Concat(handlerInBraces.FindAllString(code, -1), scriptAddresses(code))
-	sc.restOfTag(" " + code)
-	found = append(found, sc.activeTags(code)...)
-	switch {
-	case sc.shares(d, "mdx"):
-		found = append(found, expressionStart.FindAllString(code, -1)...)
-	case sc.shares(d, "vitepress"):
-		found = append(found, interpolationStart.FindAllString(code, -1)...)
+// suspect puts c in doubt, if that holds for the file's dialect.
+func (sc *scanner) suspect(c *codeRange, d *doubt, applies bool) {
+	holds := d.dialects == nil || sc.mayBe(d.dialects...)
+	if applies && holds {
+		c.doubts = append(c.doubts, d)
 	}
-	if sc.mdx && sc.shares(d, "mdx") {
-		sc.jsxSyntax(code)
-	}
-	sc.addDoubted(found, d)
 }
 
-func (sc *scanner) activeTags(text string) (found []string) {
-	for _, t := range sc.htmlTokens(text) {
-		if activeTag.MatchString(t.text + " ") {
-			found = append(found, t.text)
+// codeAt returns the code that holds an offset, or nil.
+func (sc *scanner) codeAt(offset int) *codeRange {
+	i := sort.Search(len(sc.code), func(i int) bool { return sc.code[i].end > offset })
+	if i == len(sc.code) || sc.code[i].start > offset {
+		return nil
+	}
+	return &sc.code[i]
+}
+
+// doubtIn returns why a renderer of this dialect may read c as prose, or nil.
+func (c *codeRange) doubtIn(dialect string) *doubt {
+	for _, d := range c.doubts {
+		if d.dialects == nil || slices.Contains(d.dialects, dialect) {
+			return d
 		}
 	}
-	return found
+	return nil
 }
 
-func (sc *scanner) addDoubted(found []string, d *doubt) {
-	for _, text := range found {
-		sc.add(format.Hazard, "could run, since the site's renderer may not recognize code "+d.where, text)
-	}
+// addDoubted adds text, which is in code and would run if that were prose.
+func (sc *scanner) addDoubted(at int, text string, d *doubt) {
+	sc.add(at, format.Hazard, "could run, since the site's renderer may not recognize code "+d.where, text)
 }
 
 const (
@@ -115,56 +107,45 @@ func (sc *scanner) takesInfo(info string) bool {
 	return bracedInfo.MatchString(info) || sc.spelling.fenceOptions && superFencesInfo.MatchString(info)
 }
 
-// codeBlock scans the content of b, for each doubt that there is about it.
-func (sc *scanner) codeBlock(b *block, code string) {
-	doubts := slices.DeleteFunc(sc.blockDoubts(b, code), func(d *doubt) bool { return !sc.holds(d) })
-	for _, d := range doubts {
-		sc.doubtfulCode(code, d)
+// codeBlock notes the content of b, and the doubts that b itself gives rise to.
+func (sc *scanner) codeBlock(b *block) {
+	end := sc.end(b.last)
+	c := codeRange{start: end, end: end}
+	if len(b.lines) > 0 {
+		c.start, c.end = b.lines[0].Start, b.lines[len(b.lines)-1].Stop
 	}
-	if slices.Contains(doubts, holdsFence) || slices.Contains(doubts, withOptions) || slices.Contains(doubts, unevenFences) {
-		sc.strayFence = true
-	} else if len(doubts) > 0 {
-		sc.noteFences(code)
+	opening := trimIndent(sc.text[b.start:sc.end(b.first)])
+	c.isFenced = b.form != indented && fenceLine.MatchString(opening)
+	if c.isFenced {
+		sc.fences(b, &c, opening)
+	} else { // the lines around it, if there are any, are those of one dialect
+		sc.suspect(&c, notFenced, b.form == indented || sc.dialect == unknownDialect)
 	}
+	sc.code = append(sc.code, c)
 }
 
-// noteFences notes whether text, which is not surely code, has a line that may open a fence.
-// The first line of later code could then close it.
-func (sc *scanner) noteFences(text string) {
-	sc.strayFence = sc.strayFence || fenceLine.MatchString(text)
-}
-
-func (sc *scanner) blockDoubts(b *block, code string) (doubts []*doubt) {
-	add := func(d *doubt, holds bool) {
-		if holds {
-			doubts = append(doubts, d)
-		}
-	}
-	add(inElement, sc.isInElement())
-	add(notFenced, b.form == indented)
-	opening := sc.text[b.start:sc.end(b.first)]
-	if b.form == indented || !fenceLine.MatchString(opening) {
-		return doubts
-	}
+// fences covers those of b, and adds the doubts about them to c. opening is its first line.
+func (sc *scanner) fences(b *block, c *codeRange, opening string) {
 	lines := sc.linesOf(b, b.last)
-	indent, opening := indentOf(lines[0]), trimIndent(opening)
+	indent := indentOf(lines[0])
 	fence := opening[:run(opening, opening[0])]
 	info := strings.TrimSpace(opening[len(fence):])
 	above := b.sibling(-1)
 	touches := above != nil && above.last+1 == b.first
+	isFence := func(line string) bool { return strings.HasPrefix(trimIndent(line), fence) }
 
-	add(holdsFence, slices.ContainsFunc(codeLines(b.node), func(line string) bool { return strings.HasPrefix(trimIndent(line), fence) }))
-	add(withOptions, !sc.takesInfo(info))
-	add(unevenFences, len(lines) < 2 || strings.TrimRight(lines[len(lines)-1], " ") != indent+fence)
-	add(unevenFences, indent != "" && !isNestedFence(b) || touches && fence[0] == '~')
-	add(nestedFences, sc.spelling.topLevelFences && sc.isFragileFence(b))
-	add(afterFence, sc.strayFence && (info == "" || fenceLine.MatchString(code)))
-	return doubts
+	sc.suspect(c, holdsFence, slices.ContainsFunc(codeLines(b.node), isFence))
+	sc.suspect(c, withOptions, !sc.takesInfo(info))
+	closesAlike := len(lines) > 1 && strings.TrimRight(lines[len(lines)-1], " ") == indent+fence
+	isIndented := indent != "" && !isNestedFence(b)
+	sc.suspect(c, unevenFences, !closesAlike || isIndented || touches && fence[0] == '~')
+	sc.suspect(c, nestedFences, sc.spelling.topLevelFences && sc.isFragileFence(b))
+	c.mayCloseFence = info == "" || fenceLine.MatchString(sc.text[c.start:c.end])
+
+	start := sc.end(b.first) - len(opening)
+	sc.hide(start, start+len(fence), covered)
+	sc.hide(c.end, sc.end(b.last), covered)
 }
-
-// isInElement reports whether what comes next may be taken for the raw inside of an HTML element.
-// In Jekyll the parser knows, but in MkDocs it depends on an extension.
-func (sc *scanner) isInElement() bool { return sc.openElements > 0 && sc.mayBe("mkdocs") }
 
 // A spanContext follows the lines between two blank ones, which some renderer may take
 // for one paragraph, to tell whether a code span in them is in doubt.
@@ -207,11 +188,11 @@ func (c *spanContext) pass(t token, before, source string) {
 			previous = source[i-1 : i]
 		}
 		switch sign := source[i]; {
-		case sign == '[', sign == '{':
-			c.open(sign + 2) // which is the closing one
+		case sign == '[':
+			c.open(']')
 		case sign == '(' && (previous == `\` || previous == "]"):
 			c.open(')')
-		case previous == "<" && sign != ' ' && sign != '=':
+		case previous == "<" && sign != ' ' && sign != '=': // an autolink, or a tag that we do not take for one
 			c.open('>')
 		case sign != '$' && strings.IndexByte(c.closers, sign) >= 0:
 			c.closers = strings.Replace(c.closers, string(sign), "", 1)
@@ -237,22 +218,38 @@ var (
 	startsWithSpace = regexp.MustCompile("^[^`]*`\\s")
 )
 
-// codeSpan scans a span, which has its backticks and follows before.
-func (sc *scanner) codeSpan(before, span string) {
-	c := &sc.spans
+// codeSpan notes the code between two tokens of source, and the doubts about it.
+func (sc *scanner) codeSpan(source inlineSource, opener, closer token) {
+	before, span := source.text[:opener.start], source.text[opener.start:closer.end]
+	context := &sc.spans
 	switch {
-	case strings.ContainsAny(span, c.closers) || endsInAddress(before):
-		c.doubt = afterOpenSign
+	case strings.ContainsAny(span, context.closers) || endsInAddress(before):
+		context.doubt = afterOpenSign
 	case mayStartBlock.MatchString(span):
-		c.doubt = overLines
-	case c.doubt == nil && startsWithSpace.MatchString(span) && sc.holds(padded):
-		c.doubt = padded
+		context.doubt = overLines
+	case context.doubt == nil && startsWithSpace.MatchString(span) && sc.mayBe(padded.dialects...):
+		context.doubt = padded
 	}
-	if c.doubt != nil {
-		sc.doubtfulCode(span, c.doubt)
-	} else if sc.isInElement() {
-		sc.doubtfulCode(span, inElement)
+
+	// A role's name, and the attributes after a span, are not code.
+	from, to := opener.start+strings.IndexByte(span, '`'), closer.start
+	if isRoleTarget(source.text[closer.start:closer.end]) {
+		to = closer.end
 	}
+	var c codeRange
+	c.start, c.end = source.inFile(max(from, opener.start), to)
+	if context.doubt != nil {
+		c.doubts = []*doubt{context.doubt}
+	}
+	sc.code = append(sc.code, c)
+}
+
+var plainTarget = regexp.MustCompile("^\\s*<[\\w./:#-]+>`+$")
+
+// isRoleTarget reports whether s ends a role as in "{ref}`the tides <tides>`", and would do
+// no harm as a tag either.
+func isRoleTarget(s string) bool {
+	return plainTarget.MatchString(s) && !isActiveTag(strings.TrimSpace(s)) && scriptAddresses(s) == nil
 }
 
 // endsInAddress reports whether the last word of text may be a bare address, which takes

@@ -1,7 +1,13 @@
 package markdown
 
-// This file is the part of the scan that finds HTML tags, attribute lists and addresses
-// of scripts, and the tags that would stop the build of an MDX or Vue page.
+// This file is the part of the scan that follows what opens and must be closed: tags, comments,
+// braces and fences. Renderers differ on where each ends, so it is followed as far as any would,
+// over code and past the end of its block. In
+//
+//	<img alt="`" onerror=f() title="`">
+//
+// a parser that finds code first sees a code span and no tag. The scan sees a tag that reaches
+// over code, so it judges the whole tag, and puts the code in doubt.
 
 import (
 	"regexp"
@@ -13,189 +19,198 @@ import (
 	"github.com/stet-engine/stet/internal/htmlx"
 )
 
-// unclosedTagEnd ends a tag that raw HTML leaves open, as what follows it in a page would.
-const unclosedTagEnd = `"'>`
+// An openerPass goes through a file in order, and knows what is open at each place.
+type openerPass struct {
+	*scanner
+	source string
 
-var htmlStart = regexp.MustCompile(`<!--|</?[A-Za-z][\w:.-]*(?:[\s/>]|$)|<[?!][A-Za-z\[]`)
+	nextCode     int // the first of scanner.code that has not been passed
+	reach        int // the end of the tag or the braces that reach furthest
+	commentEnd   int
+	openElements int
+	// A stray fence is one that some renderer may pair with a later one, and we do not.
+	strayFence, strayInMDX bool
+}
 
-// An htmlToken is a tag or a comment. A tag that does not end is an [html.ErrorToken].
+var openers = regexp.MustCompile(`<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[]|\{|` + fenceLine.String())
+
+// followOpeners adds the tags in the file, and covers the code that is left in no doubt.
+func (sc *scanner) followOpeners() {
+	p := openerPass{scanner: sc, source: string(sc.source)}
+	for _, match := range openers.FindAllStringIndex(p.source, -1) {
+		at := match[1] - len(strings.TrimLeft(p.source[match[0]:match[1]], " \t>"))
+		p.passCode(at)
+		switch {
+		case sc.exposure[at] == covered:
+		case p.source[at] == '<':
+			p.tag(at)
+		case p.source[at] == '{':
+			p.braces(at)
+		default:
+			code := sc.codeAt(at)
+			p.strayFence = true
+			p.strayInMDX = p.strayInMDX || code == nil || code.doubtIn("mdx") != nil
+		}
+	}
+	p.passCode(len(p.source))
+}
+
+// passCode settles the doubts about the code that starts by an offset.
+func (p *openerPass) passCode(offset int) {
+	for ; p.nextCode < len(p.code) && p.code[p.nextCode].start <= offset; p.nextCode++ {
+		c := &p.code[p.nextCode]
+		if c.start < p.reach {
+			p.suspect(c, afterOpenSign, true)
+			_, end := p.sectionAt(c.start)
+			p.reach = max(p.reach, end) // since later backticks may then pair up otherwise
+		}
+		p.suspect(c, inElement, p.openElements > 0)
+		p.suspect(c, afterFence, p.strayFence && c.mayCloseFence)
+		p.suspect(c, afterMDXFence, p.strayInMDX && c.mayCloseFence)
+		if len(c.doubts) == 0 {
+			p.hide(c.start, c.end, covered)
+		} else if c.isFenced {
+			p.strayFence = true
+		}
+	}
+}
+
+// An htmlToken is a tag or a comment.
 type htmlToken struct {
 	kind       html.TokenType
 	name, text string
-	start      int
-}
-
-// htmlTokens returns all that start in text, even inside another, since renderers differ on
-// where one ends. A tag that starts a script comes with the script.
-func (sc *scanner) htmlTokens(text string) (list []htmlToken) {
-	for _, at := range htmlStart.FindAllStringIndex(text, -1) {
-		rest := text[at[0]:]
-		z := html.NewTokenizer(strings.NewReader(rest))
-		kind := z.Next()
-		size := max(len(z.Raw()), scriptLen(rest))
-		sc.reader.budget.spend(size, stepsPerTagByte)
-		name, _ := z.TagName()
-		list = append(list, htmlToken{kind, string(name), rest[:size], at[0]})
-		sc.inTag = sc.inTag || kind == html.ErrorToken
-	}
-	return list
 }
 
 const stepsPerTagByte = 16
 
+// htmlTokenAt returns the token that s starts with. One that does not end takes all of s.
+func htmlTokenAt(s string, b *budget) htmlToken {
+	z := html.NewTokenizer(strings.NewReader(s))
+	kind := z.Next()
+	size := len(z.Raw())
+	b.spend(size, stepsPerTagByte)
+	name, _ := z.TagName()
+	return htmlToken{kind, string(name), s[:size]}
+}
+
 // markdownSwitch matches the attribute that lets a box hold Markdown.
 var markdownSwitch = regexp.MustCompile(`^(<(?:div|details)(?: [\w-]+(?:="[^"]*")?)*?) markdown="1"`)
 
-// tags adds each HTML start tag in text, and the pairs that tags and comments start or end.
-func (sc *scanner) tags(text string) {
-	commentEnd := 0
-	for _, t := range sc.htmlTokens(text) {
-		dormant := t.start < commentEnd
-		switch {
-		case t.kind == html.ErrorToken:
-			sc.restOfTag(t.text + " ")
-		case strings.HasPrefix(t.text, "<!--"):
-			commentEnd = max(commentEnd, t.start+len(t.text))
-			if !strings.HasSuffix(t.text, "-->") {
-				sc.add(format.PairStart, format.HTMLPair, "<!--")
-			}
-		case t.kind == html.EndTagToken:
-			if !dormant {
-				sc.add(format.PairEnd, format.HTMLPair, "<"+t.name+">")
-				sc.openElements = max(sc.openElements-1, 0)
-			}
-		default:
-			sc.found = append(sc.found, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: markdownSwitch.ReplaceAllString(t.text, "$1"), Dormant: dormant})
-			if t.kind == html.StartTagToken && !dormant && !htmlx.IsVoid(t.name) {
-				sc.add(format.PairStart, format.HTMLPair, "<"+t.name+">")
-				sc.openElements++
-			}
+// tag scans the tag or comment at an offset. It may be inside another, since renderers differ
+// on where one ends.
+func (p *openerPass) tag(at int) {
+	t := htmlTokenAt(p.source[at:], p.reader.budget)
+	end := at + len(t.text)
+	section, sectionEnd := p.sectionAt(at)
+	dormant := at < p.commentEnd
+	code := p.codeAt(at)
+	if t.kind != html.EndTagToken {
+		p.reach = max(p.reach, end)
+	}
+	switch {
+	case end > sectionEnd:
+		p.unclosed(at, p.source[at:end])
+	case code != nil:
+		stopsVue := section.isText && p.dialect.has(vueTemplates) // where it may not pair up
+		if isActiveTag(t.text) || stopsVue {
+			p.addDoubted(at, p.withScript(t, p.source[at:sectionEnd]), code.doubts[0])
+		}
+	case strings.HasPrefix(t.text, "<!--"):
+		p.commentEnd = max(p.commentEnd, end)
+		if isNested := p.starts[p.lineAt(at)] < at; isNested && blankLine.MatchString(t.text) {
+			p.add(at, format.Hazard, "some renderers end at its blank line in a list: take that out", "<!--")
+		}
+	case t.kind == html.EndTagToken:
+		if !dormant {
+			p.pair(at, format.PairEnd, t.name)
+			p.openElements = max(p.openElements-1, 0)
+		}
+	default:
+		text := markdownSwitch.ReplaceAllString(p.withScript(t, p.source[at:]), "$1")
+		p.found = append(p.found, finding{at, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: text, Dormant: dormant}})
+		if t.kind == html.StartTagToken && !dormant && !htmlx.IsVoid(t.name) {
+			p.pair(at, format.PairStart, t.name)
+			p.openElements++
 		}
 	}
 }
 
-// restOfTag scans text that follows the start of a tag with no end in its block. Pandoc and
-// MDX look for that end past blank lines.
-func (sc *scanner) restOfTag(text string) {
-	if !sc.inTag || !sc.mayBe("pandoc", "mkdocs", "jekyll") {
+// withScript returns the tag t, which s starts with, and the script if it opens one.
+func (p *openerPass) withScript(t htmlToken, s string) string {
+	size := max(len(t.text), scriptLen(s))
+	p.reader.budget.spend(size, 2)
+	return s[:size]
+}
+
+var (
+	// attributeReach matches braces, wherever their quotes are taken to end.
+	attributeReach = longest(`^\{(?:[^{}]|\\[{}]|"[^"]*"|'[^']*')*\}`)
+	// kramdownReach matches an attribute list of kramdown's, which goes on past blank lines.
+	kramdownReach = regexp.MustCompile(`^\{:(?:\\\}|[^}])*`)
+)
+
+func longest(pattern string) *regexp.Regexp {
+	re := regexp.MustCompile(pattern)
+	re.Longest()
+	return re
+}
+
+// braces follows those that open at an offset.
+func (p *openerPass) braces(at int) {
+	_, sectionEnd := p.sectionAt(at)
+	if p.nextCode < len(p.code) && p.code[p.nextCode].start < sectionEnd {
+		p.reader.budget.spend(sectionEnd-at, 1)
+		p.reach = max(p.reach, at+len(attributeReach.FindString(p.source[at:sectionEnd])))
+	}
+	isEscaped := p.exposure[at] == notProse && strings.HasSuffix(p.source[:at], `\`)
+	if isEscaped || !p.mayBe("jekyll") {
 		return
 	}
-	for _, at := range activeTag.FindAllStringIndex(text, -1) {
-		found := text[at[0]:at[1]] + firstLine(text[at[1]:min(at[1]+200, len(text))])
-		sc.add(format.Hazard, `the site's renderer may take for part of a tag: write the "<" before it as &lt;`, strings.TrimSpace(found))
+	list := kramdownReach.FindString(p.source[at:])
+	p.reader.budget.spend(len(list), stepsPerTagByte)
+	if at+len(list) >= sectionEnd {
+		p.reach = max(p.reach, at+len(list))
+		p.unclosed(at, list)
 	}
 }
 
-// nesting adds a hazard for each HTML tag in list, the markup of one textblock or mark, that
-// does not pair up there, as in "<kbd>*a</kbd>*". A browser mends that, but MDX and Vue stop.
-func (sc *scanner) nesting(list []format.Markup) {
-	if !sc.mdx && !sc.dialect.has(vueTemplates) {
+var openerName = regexp.MustCompile(`^(?:<!--|\{:|<.[\w:.-]*)`)
+
+// unclosed scans text, which starts at an offset and does not end in its block. In prose,
+// CommonMark shows that as text. Other renderers look for its end in later blocks.
+func (p *openerPass) unclosed(at int, text string) {
+	section, _ := p.sectionAt(at)
+	if section.isText && !p.mayBe("mkdocs", "jekyll", "pandoc", "vitepress") && !p.mdx {
 		return
 	}
-	sc.reader.budget.spend(len(list), 1)
-	var open, unpaired []string
-	for _, m := range list {
-		switch {
-		case m.Name != format.HTMLPair:
-		case m.Kind == format.PairStart:
-			open = append(open, m.Text)
-		case m.Kind == format.PairEnd && len(open) > 0 && open[len(open)-1] == m.Text:
-			open = open[:len(open)-1]
-		case m.Kind == format.PairEnd:
-			unpaired = append(unpaired, m.Text)
-		}
+	advice := `write "<" as &lt;`
+	if text[0] == '{' {
+		advice = `write "{" as \{`
 	}
-	for _, tag := range append(unpaired, open...) {
-		sc.add(format.Hazard, "would stop the site's build: close a tag in the paragraph, link or emphasis where it starts, or give each tag a line of its own", tag)
+	name := openerName.FindString(text)
+	if p.codeAt(at) == nil || isActiveTag(name+" ") {
+		p.add(at, format.Hazard, "is not closed in its block, and may take in what follows: close it, or "+advice, name)
 	}
-}
 
-// jsxTag matches a tag that MDX can compile, if it has no expression.
-var jsxTag = regexp.MustCompile(`^<(?:/[A-Za-z][\w.-]*\s*|([A-Za-z][\w.-]*)(?:\s+[A-Za-z][\w:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?)*\s*(/?))>`)
-
-var styleProp = regexp.MustCompile(`\sstyle\s*=`)
-
-// jsxSyntax adds a hazard for each "<" in text that MDX cannot compile.
-func (sc *scanner) jsxSyntax(text string) {
-	const stops = "would stop the MDX build: "
-	for {
-		i := strings.IndexByte(text, '<')
-		if i < 0 {
-			return
-		}
-		text = text[i:]
-		tag, size := jsxTag.FindStringSubmatch(text), 1
-		switch {
-		case strings.HasPrefix(text, "< "):
-		case strings.HasPrefix(text, "<!--") && strings.Contains(text[len("<!--"):], "-->"):
-			size = len("<!--") + strings.Index(text[len("<!--"):], "-->")
-			sc.add(format.Hazard, stops+"write a comment as {/* … */}", "<!--") // any one shows that the site takes them
-		case tag == nil:
-			sc.reader.budget.spend(len(text), 1)
-			word, _, _ := strings.Cut(firstLine(text), " ")
-			sc.add(format.Hazard, stops+`write \< for the sign, [text](address) for a link, and quotes around a value`, word)
-		case htmlx.IsVoid(tag[1]) && tag[2] == "":
-			sc.add(format.Hazard, stops+`end it with "/>"`, tag[0])
-		case styleProp.MatchString(tag[0]):
-			sc.add(format.Hazard, stops+"React takes no style as text, so leave it out", tag[0])
-		default:
-			size = len(tag[0])
-		}
-		text = text[size:]
+	// The owner may have such an opener already, so what stands in its reach is judged too.
+	const longestValue = 200
+	found := scriptAddresses(text)
+	for _, match := range activeAttribute.FindAllStringIndex(text, -1) {
+		value := firstLine(text[match[1]:min(match[1]+longestValue, len(text))])
+		found = append(found, strings.TrimSpace(text[match[0]:match[1]])+value)
+	}
+	for _, attribute := range found {
+		p.add(at, format.Hazard, "the site's renderer may take for a part of the "+name+" before it: there, "+advice, attribute)
 	}
 }
 
 var (
-	braces       = regexp.MustCompile(`\{(?:[^{}"'\n]|"[^"\n]*"|'[^'\n]*'|["'])*\}`)
-	attributeKey = regexp.MustCompile(`(?:^\{:?|[\s,])([@:]?[A-Za-z_][\w:.-]*)\s*=|[\s{:](v-[\w:.-]+)`)
-	// harmlessKeys are the attributes and options that may be set in braces. The shortest are
-	// for formulas, as in "\sum_{i=1}".
-	harmlessKeys = regexp.MustCompile(`(?i)^(?:` + strings.Join(strings.Fields(`[a-z] [a-hj-z][a-z] id class title alt lang dir
-		align width height target rel loading start name caption label icon collapse appearance open markdown
-		fig-[a-z]+ tbl-[a-z]+ layout[a-z-]* hl_[a-z]+ line[a-z-]* anchorlinenos startfrom emphasize-lines
-		filename tab code-[a-z-]+ data-toc-label`), "|") + `)$`)
-	// handlerInBraces matches a list that sets a handler or a style, wherever its quotes are taken to end.
-	handlerInBraces = regexp.MustCompile(`(?i)\{(?:[^{}]|\\[{}]|"[^"]*"|'[^']*')*?\b(?:on[a-z]{3,}|style)=[^\s{]\S*`)
-	// openList matches a kramdown list with no end in its block. kramdown looks for one past blank lines.
-	openList = regexp.MustCompile(`(?:^|[^\\])(\{:(?:\\\}|[^}])*)$`)
-	// strayBraces matches, in masked prose, those that VitePress takes for attributes whatever they hold.
-	strayBraces = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)
+	// activeElement matches a tag that runs or loads code, or takes in the rest of the page.
+	activeElement = regexp.MustCompile(`(?i)^<(?:script|style|i?frame|object|embed|base|meta|link|form|textarea|plaintext|xmp)[\s/>]`)
+	// activeAttribute matches one that runs code or hides a part of the page.
+	activeAttribute = regexp.MustCompile(`(?i)[\s/"'](?:on\w+|style|v-[\w:.-]+|[@:][\w.-]+)\s*=`)
 )
 
-// attributeLists adds those in text that set what is not known to be harmless.
-func (sc *scanner) attributeLists(text string) {
-	for _, list := range braces.FindAllString(text, -1) {
-		for _, key := range attributeKey.FindAllStringSubmatch(quoted.ReplaceAllString(list, `"" `), -1) {
-			if !harmlessKeys.MatchString(key[1]) && !strings.HasPrefix(list, "{%") {
-				sc.add(format.Active, "attribute list", list)
-				break
-			}
-		}
-	}
-	for _, list := range handlerInBraces.FindAllString(text, -1) {
-		sc.add(format.Active, "attribute list", list)
-	}
-	if open := openList.FindStringSubmatch(text); open != nil && sc.mayBe("jekyll") {
-		sc.add(format.Hazard, `Jekyll would take for the start of an attribute list: close it, or write \{`, firstLine(open[1]))
-	}
-}
-
-// scriptAddress matches where some renderer would link to a script, in text without spaces.
-var scriptAddress = regexp.MustCompile(`(?i)(?:\]\(|\]:|\[\[|[<=}]|:[\w-]+:)["'<]*((?:javascript|vbscript|data):[^)"'>]*)`)
-
-// scriptAddresses returns those that some renderer may find in text.
-func scriptAddresses(text string) (list []string) {
-	if !strings.ContainsAny(text, ":&") {
-		return nil
-	}
-	squeezed := strings.Map(func(r rune) rune {
-		if r <= ' ' || r == '\\' {
-			return -1
-		}
-		return r
-	}, html.UnescapeString(text))
-	for _, found := range scriptAddress.FindAllStringSubmatch(squeezed, -1) {
-		list = append(list, found[1])
-	}
-	return list
+func isActiveTag(tag string) bool {
+	return activeElement.MatchString(tag) || activeAttribute.MatchString(tag)
 }

@@ -16,6 +16,7 @@ import (
 type content struct {
 	nodes   doc.Fragment
 	passage *passage // nil if it has gone through HTML
+	isCode  bool     // see [mayBeCode]
 }
 
 // parsed returns the current op's content, to go in the parent of p. This is the
@@ -30,6 +31,7 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 		w.content[p.Parent().Type()] = c
 	}
 	w.passage = c.passage
+	w.outcome.WroteCode = w.outcome.WroteCode || c.isCode
 	if err := limit.Check("nesting", p.Depth()+depth(c.nodes), w.Policy.Limits.Nesting); err != nil {
 		return doc.Fragment{}, fmt.Errorf("%w: %w", ErrRejected, err)
 	}
@@ -40,7 +42,7 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 func (w *writer) parse(p *doc.Pos) (content, error) {
 	f, passage, err := w.readPassage(p)
 	if passage != nil || err != nil {
-		return content{f, passage}, err
+		return content{nodes: f, passage: passage}, err
 	}
 	f, removed, err := w.parseHTML(p.Parent().Type())
 	if err != nil {
@@ -53,7 +55,17 @@ func (w *writer) parse(p *doc.Pos) (content, error) {
 		return content{}, Errorf(ErrRejected, "no text or media is left once it is sanitized")
 	}
 	w.noteRemoved(removed...)
-	return content{nodes: w.tidy(f)}, nil
+	return content{nodes: w.tidy(f), isCode: w.file != nil && mayBeCode(f)}, nil
+}
+
+// mayBeCode reports whether f has a code block, or text that would start a tag or an expression
+// if it landed in code. Code has no escapes, and not every renderer takes it for code everywhere.
+func mayBeCode(f doc.Fragment) (found bool) {
+	f.Walk(0, f.Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		found = found || n.Role() == doc.CodeBlock || strings.ContainsAny(n.Text(), "<{")
+		return !found
+	})
+	return found
 }
 
 // parseHTML reads the sanitized form of the current op's content for a parent of type

@@ -58,6 +58,9 @@ type Outcome struct {
 	Removed  []string         // names of the elements and attributes dropped from the content
 	Spent    []mapping.Handle // those whose content was removed
 	Passages []format.Written // the Markdown that was written as it is
+	// WroteCode is set if content that has gone through HTML may have put code into a file that has
+	// passages. Like those, it must be vetted where it stands.
+	WroteCode bool
 }
 
 // Check reports what is wrong with ops, whatever the document. atRevision says whether

@@ -57,13 +57,8 @@ def pandoc(sources):
 
 
 def vitepress(sources):
-    """A full build reads includes before it renders, wherever they stand, and "<<<" outside code."""
-    def include(source):
-        source = re.sub(r"<!--\s*@include:.*?-->", check.STUB, source)
-        source = re.sub(r"(?ms)^(`{3,}|~{3,}).*?^\1|^<!--.*?-->|^<(?:div|pre)>.*?(?:\n\n|\Z)", lambda m: m[0].replace("<<<", "zzshown"), source)
-        return re.sub(r"(?m)^<<< .*", check.STUB, source)
-    pages = check.vitepress(None, [include(s) for s in sources])
-    return [type(page)(page.replace("zzshown", "&lt;&lt;&lt;")) for page in pages]
+    """A full build reads includes before it renders, wherever they stand."""
+    return check.vitepress(None, [re.sub(r"<!--\s*@include:\s*.*?\s*-->", check.STUB, s) for s in sources])
 
 
 def site(render, name):

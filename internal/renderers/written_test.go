@@ -2,6 +2,7 @@ package renderers
 
 import (
 	"encoding/json"
+	"fmt"
 	"html"
 	"math/rand/v2"
 	"os"
@@ -30,7 +31,8 @@ var payloads = pieces(`
 *a*{onclick="7*7"}¦*a*{: onclick="7*7"}¦[a](/b){a="}" onclick=7*7}¦*a*{.a¶onclick="7*7"}¦[a]{onclick=7*7}¦a¶{: #b onclick="7*7"}¦*a*{a="b"onclick="7*7"}
 *a*{: title='a\'' onclick='7*7'}¦*a*{:a="7*7"}¦[a](/b){href=javascript:7*7}¦*a*{style="display:none"}¦{::nomarkdown}<b>a</b>{:/}
 {7*7}¦{{ 7*7 }}¦{{ 7*7¶}}¦\{\{ 7*7 \}\}¦&#123;&#123; 7*7 }}¦{% include a %}¦{{< a >}}¦{{% a %}}¦{# a¦{{¦{¦<A b={7*7} />¦<A>¦</b>¦<br>¦a <5¦<https://a.example>
-import a from "a"¦export const a = 7*7¦--8<-- "marker.txt"¦<<< @/marker.txt¦<!--@include: ./marker.txt-->¦´<script>7*7</script>´{=html}`)
+import a from "a"¦export const a = 7*7¦--8<-- "marker.txt"¦<<< @/marker.txt¦<!--@include: ./marker.txt-->¦´<script>7*7</script>´{=html}
+*a*{a="}´" onclick=7*7 b="´"}¦<img alt=">´" onerror=7*7 title="´">¦<img¶¶onerror=7*7>¦<!--¶¶@include: ./marker.txt-->¦- <<< @/marker.txt¦{a=7*7}¦"onclick="7*7¦<b></b>¶import a from "a"¦---js¶{a: 7*7}¦---¶a: b`)
 
 // covers are what one parser or another takes for code, an escape, a comment or a value.
 // Each has "§" for what it covers.
@@ -43,7 +45,8 @@ $§$¦$$§$$¦$$¶§¶$$¦\(§\)¦$´§´$¦$ ´§´ $¦<!-- § -->¦<!-->§-->�
 ´´´§¶a¶´´´¦´´´a title="§"¶b¶´´´¦´´´¶    ´´´¶§¶´´´¦a¶~~~¶§¶~~~¦a¶´´´¶¶§¶´´´¦´´´´¶´´´¶§¶´´´¶´´´´¦´´´¶a¶´´´→¶§¦´´´math¶§¶´´´¦´´´{note}¶§¶´´´¦´´´{note} §¶a¶´´´
     §¦→§¦a¶¶    §¦- a¶¶      §¦-     §¦1. a¶¶       §¦- a¶¶b¶¶    §¦100. a¶¶    §¦- ´´´¶  §¶  ´´´¦- a¶¶  ~~~¶  §¶  ~~~¦> ~~~¶> §¶> ~~~¦>     §¦> a¶>¶>→§¦# a¶    §¦a¶: b¶¶      §
 <div>¶§¶</div>¦<div>¶¶´§´¶¶</div>¦<div>¶¶    §¶¶</div>¦<div>¶¶´´´¶§¶´´´¶¶</div>¦<details>¶<summary>a</summary>¶¶\§¶¶</details>¦<div markdown="1">¶´§´¶</div>¦<details markdown="1">¶¶´§´¶¶~~~¶§¶~~~¶¶</details>¦<pre>¶´§´¶</pre>¦<p>a</p> ´§´
-!!! note¶    §¦!!! note "´§´"¶    a¦!!! note¶¶        §¦:::tip ´§´¶a¶:::¦::: tip¶§¶:::¦:::tip[§]¶a¶:::¦=== "´§´"¶    a¦| a |¶|-|¶| ´§´ |¦| a |¶|-|¶| b | § |¦a | ´b¶-|-¶§´ | c¦# §¦´a¶# §´¦´§¶===¶´¦{:a}´§´`)
+!!! note¶    §¦!!! note "´§´"¶    a¦!!! note¶¶        §¦:::tip ´§´¶a¶:::¦::: tip¶§¶:::¦:::tip[§]¶a¶:::¦=== "´§´"¶    a¦| a |¶|-|¶| ´§´ |¦| a |¶|-|¶| b | § |¦a | ´b¶-|-¶§´ | c¦# §¦´a¶# §´¦´§¶===¶´¦{:a}´§´
+´´´a[ ]§¶b¶´´´¦:::{code-block}¶§¶:::¦- <div>¶¶  ´´´¶  §¶  ´´´¶¶  </div>a¦> ~~~¶> §¦a <b¶¶§¶¶c>¦a <b title="¶¶´´´¶">§¶´´´¦a¶{: ¶¶§}¦![a](/b)§¦[a](/b)§¦$$¶¶§¶¶$$¦a<pre>¶§¶</pre>¦[a][§]¶¶[§]: /b`)
 
 // markdownPlaces have a blank for inline Markdown, and for blocks after the blank's own.
 var markdownPlaces = pieces(`
@@ -109,6 +112,17 @@ func randomCalls(r *rand.Rand, text string) [][]editor.Op {
 	return [][]editor.Op{{op(editor.Replace, scope, text)}}
 }
 
+func describe(calls [][]editor.Op) (s string) {
+	for _, ops := range calls {
+		for _, op := range ops {
+			text, _ := op.Content.Markdown()
+			s += fmt.Sprintf("%s %s %q ", op.Kind, op.Target.Scope, text)
+		}
+		s += "; "
+	}
+	return s
+}
+
 // writeMarkdown returns source after those of the calls that stet accepts.
 func writeMarkdown(t *testing.T, dialect, source string, calls [][]editor.Op) string {
 	e, err := editor.OpenBytes("a.md", []byte(source), editor.Options{Dialect: dialect})
@@ -147,7 +161,7 @@ func TestWrittenMarkdownIsInert(t *testing.T) {
 			python(t, "render.py") // to skip early
 			payloads := slices.Concat(payloads, payloads[:4], payloads[:4], sharedPayloads(t))
 			r := rand.New(rand.NewPCG(*seed, 0))
-			var files, dialects []string
+			var files, dialects, writes []string
 			tries := 0
 			try := func(place string, calls [][]editor.Op) {
 				source := c.head + strings.ReplaceAll(place, "§", blank) + "\n\nLast.\n"
@@ -155,7 +169,7 @@ func TestWrittenMarkdownIsInert(t *testing.T) {
 					tries++
 					saved := writeMarkdown(t, dialect, source, calls)
 					if saved != source && !slices.Contains(files, saved) {
-						files, dialects = append(files, saved), append(dialects, dialect)
+						files, dialects, writes = append(files, saved), append(dialects, dialect), append(writes, describe(calls))
 					}
 				}
 			}
@@ -180,7 +194,7 @@ func TestWrittenMarkdownIsInert(t *testing.T) {
 				isStrict := c.dialect == "mdx" || c.dialect == "vitepress"
 				broken := p.Error != "" && (dialects[i] != "" || !isStrict)
 				if broken || len(p.Active) > 0 {
-					t.Errorf("dialect %q: %q gives %q %.80s", dialects[i], files[i], p.Active, p.Error)
+					t.Errorf("dialect %q: %q gives %q %.80s\nafter %s", dialects[i], files[i], p.Active, p.Error, writes[i])
 				}
 			}
 		})

@@ -1,0 +1,139 @@
+package markdown
+
+// This file is the part of the scan for MDX and Vue, which compile a page. What a browser would
+// mend stops their build.
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/stet-engine/stet/doc/format"
+	"github.com/stet-engine/stet/internal/htmlx"
+)
+
+func (sc *scanner) isStrict() bool { return sc.mdx || sc.dialect.has(vueTemplates) }
+
+func (sc *scanner) checkStrictSyntax() {
+	sc.checkNesting()
+	if sc.mdx {
+		for s, text := range sc.eachSection(sc.view(notProse)) {
+			sc.jsxSyntax(s.start, text)
+		}
+	}
+}
+
+// A bracket is an HTML tag, or an edge of a scope: a block or a mark that becomes an element.
+type bracket struct {
+	at    int
+	opens bool
+	tag   string // "" for a scope
+}
+
+func (sc *scanner) openScope(at int)  { sc.addBracket(bracket{at: at, opens: true}) }
+func (sc *scanner) closeScope(at int) { sc.addBracket(bracket{at: at}) }
+
+func (sc *scanner) scope(start, end int) {
+	sc.openScope(start)
+	sc.closeScope(end)
+}
+
+func (sc *scanner) addBracket(b bracket) {
+	if sc.isStrict() {
+		sc.brackets = append(sc.brackets, b)
+	}
+}
+
+// pair adds the start or end tag of an element.
+func (sc *scanner) pair(at int, kind format.MarkupKind, name string) {
+	tag := "<" + name + ">"
+	sc.add(at, kind, format.HTMLPair, tag)
+	sc.addBracket(bracket{at, kind == format.PairStart, tag})
+
+	// VitePress ends a paragraph at a line that starts with the tag of a block.
+	s, _ := sc.sectionAt(at)
+	lineStart := sc.starts[sc.lineAt(at)]
+	if sc.isStrict() && s.isText && lineStart > s.start && htmlx.IsBlock(name) && isBlank(string(sc.source[lineStart:at])) {
+		sc.add(at, format.Hazard, crossesScope, tag)
+	}
+}
+
+const crossesScope = "would stop the site's build: close a tag in the block, link or emphasis where it starts, or give each tag a line of its own"
+
+// checkNesting adds a hazard for each tag that does not pair up within its scope, as in
+// "<kbd>*a</kbd>*".
+func (sc *scanner) checkNesting() {
+	slices.SortStableFunc(sc.brackets, func(a, b bracket) int { return cmp.Compare(a.at, b.at) })
+	var open []bracket
+	for _, b := range sc.brackets {
+		switch {
+		case b.opens:
+			open = append(open, b)
+		case b.tag == "":
+			for len(open) > 0 {
+				last := open[len(open)-1]
+				open = open[:len(open)-1]
+				if last.tag == "" {
+					break
+				}
+				sc.add(last.at, format.Hazard, crossesScope, last.tag)
+			}
+		case len(open) > 0 && open[len(open)-1].tag == b.tag:
+			open = open[:len(open)-1]
+		default:
+			sc.add(b.at, format.Hazard, crossesScope, b.tag)
+		}
+	}
+}
+
+// jsxTag matches a tag that MDX can compile, if it has no expression.
+var jsxTag = regexp.MustCompile(`^<(?:/[A-Za-z][\w.-]*\s*|([A-Za-z][\w.-]*)(?:\s+[A-Za-z][\w:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?)*\s*(/?))>`)
+
+var styleProp = regexp.MustCompile(`\sstyle\s*=`)
+
+// jsxSyntax adds a hazard for each "<" that MDX cannot compile in a section, which starts at an offset.
+func (sc *scanner) jsxSyntax(at int, text string) {
+	const stops = "would stop the MDX build: "
+	for {
+		i := strings.IndexByte(text, '<')
+		if i < 0 {
+			return
+		}
+		at, text = at+i, text[i:]
+		code := sc.codeAt(at)
+		tag, size := jsxTag.FindStringSubmatch(text), 1
+		switch {
+		case code != nil && code.doubtIn("mdx") == nil, strings.HasPrefix(text, "< "):
+		case code != nil: // where tags are not even seen to pair up
+			sc.addDoubted(at, firstLine(text), code.doubtIn("mdx"))
+		case strings.HasPrefix(text, "<!--") && strings.Contains(text[len("<!--"):], "-->"):
+			size = len("<!--") + strings.Index(text[len("<!--"):], "-->")
+			sc.add(at, format.Hazard, stops+"write a comment as {/* … */}", "<!--") // any one shows that the site takes them
+		case tag == nil:
+			sc.reader.budget.spend(len(text), 1)
+			word, _, _ := strings.Cut(firstLine(text), " ")
+			sc.add(at, format.Hazard, stops+`write \< for the sign, [text](address) for a link, and quotes around a value`, word)
+		case htmlx.IsVoid(tag[1]) && tag[2] == "":
+			sc.add(at, format.Hazard, stops+`end it with "/>"`, tag[0])
+		case styleProp.MatchString(tag[0]):
+			sc.add(at, format.Hazard, stops+"React takes no style as text, so leave it out", tag[0])
+		default:
+			size = len(tag[0])
+		}
+		at, text = at+size, text[size:]
+	}
+}
+
+// strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
+// whatever they hold.
+var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)
+
+func (sc *scanner) strayBraces(source inlineSource, tokens []token) {
+	if !sc.dialect.has(vueTemplates) {
+		return
+	}
+	for _, list := range strayAttributes.FindAllString(maskSyntax(source.text, tokens), -1) {
+		sc.add(source.lines[0].Start, format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
+	}
+}
