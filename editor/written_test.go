@@ -127,6 +127,8 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"import after a line of JSX": {"", "a¶<b></b>¶import a from 'a'"},
 		"code in an element":         {"jekyll", "- <div>¶¶  ´´´¶  <script>f()</script>¶  ´´´¶¶  </div>a"},
 		"title in a language":        {"vitepress", `´´´a[ ]"onclick="f()¶b¶´´´`},
+		"include in a formula":       {"vitepress", "$$¶- <<< a¶$$"},
+		"code in alt text":           {"mkdocs", `![´"onclick="f()´](/a)`},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

@@ -20,7 +20,7 @@ func (sc *scanner) formula(start, end int) {
 		return
 	}
 	for i := start; i < end; i++ {
-		if sc.text[i] == '{' || sc.text[i] == '<' {
+		if sc.text[i] == '{' || sc.text[i] == '<' && sc.dialect.has(jsx) {
 			sc.hide(i, i+1, notProse)
 		}
 	}

@@ -183,9 +183,11 @@ func (sc *scanner) token(source inlineSource, t token) {
 			sc.jsxSyntax(start, "<"+t.link.text+">")
 		}
 	case t.kind == closer && strings.HasPrefix(own, "]("):
+		sc.values(start, own)
 		sc.hide(start, end-len(t.attributes), notProse)
 	case t.kind == atom && t.node.Role() == doc.Image:
 		sc.address(start, format.ImageAddress, t.node.Attrs().String("src"))
+		sc.values(start, own)
 		if i := strings.LastIndex(own, "]("); i >= 0 && t.link != nil {
 			from, to := source.inFile(t.start+i, t.end-len(t.link.attributes))
 			sc.hide(from, to, notProse)
@@ -198,6 +200,16 @@ func (sc *scanner) token(source inlineSource, t token) {
 		sc.hide(start, end, covered)
 	case t.kind == spelled && own[0] == '\\':
 		sc.hide(start, end, notProse)
+	}
+}
+
+var quoteInCode = regexp.MustCompile("(?s)`.*\".*`")
+
+// values scans an image or the end of a link, whose parts become the values of attributes.
+// InlineHilite finds code there too, and puts it back with its quotes, which end the value.
+func (sc *scanner) values(at int, source string) {
+	if code := quoteInCode.FindString(source); code != "" && sc.mayBe("mkdocs") {
+		sc.add(at, format.Hazard, "MkDocs may let out of its attribute: write the quote as &quot;, with no backticks", code)
 	}
 }
 
