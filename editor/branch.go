@@ -32,6 +32,13 @@ func (in internals) Changes() Result {
 	return Result{Before: e.branch.start.Doc(), After: e.doc, oldFile: e.branch.start, newFile: e.file}
 }
 
+// SharedBytes is like [Editor.Bytes], without the copy. No one may change them.
+func (in internals) SharedBytes() []byte {
+	in.e.mu.Lock()
+	defer in.e.mu.Unlock()
+	return in.e.file.Bytes()
+}
+
 // RevisionOnOpening returns the revision that an editor would start with if it opened the file as it is.
 func (in internals) RevisionOnOpening() int { return firstRevision(in.e.Bytes()) }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/links"
+	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/mapping"
@@ -91,12 +92,22 @@ func (c *Call) brokenBy(r editor.Result) linkReport {
 func (w *work) followLinks() (err error) {
 	byPart := map[*joint.Part]*links.Change{}
 	var changes []*links.Change
-	for _, p := range w.tx.Changed() {
+	parts := w.tx.Changed()
+	matters := make([]bool, len(parts))
+	err = parallel.Each(w.ctx, len(parts), func(i int) error {
+		p := parts[i]
 		isMoving := p.Created || len(w.sources) > 0
-		if p.Removed || !isMoving && !links.Matters(p.Before, p.Draft.Doc()) {
+		matters[i] = !p.Removed && (isMoving || links.Matters(p.Before, p.Draft.Doc()))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, p := range parts {
+		if !matters[i] {
 			continue
 		}
-		change := &links.Change{New: links.NewPage(p.ID, p.Draft, p.Draft.Doc(), p.Draft.Bytes()),
+		change := &links.Change{New: links.NewPage(p.ID, p.Draft, p.Draft.Doc(), p.DraftBytes()),
 			Follow: following(p.Draft, p.Revision, p.Draft.Revision())}
 		if p.From != nil {
 			change.Old = links.NewPage(p.From.ID, p.Draft, p.Before, p.Bytes)
@@ -116,9 +127,9 @@ func (w *work) followLinks() (err error) {
 		}
 	}
 	drafts := map[string]*links.Page{} // the other changed files, whose links are as they were
-	for _, p := range w.tx.Changed() {
+	for _, p := range parts {
 		if !p.Removed && byPart[p] == nil {
-			drafts[p.ID] = links.NewPage(p.ID, p.Draft, p.Draft.Doc(), p.Draft.Bytes())
+			drafts[p.ID] = links.NewPage(p.ID, p.Draft, p.Draft.Doc(), p.DraftBytes())
 		}
 	}
 	if w.links, err = w.compareLinks(changes, drafts, w.Args.Bool("update_links")); err != nil {

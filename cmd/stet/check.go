@@ -106,6 +106,8 @@ func (c *console) brokenBy(ctx context.Context, name string, opts editor.Options
 		return nil
 	}
 	defer s.Close()
+	ctx, erase := c.withProgress(ctx)
+	defer erase()
 	broken, _ := s.BrokenBy(ctx, s.id(name), change.BeforeBytes, change.AfterBytes)
 	for i, link := range broken {
 		broken[i].ID = s.name(link.ID)

@@ -19,7 +19,9 @@ func printFolderLog(ctx context.Context, con *console, dir string, opts editor.O
 		return err
 	}
 	defer s.Close()
-	runs, err := s.Runs(ctx, s.desk)
+	listing, erase := con.withProgress(ctx)
+	runs, err := s.Runs(listing, s.desk)
+	erase()
 	if err == nil && len(runs) == 0 {
 		con.notef("%s: no run is logged", dir)
 	}

@@ -105,7 +105,7 @@ func (l *jointLog) Write(ctx context.Context) ([]string, error) {
 		if p.From != nil {
 			mark.From = joint.Rel(path.Dir(p.ID), p.From.ID)
 		}
-		change := editor.Change{Origin: l.origin, Before: p.Before, BeforeBytes: p.Bytes, After: p.Draft.Doc(), AfterBytes: p.Draft.Bytes()}
+		change := editor.Change{Origin: l.origin, Before: p.Before, BeforeBytes: p.Bytes, After: p.Draft.Doc(), AfterBytes: p.DraftBytes()}
 		l.settles[i], err = l.documents[i].syncingLater(unsynced).logPart(change, mark)
 		return err
 	})

@@ -32,7 +32,7 @@ func Blocks(a, b doc.Fragment) []Pair {
 			p.similar(h)
 			return
 		}
-		p.around(h, Keys(digests(p.a[h.A0:h.A1]), digests(p.b[h.B0:h.B1])), p.similar)
+		p.around(h, unequal(p.a[h.A0:h.A1], p.b[h.B0:h.B1]), p.similar)
 	})
 	return p.pairs
 }
@@ -59,6 +59,26 @@ func (p *pairer) around(whole Hunk, hunks []Hunk, inside func(Hunk)) {
 		i, j = h.A1, h.B1
 	}
 	pairUpTo(whole.A1)
+}
+
+// unequal returns where a and b differ. Comparing nodes is far quicker than digesting
+// them, so that settles the ends.
+func unequal(a, b []*doc.Node) []Hunk {
+	start := 0
+	for len(a) > 0 && len(b) > 0 && a[0].Equal(b[0]) {
+		a, b, start = a[1:], b[1:], start+1
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1].Equal(b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	if len(a) == 1 && len(b) == 1 {
+		return []Hunk{{start, start + 1, start, start + 1}}
+	}
+	hunks := Keys(digests(a), digests(b))
+	for i, h := range hunks {
+		hunks[i] = Hunk{start + h.A0, start + h.A1, start + h.B0, start + h.B1}
+	}
+	return hunks
 }
 
 func digests(nodes []*doc.Node) []uint64 {

@@ -72,9 +72,12 @@ type Part struct {
 	release func()
 }
 
+// DraftBytes returns what the file is to become. No one may change it.
+func (p *Part) DraftBytes() []byte { return sibling.Of(p.Draft).SharedBytes() }
+
 // Changed reports whether committing p would do anything.
 func (p *Part) Changed() bool {
-	return p.Created || p.Removed || p.Draft.Revision() != p.Revision && !bytes.Equal(p.Bytes, p.Draft.Bytes())
+	return p.Created || p.Removed || p.Draft.Revision() != p.Revision && !bytes.Equal(p.Bytes, p.DraftBytes())
 }
 
 // A Tx is a transaction. Several goroutines can add to it, each for files of its own.
@@ -255,7 +258,7 @@ func (tx *Tx) change(p *Part) (safefile.Change, error) {
 	dir, name, err := tx.files.Place(p.ID)
 	change := safefile.Change{Dir: dir, Name: name, Create: p.Created, Remove: p.Removed}
 	if !p.Removed {
-		change.New = p.Draft.Bytes()
+		change.New = p.DraftBytes()
 	}
 	if err == nil && p.From != nil {
 		dir, name, err = tx.files.Place(p.From.ID)

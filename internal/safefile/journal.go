@@ -7,6 +7,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,6 +38,40 @@ type record struct {
 	Steps []*step
 }
 
+// A heading starts a record on disk. Each step follows as a value of its own, so
+// that gob need not hold the content of all files at once.
+type heading struct {
+	ID    string
+	Dirs  []string
+	Steps int
+}
+
+func (r record) encode(w io.Writer) error {
+	encoder := gob.NewEncoder(w)
+	err := encoder.Encode(heading{r.ID, r.Dirs, len(r.Steps)})
+	for i := 0; err == nil && i < len(r.Steps); i++ {
+		err = encoder.Encode(r.Steps[i])
+	}
+	return err
+}
+
+func decodeRecord(from io.Reader) (record, error) {
+	decoder := gob.NewDecoder(from)
+	var h heading
+	if err := decoder.Decode(&h); err != nil {
+		return record{}, err
+	}
+	r := record{ID: h.ID, Dirs: h.Dirs}
+	for range h.Steps {
+		s := new(step)
+		if err := decoder.Decode(s); err != nil {
+			return record{}, err
+		}
+		r.Steps = append(r.Steps, s)
+	}
+	return r, nil
+}
+
 func (r record) mark() []byte { return []byte("\ncommitted " + r.ID + "\n") }
 
 // beginJournal fails with [ErrBusy] if dir has a journal. It ends one that a crash has left.
@@ -61,7 +96,7 @@ func beginJournal(dir string, r record) (*journal, error) {
 	for _, s := range r.Steps {
 		s.journal = j
 	}
-	err = gob.NewEncoder(file).Encode(r)
+	err = r.encode(file)
 	if err == nil {
 		j.size, err = file.Seek(0, 1)
 	}
@@ -229,8 +264,8 @@ func (j *journal) read() error {
 		return err
 	}
 	rest := bytes.NewReader(data)
-	if gob.NewDecoder(rest).Decode(&j.record) != nil { // it was cut short, before anything else was written
-		j.record = record{}
+	j.record, err = decodeRecord(rest)
+	if err != nil { // it was cut short, before anything else was written
 		return nil
 	}
 	j.size, j.committed = int64(len(data)-rest.Len()), bytes.HasSuffix(data, j.mark())
