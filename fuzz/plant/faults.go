@@ -36,6 +36,8 @@ var faults = []fault{
 		`']': ")",`, ""},
 	{"the filter on a file's bytes decodes no escape", "FuzzPrefilter", "internal/prefilter/automaton.go",
 		"a.read(now, meant)", "a.read(now, meant[:0])"},
+	{"a file's stamp has only the time that a program can set", "FuzzSearchAgain", "internal/safefile/stamp_unix.go",
+		"stat.Mtim.Nano(), stat.Ctim.Nano()}", "stat.Mtim.Nano(), 0}"},
 	{"JSON is written with a raw line end", "FuzzDocJSON", "doc/encode.go",
 		"b = append(b, `\\n`...)", "b = append(b, '\\n')"},
 	{"a mark step skips the schema's check", "FuzzSchema", "transform/step_mark.go",

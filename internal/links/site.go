@@ -282,8 +282,9 @@ func (s *Site) file(from *Page, l link) target {
 		if way.id != "" {
 			return way
 		}
-		if _, known := s.folder.Exists(p); !known && way.start == atFolder {
-			unknown = true
+		if way.start == atFolder {
+			_, known := s.folder.Exists(p)
+			unknown = unknown || !known
 		}
 	}
 	if l.syntax == wikilink || l.syntax == nameTag || from.site.byName {

@@ -55,6 +55,11 @@ func New(q doc.Query, in ops.In) *Filter {
 	return f
 }
 
+// Equal reports whether f and other look for the same.
+func (f *Filter) Equal(other *Filter) bool {
+	return slices.EqualFunc(f.any, other.any, func(a, b *automaton) bool { return slices.Equal(a.key, b.key) })
+}
+
 // MayMatch is true for every HTML or Markdown file in whose text, fields or source the search matches.
 func (f *Filter) MayMatch(data []byte) bool {
 	return f.any == nil || slices.ContainsFunc(f.any, func(a *automaton) bool {

@@ -267,3 +267,15 @@ func TestRefusesToChangeTheOwner(t *testing.T) {
 	}
 	wantOnly(t, path, "one\n")
 }
+
+// A second write could have the same time as the first, whatever the file's own time says.
+func TestAFileThatHasJustChangedHasNoStamp(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.md")
+	start := time.Now()
+	if err := errors.Join(os.WriteFile(path, []byte("a"), 0o666), os.Chtimes(path, time.Unix(1e9, 0), time.Unix(1e9, 0))); err != nil {
+		t.Fatal(err)
+	}
+	if stamp := At(path).Stamp(); stamp != (Stamp{}) && time.Since(start) < time.Second {
+		t.Errorf("it has the stamp %v", stamp)
+	}
+}

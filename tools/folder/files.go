@@ -14,12 +14,9 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/joint"
 	"github.com/stet-engine/stet/internal/ops"
-	"github.com/stet-engine/stet/internal/parallel"
-	"github.com/stet-engine/stet/internal/prefilter"
 	"github.com/stet-engine/stet/internal/safefile"
 	"github.com/stet-engine/stet/internal/sibling"
 )
@@ -69,30 +66,48 @@ func (f *Folder) opened(id string) (place, *editor.Editor) {
 	return place{}, nil
 }
 
-func (fl files) Read(id string) ([]byte, error) { return fl.read(id, new([]byte)) }
-
-func (fl files) Passes(id string, test func([]byte) bool) bool {
-	buf, _ := fl.f.buffers.Get().(*[]byte)
-	if buf == nil {
-		buf = new([]byte)
+// unsaved returns the content of the file called id, if its editor has edits that the disk lacks.
+func (f *Folder) unsaved(id string) ([]byte, bool) {
+	_, e := f.opened(id)
+	if e == nil || !e.Unsaved() {
+		return nil, false
 	}
-	defer fl.f.buffers.Put(buf)
-	data, err := fl.read(id, buf)
-	return err != nil || test(data)
+	_ = e.Reload() // or else what it has
+	return e.Bytes(), true
 }
 
-// read is Read, into buf if that helps.
-func (fl files) read(id string, buf *[]byte) ([]byte, error) {
-	p, e := fl.f.opened(id)
-	if e != nil && e.Unsaved() {
-		_ = e.Reload() // or else what it has
-		return e.Bytes(), nil
+func (p place) file() safefile.File { return safefile.Under(p.mount.dir, p.name) }
+
+func (f *Folder) maxFileBytes() int { return f.opts.Editor.Limits.OrDefault().DocumentBytes }
+
+func (fl files) Read(id string) ([]byte, error) {
+	if data, ok := fl.f.unsaved(id); ok {
+		return data, nil
 	}
 	p, ok := fl.f.parse(id)
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
-	return safefile.Under(p.mount.dir, p.name).Skim(fl.f.opts.Editor.Limits.OrDefault().DocumentBytes, buf)
+	return p.file().Skim(fl.f.maxFileBytes(), new([]byte))
+}
+
+func (fl files) Passes(id string, test func([]byte) bool) bool {
+	if data, ok := fl.f.unsaved(id); ok {
+		return test(data)
+	}
+	p, ok := fl.f.parse(id)
+	return !ok || fl.f.passesOnDisk(p, test)
+}
+
+// passesOnDisk reports whether test is true of the file at p, or that cannot be read.
+func (f *Folder) passesOnDisk(p place, test func([]byte) bool) bool {
+	buf, _ := f.buffers.Get().(*[]byte)
+	if buf == nil {
+		buf = new([]byte)
+	}
+	defer f.buffers.Put(buf)
+	data, err := p.file().Skim(f.maxFileBytes(), buf)
+	return err != nil || test(data)
 }
 
 func (fl files) Place(id string) (dir, name string, err error) {
@@ -160,17 +175,4 @@ func (fl files) Blank(id string, data []byte) (*editor.Editor, error) {
 	opts := fl.f.opts.Editor
 	opts.ID = id
 	return editor.OpenBytesIn(p.mount.dir, p.name, data, opts)
-}
-
-// Candidates returns those of ids, which the folder has just listed, in which a search for q
-// may find something. It goes by their bytes, which is far quicker than opening them.
-func (f *Folder) Candidates(ctx context.Context, ids []string, q doc.Query, in editor.In) ([]string, error) {
-	filter, kept := prefilter.New(q, in), make([]string, len(ids))
-	err := parallel.Each(ctx, len(ids), func(i int) error {
-		if (files{f}).Passes(ids[i], filter.MayMatch) {
-			kept[i] = ids[i]
-		}
-		return nil
-	})
-	return slices.DeleteFunc(kept, func(id string) bool { return id == "" }), err
 }

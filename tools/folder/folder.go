@@ -49,11 +49,12 @@ type Options struct {
 // used, and sees files come and go. It is safe for concurrent use.
 type Folder struct {
 	door
-	opts    Options
-	mounts  []*mount
-	git     gitignore.Cache
-	calls   sync.WaitGroup // holds on entries
-	buffers sync.Pool      // of *[]byte, for files that are only looked through
+	opts     Options
+	mounts   []*mount
+	git      gitignore.Cache
+	calls    sync.WaitGroup // holds on entries
+	buffers  sync.Pool      // of *[]byte, for files that are only looked through
+	searches pastSearches
 
 	mu      sync.Mutex
 	entries map[string]*entry // by the file's own id
