@@ -228,12 +228,11 @@ func (h header) values(s *session) (values, error) {
 // split parts the front matter of a page from its body.
 func (h header) split(page string) (head, body string, err error) {
 	if h.open == "" {
-		var raw json.RawMessage
-		dec := json.NewDecoder(strings.NewReader(page))
-		err := dec.Decode(&raw)
-		return string(raw), page[dec.InputOffset():], err
+		head, body, _ = strings.Cut(page, "\n}\n")
+		head += "}"
+	} else {
+		head, body, _ = strings.Cut(strings.TrimPrefix(page, h.open[:3]), "\n"+h.close)
 	}
-	head, body, _ = strings.Cut(strings.TrimPrefix(page, h.open[:3]), "\n"+h.close)
 	if !strings.HasPrefix(body, "\nUse Acme") {
 		return "", "", fmt.Errorf("the front matter ends before %q", body)
 	}

@@ -295,6 +295,9 @@ func renderRaw(n *doc.Node) (string, error) {
 	if !strings.HasPrefix(src, "<pre") {
 		src = blankLine.ReplaceAllLiteralString(src, "&#10;\n")
 	}
+	if !startsWithTag.MatchString(src) {
+		return src, errors.New("raw HTML must start with a tag")
+	}
 	// Only alone on its line does the tag of an inline element start a block.
 	end := strings.IndexByte(src, '>') + 1
 	if !htmlx.IsBlock(tagName(strings.Replace(src[:end], "</", "<", 1))) && !endsLine(src[end:]) {
