@@ -73,7 +73,7 @@ func (s *session) writeMarkdown(c *choices, content string) {
 		if i < target-reach && !strings.HasPrefix(after, head) || i > target+reach && !strings.HasSuffix(after, tail) {
 			s.Fatalf("bytes beyond the landmark %q changed\nfrom %q\n  to %q", m.word, before.data, after)
 		}
-		if inserts && !strings.Contains(after, m.word) {
+		if inserts && !strings.Contains(s.reopened().Content().PlainText(), m.word) {
 			s.Fatalf("an insertion removed %q\nfrom %q\n  to %q", m.word, before.data, after)
 		}
 	}

@@ -56,6 +56,8 @@ var faults = []fault{
 		"return isDescriptive(key) || slices", "return true || slices"},
 	{"a transaction that a crash interrupts is not completed", "FuzzFolder", "internal/safefile/journal.go",
 		"made := !s.pending()", "made := true"},
+	{"the prefilter does not resolve character references", "FuzzPrefilter", "internal/prefilter/automaton.go",
+		" | a.read(now, meant)", ` | a.read(now, meant[:0])`},
 	{"a lost answer is taken for a lost race", "FuzzStore", "editor/replica.go",
 		"case first.ID != id:", "default:"},
 }
