@@ -2,6 +2,7 @@ package doc
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -114,7 +115,7 @@ func (f Fragment) All() iter.Seq2[int, *Node] {
 		switch {
 		case f.t == nil:
 		case f.t.nodes == nil:
-			f.t.each(0, 0, 0, func(n *Node, i, _ int) bool { return yield(i, n) })
+			f.t.all(0, yield)
 		default:
 			for i, n := range f.t.nodes {
 				if !yield(i, n) {
@@ -137,10 +138,10 @@ func (f Fragment) From(pos int) iter.Seq2[int, *Node] {
 // Nodes returns the nodes in a new slice.
 func (f Fragment) Nodes() []*Node {
 	nodes := make([]*Node, 0, f.Len())
-	for _, n := range f.All() {
-		nodes = append(nodes, n)
+	if f.t == nil {
+		return nodes
 	}
-	return nodes
+	return f.t.appendTo(nodes)
 }
 
 // Range returns the nodes from i up to j. Like a slice expression, it panics
@@ -268,12 +269,45 @@ func (f Fragment) Equal(g Fragment) bool {
 	if f.Len() != g.Len() || f.Size() != g.Size() {
 		return false
 	}
-	for i, n := range f.All() {
-		if !n.Equal(g.t.at(i)) {
+	if f.t.nodes != nil && g.t.nodes != nil {
+		return slices.EqualFunc(f.t.nodes, g.t.nodes, (*Node).Equal)
+	}
+	start, end := f.Shared(g)
+	for i := start; i < f.Len()-end; i++ {
+		if !f.t.at(i).Equal(g.t.at(i)) {
 			return false
 		}
 	}
 	return true
+}
+
+// Shared returns how many nodes at the start of f and g are the very same, and how many
+// of the others at the end. It is quick if one is an edit of the other.
+func (f Fragment) Shared(g Fragment) (start, end int) {
+	most := min(f.Len(), g.Len())
+	for start < most {
+		x, i := f.t.leafAt(start)
+		y, j := g.t.leafAt(start)
+		if x.nodes[i] != y.nodes[j] {
+			break
+		}
+		start++
+		if x == y && i == j {
+			start += len(x.nodes) - 1 - i
+		}
+	}
+	for start+end < most {
+		x, i := f.t.leafAt(f.Len() - 1 - end)
+		y, j := g.t.leafAt(g.Len() - 1 - end)
+		if x.nodes[i] != y.nodes[j] {
+			break
+		}
+		end++
+		if x == y && i == j {
+			end += i
+		}
+	}
+	return start, min(end, most-start)
 }
 
 // String returns the nodes in the form of [Node.String].

@@ -108,6 +108,12 @@ func rootOf(trees []*tree) *tree {
 }
 
 func (t *tree) at(i int) *Node {
+	leaf, i := t.leafAt(i)
+	return leaf.nodes[i]
+}
+
+// leafAt returns the leaf that has node i, and the index of that node in it.
+func (t *tree) leafAt(i int) (*tree, int) {
 	for t.nodes == nil {
 		for _, t = range t.wide.kids {
 			if i < int(t.count) {
@@ -116,7 +122,7 @@ func (t *tree) at(i int) *Node {
 			i -= int(t.count)
 		}
 	}
-	return t.nodes[i]
+	return t, i
 }
 
 // find returns the node that covers the token after pos, which must exist.
@@ -180,6 +186,35 @@ func (t *tree) each(pos, index, start int, f func(n *Node, index, start int) boo
 		start += int(n.size)
 	}
 	return true
+}
+
+// all is like each for all nodes. It does not read them, which in a long list is most of
+// the cost.
+func (t *tree) all(index int, f func(index int, n *Node) bool) bool {
+	if t.nodes == nil {
+		for _, k := range t.wide.kids {
+			if !k.all(index, f) {
+				return false
+			}
+			index += int(k.count)
+		}
+	}
+	for i, n := range t.nodes {
+		if !f(index+i, n) {
+			return false
+		}
+	}
+	return true
+}
+
+// appendTo appends the nodes of t to list.
+func (t *tree) appendTo(list []*Node) []*Node {
+	if t.nodes == nil {
+		for _, k := range t.wide.kids {
+			list = k.appendTo(list)
+		}
+	}
+	return append(list, t.nodes...)
 }
 
 // slice returns the nodes from i up to j, at least one, in a tree of t's height.

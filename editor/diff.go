@@ -46,8 +46,7 @@ func (r Result) changedBlocks(yield func(old, now string) bool) {
 
 // changedLines yields runs of lines. Where their number stays, it yields them one by one.
 func (r Result) changedLines(yield func(old, now string) bool) {
-	a := strings.SplitAfter(r.oldFile.Source().Text(), "\n")
-	b := strings.SplitAfter(r.newFile.Source().Text(), "\n")
+	a, b := linesAround(r.oldFile.Source().Text(), r.newFile.Source().Text())
 	for _, h := range diff.Keys(a, b) {
 		old, now := a[h.A0:h.A1], b[h.B0:h.B1]
 		if len(old) != len(now) {
@@ -59,4 +58,12 @@ func (r Result) changedLines(yield func(old, now string) bool) {
 			}
 		}
 	}
+}
+
+// linesAround returns the lines of two texts, from the first that differs to the last.
+func linesAround(a, b string) (x, y []string) {
+	h := diff.Extent(a, b)
+	start := strings.LastIndexByte(a[:h.A0], '\n') + 1
+	_, rest, _ := strings.Cut(a[h.A1:], "\n")
+	return strings.SplitAfter(a[start:len(a)-len(rest)], "\n"), strings.SplitAfter(b[start:len(b)-len(rest)], "\n")
 }

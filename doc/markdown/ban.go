@@ -84,6 +84,9 @@ func (s *Source) checkBans(saved *tree, received []liveMatch) error {
 		return err
 	}
 	sp := s.habits().spelling
+	if s.leavesBansAlone(saved, sp) {
+		return nil
+	}
 	matches := saved.liveMatches(sp)
 	if len(matches) == 0 {
 		return nil
@@ -99,6 +102,20 @@ func (s *Source) checkBans(saved *tree, received []liveMatch) error {
 		had[m.key()]--
 	}
 	return nil
+}
+
+// leavesBansAlone reports whether the blocks in which saved differs from t have no match,
+// and cannot wake one elsewhere by starting or ending a raw section.
+func (t *tree) leavesBansAlone(saved *tree, sp *fileSpelling) bool {
+	part := stretchBetween(t.root.node, saved.root.node)
+	if part == (stretch{}) || strings.Contains(part.source(t), "raw") || strings.Contains(part.source(saved), "raw") {
+		return false
+	}
+	f := banFinder{tree: saved, bans: sp.bans}
+	for _, b := range part.blocks(saved) {
+		b.walk(f.visit)
+	}
+	return len(f.matches) == 0
 }
 
 // A banFinder goes through a file in order, and collects the matches of bans.

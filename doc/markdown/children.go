@@ -19,24 +19,45 @@ func (c child) unchanged() bool { return c.base != nil && c.Equal(c.base.node) }
 
 // children returns the children of f that are to be written.
 func (w *writer) children(f *frame) []child {
-	nodes := frontMatterFirst(slices.DeleteFunc(f.node.Content().Nodes(), func(n *doc.Node) bool {
+	part := w.stretchOf(f.base)
+	nodes := frontMatterFirst(slices.DeleteFunc(part.content(f.node).Nodes(), func(n *doc.Node) bool {
 		return isEmptyParagraph(n) && w.matching.blocks[n] == nil && w.verbatim.blocks[n].block == nil
 	}))
 	kids := make([]child, len(nodes))
 	var places []int
+	old := w.oldKids(f.base)
 	if f.base != nil {
-		places = w.matching.Staying(f.base.node, nodes)
+		places = w.matching.StayingAmong(f.base.node, part.content(f.base.node).Nodes(), nodes)
 	}
 	for i, n := range nodes {
 		if w.lossy && w.isCutShort(n) {
 			n = newNode(doc.Paragraph, doc.NewFragment(newText(strings.Join(strings.Fields(n.Source()), " "), doc.MarkSet{})))
 		}
-		kids[i] = child{Node: n, base: w.matching.source(n), last: i == len(nodes)-1}
-		if places != nil && 0 <= places[i] && places[i] < len(f.base.kids) {
-			kids[i].base, kids[i].stays = f.base.kids[places[i]], true
+		kids[i] = child{Node: n, base: w.matching.source(n), last: i == len(nodes)-1 && part.below == 0}
+		if places != nil && 0 <= places[i] && places[i] < len(old) {
+			kids[i].base, kids[i].stays = old[places[i]], true
 		}
 	}
 	return kids
+}
+
+// stretchOf returns which children of b, which may be nil, are written.
+func (w *writer) stretchOf(b *block) stretch {
+	if b == w.root {
+		return w.matching.stretch
+	}
+	return stretch{}
+}
+
+// oldKids returns the children of b, which may be nil, whose places are written.
+func (w *writer) oldKids(b *block) []*block {
+	switch b {
+	case nil:
+		return nil
+	case w.root:
+		return w.matching.stretch.blocks(w.tree)
+	}
+	return b.kids
 }
 
 // isCutShort reports whether n is a leaf whose end lay outside its container, so that on

@@ -28,7 +28,7 @@ func (w *writer) indents(c child, before []child) bool {
 		return c.base.form == indented && canStay
 	}
 	afterProse := len(w.frames) == 1 && len(before) > 0 && isProse(before[len(before)-1].Node)
-	return afterProse && w.habits.indentCode && w.care == exact && !w.mdx
+	return afterProse && w.habits.blocks().indentCode && w.care == exact && !w.mdx
 }
 
 // A codeEdit is the lines of a code block, before and after.
@@ -65,7 +65,7 @@ func (w *writer) code(c child, before []child) {
 		w.refenced(c, e)
 	default:
 		info := quote(c.Attrs().String("language"), "")
-		fence := w.safeFence(w.habits.fence, info, e)
+		fence := w.safeFence(w.habits.blocks().fence, info, e)
 		w.newLine(fence + info)
 		w.codeLines(e, "", false)
 		w.newLine(fence)

@@ -25,8 +25,10 @@ const (
 
 // written returns the children of n that leave a trace in a file, in the order
 // that they must have there.
-func written(n *doc.Node) []*doc.Node {
-	return frontMatterFirst(slices.DeleteFunc(n.Content().Nodes(), func(n *doc.Node) bool {
+func written(n *doc.Node) []*doc.Node { return writtenOf(n.Content()) }
+
+func writtenOf(siblings doc.Fragment) []*doc.Node {
+	return frontMatterFirst(slices.DeleteFunc(siblings.Nodes(), func(n *doc.Node) bool {
 		return isEmptyParagraph(n) || n.Source() == separator || n.Source() == mdxSeparator
 	}))
 }
@@ -51,6 +53,13 @@ func isEmptyParagraph(n *doc.Node) bool {
 		}
 	}
 	return true
+}
+
+// sameDocument reports whether got, read from a file, means want.
+func sameDocument(want, got *doc.Node) bool {
+	s := stretchBetween(want, got)
+	_, same := sameBlocks(writtenOf(s.content(want)), writtenOf(s.content(got)))
+	return same
 }
 
 // sameBlocks reports whether got, read from a file, means want. If not, at is

@@ -45,17 +45,22 @@ func (w *writer) editedLeaf(c child) {
 // redefine makes w read links by the definitions in cur, if one of those has changed. A
 // link by reference that has changed along with its definition then keeps its bytes.
 func (w *writer) redefine(cur *doc.Node) {
-	var sources []string
-	changed := false
-	cur.Walk(0, cur.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		if is(n, linkDefinition) {
-			sources = append(sources, n.Source())
-			changed = changed || w.matching.blocks[n] == nil
-		}
-		return len(w.definitions) > 0 && !n.Type().InlineContent()
-	})
-	if !changed {
+	definitionsIn := func(part stretch) (found []*doc.Node) {
+		part.walk(cur, func(n *doc.Node) bool {
+			if is(n, linkDefinition) {
+				found = append(found, n)
+			}
+			return len(w.definitions) > 0 && !n.Type().InlineContent()
+		})
+		return found
+	}
+	isEdited := func(n *doc.Node) bool { return w.matching.blocks[n] == nil }
+	if !slices.ContainsFunc(definitionsIn(stretchBetween(w.root.node, cur)), isEdited) {
 		return
+	}
+	var sources []string
+	for _, n := range definitionsIn(stretch{}) {
+		sources = append(sources, n.Source())
 	}
 	t, err := parse(newFile(strings.Join(sources, "\n\n")), w.dialect, unlimited)
 	if err != nil {

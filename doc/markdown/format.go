@@ -40,8 +40,7 @@ func (fileFormat) Traits() format.Traits {
 // Same looks past runs of spaces, emphasis on spaces, empty paragraphs, and whether
 // a bare URL is a link.
 func (fileFormat) Same(a, b *doc.Node) bool {
-	_, same := sameBlocks(written(a), written(b))
-	return same
+	return sameDocument(a, b)
 }
 
 // Markup returns "": the document shows all raw HTML.

@@ -2,14 +2,21 @@ package markdown
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/stet-engine/stet/doc"
 )
 
 // habits are the spellings that a file uses most, which new content follows.
 type habits struct {
-	emphasis     map[doc.Role]string
-	hardBreak    string // before the line end
+	emphasis  map[doc.Role]string
+	hardBreak string // before the line end
+	spelling  *fileSpelling
+	blocks    func() *blockHabits // most edits do not need it, and it takes a walk over all blocks
+}
+
+// blockHabits are the habits that concern blocks.
+type blockHabits struct {
 	rule, fence  string
 	indentCode   bool
 	underlined   [7]bool // by heading level
@@ -22,7 +29,6 @@ type habits struct {
 	tabs         bool // the content of items is indented with tabs
 	nestBy       int  // columns from an item's marker to those of a list in it
 	table        *block
-	spelling     *fileSpelling
 }
 
 // A tally counts votes. The first to reach the highest count wins.
@@ -51,8 +57,21 @@ func (t *tally[T]) or(v T) T {
 
 // survey returns the habits of t, and the usual spellings where it has none.
 func (t *tree) survey() habits {
+	h := habits{spelling: t.fileSpelling(), blocks: sync.OnceValue(t.surveyBlocks)}
+	prefer := func(usual, other string) string {
+		if t.marks[other] > t.marks[usual] {
+			return other
+		}
+		return usual
+	}
+	h.emphasis = map[doc.Role]string{doc.Strong: prefer("**", "__"), doc.Emphasis: prefer("*", "_"), doc.Strike: prefer("~~", "~")}
+	h.hardBreak = prefer(`\`, "  ")
+	return h
+}
+
+func (t *tree) surveyBlocks() *blockHabits {
 	var (
-		h                                          habits
+		h                                          blockHabits
 		rule, fence                                tally[string]
 		bullet, nested, number                     tally[marker]
 		indentCode, closed, same, blankLines, tabs tally[bool]
@@ -106,21 +125,12 @@ func (t *tree) survey() habits {
 			}
 		}
 	})
-	prefer := func(usual, other string) string {
-		if t.marks[other] > t.marks[usual] {
-			return other
-		}
-		return usual
-	}
-	h.emphasis = map[doc.Role]string{doc.Strong: prefer("**", "__"), doc.Emphasis: prefer("*", "_"), doc.Strike: prefer("~~", "~")}
-	h.hardBreak = prefer(`\`, "  ")
 	h.rule, h.fence, h.indentCode = rule.or("---"), fence.or("```"), indentCode.or(false)
 	h.underlined[1], h.underlined[2] = underlined[1].or(underlined[2].or(false)), underlined[2].or(underlined[1].or(false))
 	h.closedATX, h.sameNumbers, h.loose, h.tabs = closed.or(false), same.or(false), blankLines.or(false), tabs.or(false)
 	h.bullet = bullet.or(nested.or(marker{sign: '-', gap: 1}))
 	h.nestedBullet, h.number, h.nestBy = nested.or(h.bullet), number.or(marker{sign: '.', gap: 1}), nestBy.or(t.usualNesting())
-	h.spelling = t.fileSpelling()
-	return h
+	return &h
 }
 
 // usualNesting returns the columns from an item's marker to those of a list in it, for a file

@@ -32,7 +32,8 @@ func (w *writer) footnote(c child) {
 func (w *writer) container(f frame, lead string) {
 	kids, b := w.push(f), f.base
 	defer w.pop()
-	hadKids := b != nil && len(b.kids) > 0
+	old := w.oldKids(b)
+	hadKids := len(old) > 0
 	if b == w.root && !hadKids && len(kids) == 0 {
 		w.copyLines(b, 0, b.last+1)
 	}
@@ -46,7 +47,7 @@ func (w *writer) container(f frame, lead string) {
 		w.newLine("")
 	}
 	if hadKids && len(kids) > 0 {
-		w.copyLines(b, b.kids[len(b.kids)-1].last+1, b.last+1)
+		w.copyLines(b, old[len(old)-1].last+1, b.last+1)
 	}
 }
 
@@ -58,7 +59,7 @@ func (w *writer) startWithLead(lead string, kids []child) (onLeadLine bool) {
 	hadKids := b != nil && len(b.kids) > 0
 	sharedLine := hadKids && b.kids[0].form == afterLead
 	if hadKids && len(kids) > 0 && strings.EqualFold(readable(trimEnd(b.lead)), lead) {
-		w.copyLines(b, b.first, b.kids[0].first)
+		w.copyLines(b, b.first, w.oldKids(b)[0].first)
 		if lead != "" && !sharedLine {
 			return !isBlank(strings.ReplaceAll(w.line(b.kids[0].first-1), ">", ""))
 		}

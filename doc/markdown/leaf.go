@@ -17,7 +17,7 @@ func (w *writer) underlines(c child) bool {
 	case c.base != nil && c.base.node.Role() == doc.Heading:
 		return c.base.form == setext
 	}
-	return w.habits.underlined[level] && len(w.frames) == 1
+	return w.habits.blocks().underlined[level] && len(w.frames) == 1
 }
 
 // prose writes a paragraph or heading, which may be the first in its container.
@@ -102,7 +102,7 @@ func (w *writer) endLike(line int, trailing string) {
 func (w *writer) atxHeading(c child, b *block, text string) {
 	hashes := strings.Repeat("#", min(max(c.Attrs().Int("level"), 1), 6))
 	gap, tail := " ", ""
-	if w.habits.closedATX && w.grammar.suffixStart(text) == len(text) {
+	if w.habits.blocks().closedATX && w.grammar.suffixStart(text) == len(text) {
 		tail = " " + hashes
 	}
 	if b.isATX() && len(b.lines) > 0 {
@@ -123,9 +123,11 @@ func (w *writer) atxHeading(c child, b *block, text string) {
 }
 
 func (w *writer) rule(c child) {
-	b, rule := c.base, w.habits.rule
+	b, rule := c.base, ""
 	if b != nil {
 		rule = w.text[b.start:w.end(b.first)]
+	} else {
+		rule = w.habits.blocks().rule
 	}
 	if other := w.saferRule(c, rule); other != "" {
 		rule, w.respelled = other, w.respelled || b != nil

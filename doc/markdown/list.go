@@ -20,13 +20,13 @@ func (w *writer) ownSign(c child) byte {
 
 // newMarker returns the marker for a new list, which comes between before and next.
 func (w *writer) newMarker(c child, before []child, next child) marker {
-	m, signs := w.habits.bullet, "-*+"
+	m, signs := w.habits.blocks().bullet, "-*+"
 	outer := w.top()
 	nested := outer.node.Role() == doc.ListItem
 	if c.Role() == doc.OrderedList {
-		m, signs = w.habits.number, ".)"
+		m, signs = w.habits.blocks().number, ".)"
 	} else if nested {
-		m = w.habits.nestedBullet
+		m = w.habits.blocks().nestedBullet
 	}
 	if nested {
 		m.indent = w.sublistIndent()
@@ -54,7 +54,7 @@ func (w *writer) sublistIndent() int {
 	if !item.started || item.rest == "\t" || w.grammar.departs(fourSpaceItems) {
 		return 0
 	}
-	indent := cmp.Or(w.habits.nestBy, w.spelling().nestBy) - len(trimIndent(item.first))
+	indent := cmp.Or(w.habits.blocks().nestBy, w.spelling().nestBy) - len(trimIndent(item.first))
 	if indent < 0 || indent >= 4 {
 		return 0
 	}
@@ -85,11 +85,16 @@ type listStyle struct {
 
 func (w *writer) listStyle(c child, before []child, next child) listStyle {
 	b := c.base
-	s := listStyle{own: w.ownSign(c) != 0, sameNumbers: w.habits.sameNumbers}
+	s := listStyle{own: w.ownSign(c) != 0}
+	if s.own && len(b.kids) > 1 {
+		s.sameNumbers = w.markerOf(b.kids[1]).digits == w.markerOf(b.kids[0]).digits
+	} else {
+		s.sameNumbers = w.habits.blocks().sameNumbers
+	}
 	if b != nil {
 		s.tight = b.form != loose
 	} else {
-		s.tight = !w.habits.loose && !(w.lossy && hasParagraphs(c.Node))
+		s.tight = !w.habits.blocks().loose && !(w.lossy && hasParagraphs(c.Node))
 	}
 	if !s.own {
 		s.marker = w.newMarker(c, before, next)
@@ -98,9 +103,6 @@ func (w *writer) listStyle(c child, before []child, next child) listStyle {
 	s.marker = w.markerOf(b.kids[0])
 	if w.dedents(c) || w.holder().rest == "\t" {
 		s.shift, s.marker.indent = s.marker.indent, 0
-	}
-	if len(b.kids) > 1 {
-		s.sameNumbers = w.markerOf(b.kids[1]).digits == s.marker.digits
 	}
 	return s
 }
@@ -232,7 +234,7 @@ func (w *writer) item(c child, m marker, aligned, tight bool) {
 // at a tab stop: in a list at the top, or behind another tab.
 func (w *writer) prefersTab() bool {
 	atTabStop := len(w.frames) == 2 || w.holder().rest == "\t"
-	return w.habits.tabs && w.care == exact && atTabStop
+	return w.habits.blocks().tabs && w.care == exact && atTabStop
 }
 
 // boxOf returns the task box of an item, or "". It is the old one if that still fits.

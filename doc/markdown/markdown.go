@@ -11,7 +11,7 @@ package markdown
 //	dialects    dialects.go lists them; extension.go explains ext_*.go; spellings.go
 //	reading     build.go makes a tree.go of blocks; inline.go reads their content
 //	rereading   reparse.go reads only what has changed, as far as reach.go allows
-//	saving      write.go copies and lays out blocks; spell.go spells their content
+//	saving      write.go copies and lays out a stretch.go of blocks; spell.go spells their content
 //	checking    compare.go reads a save back; hazard.go and ban.go know the renderers
 //	passages    passage.go, verbatim.go and scan.go take an agent's own Markdown
 
@@ -77,7 +77,8 @@ func open(data []byte, lim limit.Limits, read func(*file, limit.Limits) (*tree, 
 }
 
 func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
-	return &Source{tree: t, utf16: utf16, limits: lim, blocks: sync.OnceValue(t.index), habits: sync.OnceValue(t.survey)}
+	blocks := sync.OnceValue(func() map[*doc.Node]*block { return t.index(stretch{}) })
+	return &Source{tree: t, utf16: utf16, limits: lim, blocks: blocks, habits: sync.OnceValue(t.survey)}
 }
 
 // Bytes returns the file, in a new slice.
@@ -152,7 +153,7 @@ const localRetries = 6
 
 // rewrite writes d, and widens the change until the result reads back as cur.
 func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err error) {
-	m, blocks, cares := match(s, d.doc, d.steps), written(d.doc), map[*doc.Node]care{}
+	m, cares := match(s, d.doc, d.steps), map[*doc.Node]care{}
 	for try := 0; ; try++ {
 		// Each changed block may be read several times over.
 		b := newBudget("", s.limits)
@@ -168,10 +169,12 @@ func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err e
 		if err != nil {
 			return nil, false, err
 		}
-		at, ok := sameBlocks(written(cur), written(again.root.node))
-		if ok {
+		if sameDocument(cur, again.root.node) {
 			return again, w.respelled || try > 0, s.checkBans(again, s.receivedIn(cur))
 		}
+		at, _ := sameBlocks(written(cur), written(again.root.node))
+		blocks := written(d.doc)
+		m.limitTo(s, stretch{})
 		if len(blocks) == 0 {
 			return nil, false, errors.New("the file would not be read as empty")
 		}

@@ -12,13 +12,20 @@ import (
 // from, and so whose spelling it takes. The zero matching knows of none.
 type matching struct {
 	diff.Matching
-	blocks   map[*doc.Node]*block
-	suffixes map[*doc.Node]bool // the block suffixes that edited nodes still hold
+	stretch  stretch              // the top-level blocks that are written; the lines of the others are copied
+	blocks   map[*doc.Node]*block // those in stretch
+	suffixes map[*doc.Node]bool   // the block suffixes that edited nodes still hold
 }
 
 func match(s *Source, cur *doc.Node, steps []mapping.Map) *matching {
-	m := &matching{*diff.Match(s.Doc(), cur, steps), s.blocks(), map[*doc.Node]bool{}}
-	cur.Walk(0, cur.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+	m := &matching{Matching: *diff.Match(s.Doc(), cur, steps), suffixes: map[*doc.Node]bool{}}
+	hasFiller := len(s.root.kids) < s.Doc().Content().Len() // which has no lines to start or end at
+	if hasFiller {
+		m.limitTo(s, stretch{})
+	} else {
+		m.limitTo(s, stretchBetween(s.Doc(), cur))
+	}
+	m.stretch.walk(cur, func(n *doc.Node) bool {
 		if m.blocks[n] != nil {
 			return false
 		}
@@ -28,6 +35,16 @@ func match(s *Source, cur *doc.Node, steps []mapping.Map) *matching {
 		return !n.Type().InlineContent()
 	})
 	return m
+}
+
+// limitTo makes part the stretch of s that is written.
+func (m *matching) limitTo(s *Source, part stretch) {
+	m.stretch = part
+	if part == (stretch{}) {
+		m.blocks = s.blocks()
+	} else {
+		m.blocks = s.index(part)
+	}
 }
 
 // source returns the block that n comes from, or nil.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"strings"
+
+	"github.com/stet-engine/stet/internal/diff"
 )
 
 // CommonMark decides what a line is by that line and those above it. Extensions also
@@ -71,12 +73,19 @@ func (e *endTags) of(t *tagSyntax) map[string]bool {
 	return names
 }
 
-// answersAs reports whether e gives every answer that old has given.
-func (e *endTags) answersAs(old *endTags) bool {
-	for t, names := range old.names {
-		if !maps.Equal(names, e.of(t)) {
-			return false
+// after returns the end tags of src, which is the text of e after a change. same says that
+// they give every answer that e has given.
+func (e *endTags) after(src string) (next *endTags, same bool) {
+	change := diff.Extent(e.src, src)
+	near := func(s string, from, to int) string { return s[max(from-2*maxTagStart, 0):min(to+maxTagStart, len(s))] }
+	was, now := near(e.src, change.A0, change.A1), near(src, change.B0, change.B1)
+	next = &endTags{src, map[*tagSyntax]map[string]bool{}}
+	for t, names := range e.names {
+		if !strings.Contains(was, t.endStart) && !strings.Contains(now, t.endStart) {
+			next.names[t] = names
+		} else if !maps.Equal(names, next.of(t)) {
+			return nil, false
 		}
 	}
-	return true
+	return next, true
 }

@@ -65,8 +65,8 @@ func (t *tree) patch(f *file, lim limit.Limits) *tree {
 		return nil
 	}
 	growth := shift{len(f.text) - len(t.text), f.count() - t.count()}
-	tags := &endTags{src: f.text[t.bodyStart():]}
-	if !tags.answersAs(t.endTags) {
+	tags, sameTags := t.endTags.after(f.text[t.bodyStart():])
+	if !sameTags {
 		return nil
 	}
 	was, now := t.parseWindow(t.file, w, shift{}, tags, lim), t.parseWindow(f, w, growth, tags, lim)

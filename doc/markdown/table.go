@@ -145,7 +145,7 @@ func (w *writer) table(c child) {
 	defer w.pop()
 	l := layout{model: row{lead: "|", trail: "|"}, aligns: columnAligns(c.Node)}
 	dashes, dashesAt := l.model, 0
-	if like := cmp.Or(b, w.habits.table); like != nil {
+	if like := cmp.Or(b, w.habits.blocks().table); like != nil {
 		dashes, dashesAt = w.delimiterRow(like)
 		l.model = w.rowOf(like.kids[len(like.kids)-1])
 		l.model.trail = outerPipe(l.model.trail)

@@ -68,10 +68,12 @@ func (b *block) walk(visit func(*block)) {
 	}
 }
 
-// index returns the block of each node.
-func (t *tree) index() map[*doc.Node]*block {
-	blocks := map[*doc.Node]*block{}
-	t.root.walk(func(b *block) { blocks[b.node] = b })
+// index returns the block of the document, and of each node in part.
+func (t *tree) index(part stretch) map[*doc.Node]*block {
+	blocks := map[*doc.Node]*block{t.root.node: t.root}
+	for _, top := range part.blocks(t) {
+		top.walk(func(b *block) { blocks[b.node] = b })
+	}
 	return blocks
 }
 

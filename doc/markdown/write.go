@@ -116,7 +116,7 @@ func (w *writer) block(c child, before []child, next child) {
 		return
 	}
 	defer w.fillIn(len(w.out))
-	first := len(before) == 0
+	first := len(before) == 0 && w.stretchOf(w.top().base).above == 0
 	if c.Role() != doc.HorizontalRule && w.copies(c, first) {
 		w.copyLines(c.base.parent, c.base.first, c.base.last+1)
 		if isList(c.Node) {

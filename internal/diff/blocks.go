@@ -17,7 +17,7 @@ type Pair struct {
 // equal nodes, then similar ones, which may differ in type. A node that moved
 // shows as removed and added.
 func Blocks(a, b doc.Fragment) []Pair {
-	p := pairer{a: a.Nodes(), b: b.Nodes(), sides: map[*doc.Node]int{}}
+	p := pairer{a: a.Nodes(), b: b.Nodes(), sides: map[*doc.Node]int{}, pairs: make([]Pair, 0, max(a.Len(), b.Len()))}
 	hunks := Keys(p.a, p.b)
 	for _, h := range hunks {
 		for _, n := range p.a[h.A0:h.A1] {

@@ -109,16 +109,16 @@ func (m *matcher) narrow(a *oldBlock, b *newBlock) {
 	m.gone = append(m.gone, a)
 	m.addEdited(b)
 	b.inPlace = a
-	x, y := a.node.Content().Nodes(), b.node.Content().Nodes()
-	h := trim(x, y, Hunk{0, len(x), 0, len(y)})
-	x, y = x[h.A0:h.A1], y[h.B0:h.B1]
-	start := a.pos + 1 + a.node.Content().Offset(h.A0)
+	old, now := a.node.Content(), b.node.Content()
+	above, below := old.Shared(now)
+	x, y := old.Range(above, old.Len()-below).Nodes(), now.Range(above, now.Len()-below).Nodes()
+	start := a.pos + 1 + old.Offset(above)
 	if len(x) == 1 && len(y) == 1 && editedInside(x[0], y[0]) {
 		b.within = &oldBlock{parent: a}
 		m.narrow(&oldBlock{node: x[0], pos: start, parent: a}, &newBlock{node: y[0], pos: start, parent: b})
 		return
 	}
-	if h.A1-h.A0 < a.node.Content().Len() { // it has untouched children
+	if above+below > 0 { // it has untouched children
 		b.within = &oldBlock{parent: a}
 	}
 	olds := m.listOld(nil, x, start, a)
@@ -232,7 +232,7 @@ func (m *matcher) byChildren(b *newBlock) {
 	}
 	var found *oldBlock
 	consider := func(origin *oldBlock) {
-		if origin == nil || found != nil && found == inPlace {
+		if origin == nil {
 			return
 		}
 		if b.within == nil {
@@ -246,6 +246,9 @@ func (m *matcher) byChildren(b *newBlock) {
 	}
 	consider(b.within)
 	for offset, child := range b.node.Content().From(0) {
+		if found != nil && found == inPlace {
+			break
+		}
 		edited := m.at[b.pos+1+offset]
 		switch {
 		case edited == nil:
@@ -325,6 +328,12 @@ func (m *Matching) Gone(n *doc.Node) bool {
 // the place of, or -1 if it is new there. Those that stay are in order. Of the parts
 // of a block that was split, the largest stays.
 func (m *Matching) Staying(parent *doc.Node, children []*doc.Node) []int {
+	return m.StayingAmong(parent, parent.Content().Nodes(), children)
+}
+
+// StayingAmong is like [Matching.Staying] for old, which is some of the children of parent.
+// It counts from the first of those.
+func (m *Matching) StayingAmong(parent *doc.Node, old, children []*doc.Node) []int {
 	origins := slices.Clone(children)
 	seen := map[*doc.Node]int{}  // how often each edited node has occurred
 	heirs := map[*doc.Node]int{} // which child has each origin
@@ -344,7 +353,6 @@ func (m *Matching) Staying(parent *doc.Node, children []*doc.Node) []int {
 		}
 		origins[i], heirs[origin] = origin, i
 	}
-	old := parent.Content().Nodes()
 	places := make([]int, 0, len(children))
 	next := 0 // in old
 	for _, h := range append(Keys(old, origins), Hunk{len(old), len(old), len(children), len(children)}) {

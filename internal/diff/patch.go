@@ -60,9 +60,9 @@ func patchEdit(tr *transform.Transform, e Edit) error {
 	return splice(tr, e.Pos, e.Pos+e.Old.Size(), e.New)
 }
 
-// certain is like [Blocks], but leaves unpaired a run of equal blocks that gained or
+// certain is the pairing that leaves unpaired a run of equal blocks that gained or
 // lost one: nothing tells which of those is which.
-func certain(x, y doc.Fragment) []Pair {
+func certain(x, y doc.Fragment) (kept []Pair, start, end int) {
 	pairs := Blocks(x, y)
 	doubted := make([]bool, len(pairs))
 	node := func(p Pair) *doc.Node {
@@ -82,13 +82,12 @@ func certain(x, y doc.Fragment) []Pair {
 			}
 		}
 	}
-	var kept []Pair
 	for k, p := range pairs {
 		if !doubted[k] {
 			kept = append(kept, p)
 		}
 	}
-	return kept
+	return kept, 0, 0
 }
 
 // patchNode turns a, which is at pos, into b; if need be by replacing it whole.

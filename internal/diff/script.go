@@ -2,6 +2,7 @@ package diff
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/stet-engine/stet/doc"
 )
@@ -28,10 +29,25 @@ type Edit struct {
 //	edits    ¶two to ¶too, paired;  ¶three to rule
 //
 // If a and b hold text themselves, they are the one edit, at position -1.
-func Script(a, b *doc.Node) []Edit { return script(a, b, 0, Blocks) }
+func Script(a, b *doc.Node) []Edit { return script(a, b, 0, changedBlocks) }
 
-// script is [Script] for nodes whose content starts at start, with pair as [Blocks].
-func script(a, b *doc.Node, start int, pair func(x, y doc.Fragment) []Pair) []Edit {
+// A pairing is like [Blocks], but leaves out the children that have no partner. It may pass
+// over some unchanged ones at the start and the end.
+type pairing func(x, y doc.Fragment) (pairs []Pair, start, end int)
+
+// changedBlocks is the pairing that passes over all it can.
+func changedBlocks(x, y doc.Fragment) (pairs []Pair, start, end int) {
+	start, end = x.Shared(y)
+	pairs = Blocks(x.Range(start, x.Len()-end), y.Range(start, y.Len()-end))
+	pairs = slices.DeleteFunc(pairs, func(p Pair) bool { return p.A < 0 || p.B < 0 })
+	for i, p := range pairs {
+		pairs[i] = Pair{p.A + start, p.B + start}
+	}
+	return pairs, start, end
+}
+
+// script is [Script] for nodes whose content starts at start.
+func script(a, b *doc.Node, start int, pair pairing) []Edit {
 	x, y := a.Content(), b.Content()
 	if a.Type().InlineContent() {
 		if x.Equal(y) {
@@ -40,16 +56,14 @@ func script(a, b *doc.Node, start int, pair func(x, y doc.Fragment) []Pair) []Ed
 		return []Edit{{Pos: start - 1, Old: doc.NewFragment(a), New: doc.NewFragment(b), Paired: true}}
 	}
 	var edits []Edit
-	i, j := 0, 0 // the children up to these are done
+	pairs, skipped, left := pair(x, y)
+	i, j := skipped, skipped // the children up to these are done
 	upTo := func(endA, endB int, paired bool) {
 		if i < endA || j < endB {
 			edits = append(edits, Edit{start + x.Offset(i), x.Range(i, endA), y.Range(j, endB), paired, a, b, start})
 		}
 	}
-	for _, p := range pair(x, y) {
-		if p.A < 0 || p.B < 0 {
-			continue
-		}
+	for _, p := range pairs {
 		upTo(p.A, p.B, false)
 		i, j = p.A, p.B
 		old, now := x.At(i), y.At(j)
@@ -62,7 +76,7 @@ func script(a, b *doc.Node, start int, pair func(x, y doc.Fragment) []Pair) []Ed
 		}
 		i, j = i+1, j+1
 	}
-	upTo(x.Len(), y.Len(), false)
+	upTo(x.Len()-left, y.Len()-left, false)
 	return edits
 }
 

@@ -28,20 +28,22 @@ func BenchmarkWordEdit(b *testing.B) {
 		{"hugo", "corpus/markdown/hugo-*", "hugo"},
 		{"docusaurus", "corpus/markdown/docusaurus-*", "mdx"},
 	} {
-		b.Run(c.name+"/dialect="+c.dialect, func(b *testing.B) {
-			half := joinedPages(b, c.pages, 500_000)
-			call := serveFile(b, half+"The word is stet0.\n\n"+half, c.dialect)
-			edits := 0
-			edit := func() {
-				call(fmt.Sprintf(`{"id":"a.md","ops":[{"op":"replace","text":"stet%d","html":"stet%d"}]}`, edits, edits+1))
-				edits++
-			}
-			edit() // opens the file, and starts its log
-			b.ReportAllocs()
-			for b.Loop() {
-				edit()
-			}
-		})
+		for _, content := range []string{"html", "markdown"} {
+			b.Run(content+"/"+c.name+"/dialect="+c.dialect, func(b *testing.B) {
+				half := joinedPages(b, c.pages, 500_000)
+				call := serveFile(b, half+"The word is stet0.\n\n"+half, c.dialect)
+				edits := 0
+				edit := func() {
+					call(fmt.Sprintf(`{"id":"a.md","ops":[{"op":"replace","text":"stet%d",%q:"stet%d"}]}`, edits, content, edits+1))
+					edits++
+				}
+				edit() // opens the file, and starts its log
+				b.ReportAllocs()
+				for b.Loop() {
+					edit()
+				}
+			})
+		}
 	}
 }
 
