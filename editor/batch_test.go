@@ -42,6 +42,21 @@ func TestManyPlacesInLongText(t *testing.T) {
 	}
 }
 
+// A change that comes as bytes takes one step for many places in a long text, too.
+func TestManyPlacesChangedElsewhere(t *testing.T) {
+	half := strings.Repeat("Acme sé😀 is here. ", 300)
+	src := "# Title\n\n" + half + "kept " + half + "Acme\n"
+	e, err := editor.OpenBytes("a.md", []byte(src), editor.Options{Filter: func(c editor.Change) bool { return len(c.Steps) == 1 }})
+	must(t, err)
+	kept := e.Find("kept")[0].Handle
+	theirs := strings.ReplaceAll(src, "Acme", "**Zenith** Cloud")
+	must(t, e.Merge([]byte(theirs)))
+	must(t, errors.Join(e.Undo(), e.Redo(), e.Replace(kept, sanitize.Text("found"))))
+	if got, want := string(e.Bytes()), strings.Replace(theirs, "kept", "found", 1); got != want {
+		t.Errorf("the file is %q, want %q", got, want)
+	}
+}
+
 func TestManyPlacesThatCannotShareAStep(t *testing.T) {
 	text := strings.Repeat("Acme and so on, ", 300) + "end"
 	e := newEditor(t, "<p>"+text+"</p>", editor.Options{})

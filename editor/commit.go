@@ -98,7 +98,7 @@ func (s *state) begin(origin Origin) *transaction {
 // become adds the steps that turn the document of tx into d.
 func (tx *transaction) become(d *doc.Node) error {
 	tx.guessed = true
-	return diff.Patch(tx.Transform.Transform, d)
+	return diff.PatchTraced(tx.Transform, d)
 }
 
 // Apply makes a change as the author, in an undo event of its own. edit builds

@@ -5,12 +5,34 @@ import (
 	"slices"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/internal/trace"
+	"github.com/stet-engine/stet/mapping"
 	"github.com/stet-engine/stet/transform"
 )
 
 // Patch adds to tr the steps that turn its document into want, touching as
 // little as it safely can. It works from the end, so that positions hold.
-func Patch(tr *transform.Transform, want *doc.Node) error {
+func Patch(tr *transform.Transform, want *doc.Node) error { return patcher{Transform: tr}.patch(want) }
+
+// PatchTraced is like [Patch], but changes many places in one long textblock by a single
+// step, which only the trace tells apart. A step for each would take quadratic time.
+func PatchTraced(tr *trace.Transform, want *doc.Node) error {
+	return patcher{tr.Transform, tr.Refine}.patch(want)
+}
+
+// A patcher adds the steps of a patch to a transform.
+type patcher struct {
+	*transform.Transform
+	refine func(mapping.Map) // gives the last step a finer map; nil if there is no trace
+}
+
+// A single step takes this many places or more in a textblock of this size or more.
+const (
+	manyPlaces = 32
+	longText   = 4 << 10
+)
+
+func (tr patcher) patch(want *doc.Node) error {
 	have := tr.Doc()
 	for name, value := range want.Attrs().All() {
 		if !doc.ValueEqual(value, have.Attrs().Get(name)) {
@@ -19,31 +41,31 @@ func Patch(tr *transform.Transform, want *doc.Node) error {
 			}
 		}
 	}
-	if patchContent(tr, 0, have, want) == nil && tr.Doc().Equal(want) {
+	if tr.content(0, have, want) == nil && tr.Doc().Equal(want) {
 		return nil
 	}
-	return splice(tr, 0, tr.Doc().Content().Size(), want.Content())
+	return tr.splice(0, tr.Doc().Content().Size(), want.Content())
 }
 
 // splice puts f in place of a range of siblings, with no fitting.
-func splice(tr *transform.Transform, from, to int, f doc.Fragment) error {
+func (tr patcher) splice(from, to int, f doc.Fragment) error {
 	return tr.Step(transform.ReplaceStep{From: from, To: to, Slice: doc.Slice{Content: f}})
 }
 
-// patchContent turns the content of a, which starts at start, into that of b.
-func patchContent(tr *transform.Transform, start int, a, b *doc.Node) error {
+// content turns the content of a, which starts at start, into that of b.
+func (tr patcher) content(start int, a, b *doc.Node) error {
 	if a.Type().InlineContent() {
-		return patchInline(tr, start, a.Content(), b.Content())
+		return tr.inline(start, a.Content(), b.Content())
 	}
 	done := math.MaxInt // edits from here on are done
 	for _, e := range slices.Backward(script(a, b, start, certain)) {
-		if e.Pos >= done || patchEdit(tr, e) == nil {
+		if e.Pos >= done || tr.edit(e) == nil {
 			continue
 		}
 		// Its parent cannot be valid midway, and so gets all of its content at once.
 		inside, err := tr.Doc().Resolve(e.Start)
 		if err == nil {
-			err = splice(tr, e.Start, inside.End(inside.Depth()), e.NewParent.Content())
+			err = tr.splice(e.Start, inside.End(inside.Depth()), e.NewParent.Content())
 		}
 		if err != nil {
 			return err
@@ -53,11 +75,11 @@ func patchContent(tr *transform.Transform, start int, a, b *doc.Node) error {
 	return nil
 }
 
-func patchEdit(tr *transform.Transform, e Edit) error {
+func (tr patcher) edit(e Edit) error {
 	if e.Paired {
-		return patchNode(tr, e.Pos, e.Old.First(), e.New.First())
+		return tr.node(e.Pos, e.Old.First(), e.New.First())
 	}
-	return splice(tr, e.Pos, e.Pos+e.Old.Size(), e.New)
+	return tr.splice(e.Pos, e.Pos+e.Old.Size(), e.New)
 }
 
 // certain is the pairing that leaves unpaired a run of equal blocks that gained or
@@ -90,12 +112,12 @@ func certain(x, y doc.Fragment) (kept []Pair, start, end int) {
 	return kept, 0, 0
 }
 
-// patchNode turns a, which is at pos, into b; if need be by replacing it whole.
-func patchNode(tr *transform.Transform, pos int, a, b *doc.Node) error {
+// node turns a, which is at pos, into b; if need be by replacing it whole.
+func (tr patcher) node(pos int, a, b *doc.Node) error {
 	if a.Type() != b.Type() && !a.Type().IsLeaf() && tr.SetNodeMarkup(pos, b.Type(), b.Attrs(), b.Marks()) == nil {
 		a = tr.Doc().NodeAt(pos) // what it holds keeps its handles
 	}
-	if a.Type() == b.Type() && patchContent(tr, pos+1, a, b) == nil {
+	if a.Type() == b.Type() && tr.content(pos+1, a, b) == nil {
 		for name, value := range b.Attrs().All() {
 			if !doc.ValueEqual(value, a.Attrs().Get(name)) {
 				if err := tr.Step(transform.AttrStep{Pos: pos, Attr: name, Value: value}); err != nil {
@@ -105,12 +127,12 @@ func patchNode(tr *transform.Transform, pos int, a, b *doc.Node) error {
 		}
 	}
 	if now := tr.Doc().NodeAt(pos); !now.Equal(b) {
-		return splice(tr, pos, pos+now.Size(), doc.NewFragment(b))
+		return tr.splice(pos, pos+now.Size(), doc.NewFragment(b))
 	}
 	return nil
 }
 
-func patchInline(tr *transform.Transform, start int, a, b doc.Fragment) error {
+func (tr patcher) inline(start int, a, b doc.Fragment) error {
 	hunks, kept := Words(a, b), a.Size()
 	for _, h := range hunks {
 		kept -= h.A1 - h.A0
@@ -118,16 +140,36 @@ func patchInline(tr *transform.Transform, start int, a, b doc.Fragment) error {
 	if 3*kept < min(a.Size(), b.Size()) { // rewritten: the words that it shares are not the same words
 		hunks = []Hunk{{A1: a.Size(), B1: b.Size()}}
 	}
-	for _, h := range slices.Backward(hunks) {
-		if err := splice(tr, start+h.A0, start+h.A1, b.Cut(h.B0, h.B1)); err != nil {
-			return err
-		}
+	if err := tr.replaceAll(start, a, b, hunks); err != nil {
+		return err
 	}
 	for offset, want := range b.From(0) {
-		if err := SetMarks(tr, start+offset, start+offset+want.Size(), want.Marks()); err != nil {
+		if err := SetMarks(tr.Transform, start+offset, start+offset+want.Size(), want.Marks()); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// replaceAll replaces hunks of a, which starts at start, with those of b.
+func (tr patcher) replaceAll(start int, a, b doc.Fragment, hunks []Hunk) error {
+	if tr.refine == nil || len(hunks) < manyPlaces || a.Size() < longText {
+		for _, h := range slices.Backward(hunks) {
+			if err := tr.splice(start+h.A0, start+h.A1, b.Cut(h.B0, h.B1)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	first, last := hunks[0], hunks[len(hunks)-1]
+	if err := tr.splice(start+first.A0, start+last.A1, b.Cut(first.B0, last.B1)); err != nil {
+		return err
+	}
+	spans := make([]mapping.Span, len(hunks))
+	for i, h := range hunks {
+		spans[i] = mapping.Span{Start: start + h.A0, OldSize: h.A1 - h.A0, NewSize: h.B1 - h.B0}
+	}
+	tr.refine(mapping.NewMap(spans...))
 	return nil
 }
 
