@@ -42,6 +42,8 @@ type Passage interface {
 	// Content returns its blocks. Wherever one of these very nodes is in a saved
 	// document, the file gets its text as it was written.
 	Content() doc.Fragment
+	// Plain reports whether it is one textblock of words, which have no spelling to keep.
+	Plain() bool
 	// Live is like [Native.Live].
 	Live() []Markup
 }

@@ -23,6 +23,14 @@ type passage struct {
 
 func (p *passage) Content() doc.Fragment { return p.content }
 
+// plainSigns are the punctuation that text can have, and still say nothing of its spelling.
+const plainSigns = `.,;?!'"-%/`
+
+func (p *passage) Plain() bool {
+	hasSpelling := func(r rune) bool { return r == '\n' || isASCIIPunct(r) && !strings.ContainsRune(plainSigns, r) }
+	return p.inline != "" && !strings.ContainsFunc(p.inline, hasSpelling)
+}
+
 func (p *passage) Live() []format.Markup { return p.into.scan(p.tree) }
 
 func (s fileSource) Read(text string, others []string, at *doc.Pos) (format.Passage, error) {

@@ -88,9 +88,6 @@ func blocksOf(written []format.Written, copies func(*doc.Node) bool) verbatim {
 	return v
 }
 
-// plainSigns are the punctuation that text can have, and still say nothing of its spelling.
-const plainSigns = `.,;?!'"-%/`
-
 // standInForInline returns cur with a word in place of the inline content of each passage,
 // and the map of that change. Plain words are left to the speller, which keeps the
 // wrapping of those that stay.
@@ -102,8 +99,7 @@ func (v *verbatim) standInForInline(cur *doc.Node, written []format.Written) (*d
 	var list []standIn
 	for _, w := range written {
 		p := w.Passage.(*passage)
-		hasSpelling := func(r rune) bool { return r == '\n' || isASCIIPunct(r) && !strings.ContainsRune(plainSigns, r) }
-		if !strings.ContainsFunc(p.inline, hasSpelling) {
+		if p.inline == "" || p.Plain() {
 			continue
 		}
 		word := "Qx" + rand.Text()[:12] + "Q"

@@ -148,11 +148,12 @@ func (w *writer) asRead(s span) span {
 	return s
 }
 
-// notePassages ends the current op's part in the passages of the request.
+// notePassages ends the current op's part in the passages of the request. Plain words in a
+// line are saved like any text, so they count as none, and the file needs no scan for them.
 func (w *writer) notePassages() {
 	size := w.tx.Doc().Content().Size()
 	for _, c := range w.content {
-		if c.passage == nil {
+		if c.passage == nil || c.passage.inline && c.passage.Plain() {
 			continue
 		}
 		written := format.Written{Passage: c.passage.Passage}
