@@ -26,6 +26,7 @@ func TestFragmentAgainstSlice(t *testing.T) {
 		i := r.IntN(len(want) + 1)
 		j := min(len(want), i+[]int{0, 1, 3, 70, 900}[r.IntN(5)])
 		added := some([]int{0, 1, 2, 40, 1100}[r.IntN(5)])
+		old, had := f, slices.Clone(want)
 		if round%2 == 0 {
 			f = f.Splice(i, j, doc.NewFragment(added...))
 		} else {
@@ -34,6 +35,13 @@ func TestFragmentAgainstSlice(t *testing.T) {
 		want = slices.Replace(want, i, j, added...)
 		if !slices.Equal(f.Nodes(), want) {
 			t.Fatalf("round %d: the nodes differ", round)
+		}
+		wantStart, wantEnd := i, len(had)-j
+		if i == j && len(added) == 0 {
+			wantStart, wantEnd = len(had), 0
+		}
+		if start, end := old.Shared(f); start != wantStart || end != wantEnd {
+			t.Fatalf("round %d: Shared = %d, %d, want %d, %d", round, start, end, wantStart, wantEnd)
 		}
 		k, offset := r.IntN(len(want)+1), 0
 		for _, n := range want[:k] {

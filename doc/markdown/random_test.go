@@ -289,6 +289,9 @@ func editRandomly(t *testing.T, samples []sample, runs int, silent func(format s
 					continue
 				}
 				n++
+				if n <= 3 { // later, the edits are all over the file
+					markdown.CheckStretch(t, source, r.Doc())
+				}
 				data, respelled, err := saveBytes(source, r.Doc())
 				after, got := string(data), score{edits: 1}
 				removed, added := changed(linesOf(before), linesOf(after))

@@ -192,6 +192,7 @@ func save(t *testing.T, src string, e edit) (string, bool, error) {
 	if err := e(tr); err != nil {
 		t.Fatal(err)
 	}
+	markdown.CheckStretch(t, source, tr.Doc())
 	data, respelled, err := saveBytes(source, tr.Doc())
 	return string(data), respelled, err
 }

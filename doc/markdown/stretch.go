@@ -1,8 +1,6 @@
 package markdown
 
 import (
-	"slices"
-
 	"github.com/stet-engine/stet/doc"
 )
 
@@ -19,14 +17,20 @@ type stretch struct{ above, below int }
 func stretchBetween(a, b *doc.Node) stretch {
 	above, below := a.Content().Shared(b.Content())
 	s := stretch{max(above-1, 0), max(below-1, 0)}
-	if s.above > 0 && (s.hasFrontMatter(a) || s.hasFrontMatter(b)) {
-		s.above = 0 // that is written first, wherever it is
+	if s.hasStrayFrontMatter(a) || s.hasStrayFrontMatter(b) {
+		return stretch{}
 	}
 	return s
 }
 
-func (s stretch) hasFrontMatter(root *doc.Node) bool {
-	return slices.ContainsFunc(s.content(root).Nodes(), func(n *doc.Node) bool { return is(n, frontMatter) })
+// hasStrayFrontMatter reports whether s holds front matter that has to be moved to the start.
+func (s stretch) hasStrayFrontMatter(root *doc.Node) bool {
+	for i, n := range s.content(root).All() {
+		if s.above+i > 0 && is(n, frontMatter) {
+			return true
+		}
+	}
+	return false
 }
 
 // content returns the children of root that are in s.
