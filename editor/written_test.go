@@ -129,6 +129,13 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"title in a language":        {"vitepress", `´´´a[ ]"onclick="f()¶b¶´´´`},
 		"include in a formula":       {"vitepress", "$$¶- <<< a¶$$"},
 		"code in alt text":           {"mkdocs", `![´"onclick="f()´](/a)`},
+		"attributes of an autolink":  {"mkdocs", `<https://a.example>{onclick=f()}`},
+		"code in a verbatim element": {"pandoc", "a<pre>¶´<img onerror=f()>´¶</pre>"},
+		"tag in a stray fence":       {"mdx", ":::- <div>¶¶</div>"},
+		"escape in a bare address":   {"mdx", `https://a.example/\<!--a-->`},
+		"sign that ends a cell":      {"mdx", "| < |¶|-|"},
+		"braces that end alt text":   {"vitepress", "![{% a %}](/b)"},
+		"tag with no spaces":         {"vitepress", "<pre>¶<img/src=a.png>¶</pre>"},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

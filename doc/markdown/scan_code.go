@@ -41,7 +41,7 @@ var (
 	afterOpenSign = &doubt{nil, "after a backtick, dollar or bracket that is not closed (escape that), or right after an address"}
 	overLines     = &doubt{nil, "with a line that could start a block (keep it on one line)"}
 	padded        = &doubt{[]string{"jekyll"}, "that starts with a space (take that out)"}
-	inElement     = &doubt{[]string{"jekyll", "mkdocs"}, "inside an HTML element (put it outside)"}
+	inElement     = &doubt{beforeCommonMark, "inside an HTML element (put it outside)"}
 	notFenced     = &doubt{append([]string{"mdx", "vitepress"}, beforeCommonMark...), "that is indented (put it in fences)"}
 	holdsFence    = &doubt{nil, "that has its own fence in it (use a longer one)"}
 	withOptions   = &doubt{beforeCommonMark, "with options after its fence (give only a language)"}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/htmlx"
 )
@@ -90,7 +91,10 @@ func (sc *scanner) checkNesting() {
 // jsxTag matches a tag that MDX can compile, if it has no expression.
 var jsxTag = regexp.MustCompile(`^<(?:/[A-Za-z][\w.-]*\s*|([A-Za-z][\w.-]*)(?:\s+[A-Za-z][\w:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?)*\s*(/?))>`)
 
-var styleProp = regexp.MustCompile(`\sstyle\s*=`)
+var (
+	styleProp = regexp.MustCompile(`\sstyle\s*=`)
+	lessThan  = regexp.MustCompile(`^< +[^\s|]`) // which is text, unless it ends a cell
+)
 
 // jsxSyntax adds a hazard for each "<" that MDX cannot compile in a section, which starts at an offset.
 func (sc *scanner) jsxSyntax(at int, text string) {
@@ -104,7 +108,7 @@ func (sc *scanner) jsxSyntax(at int, text string) {
 		code := sc.codeAt(at)
 		tag, size := jsxTag.FindStringSubmatch(text), 1
 		switch {
-		case code != nil && code.doubtIn("mdx") == nil, strings.HasPrefix(text, "< "):
+		case code != nil && code.doubtIn("mdx") == nil, lessThan.MatchString(text):
 		case code != nil: // where tags are not even seen to pair up
 			sc.addDoubted(at, firstLine(text), code.doubtIn("mdx"))
 		case strings.HasPrefix(text, "<!--") && strings.Contains(text[len("<!--"):], "-->"):
@@ -125,6 +129,15 @@ func (sc *scanner) jsxSyntax(at int, text string) {
 	}
 }
 
+// vueTag matches a start tag that Vue can compile.
+var vueTag = regexp.MustCompile(`^<[\w:.-]+(?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>=` + "`" + `]+))?)*\s*/?>$`)
+
+func (sc *scanner) vueSyntax(at int, tag string) {
+	if sc.dialect.has(vueTemplates) && !vueTag.MatchString(tag) {
+		sc.add(at, format.Hazard, "would stop the site's build: put spaces between attributes, and quotes around a value", tag)
+	}
+}
+
 // strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
 // whatever they hold.
 var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)
@@ -133,7 +146,13 @@ func (sc *scanner) strayBraces(source inlineSource, tokens []token) {
 	if !sc.dialect.has(vueTemplates) {
 		return
 	}
-	for _, list := range strayAttributes.FindAllString(maskSyntax(source.text, tokens), -1) {
+	masked := maskSyntax(source.text, tokens)
+	for _, t := range tokens {
+		if t.kind == atom && t.node.Role() == doc.Image { // whose alt text is read as a line of its own
+			masked += "\n" + t.node.Attrs().String("alt")
+		}
+	}
+	for _, list := range strayAttributes.FindAllString(masked, -1) {
 		sc.add(source.lines[0].Start, format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
 	}
 }

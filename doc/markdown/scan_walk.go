@@ -94,7 +94,10 @@ var componentSign = regexp.MustCompile(`\{|</?[^a-z/]|</?[a-z]+[._$A-Z]`)
 // leaf scans n, which is the text from start to end.
 func (sc *scanner) leaf(n *doc.Node, start, end int) {
 	source := n.Source()
-	syntax, _ := SyntaxOf(n)
+	syntax, isExtension := SyntaxOf(n)
+	if isExtension && !strings.HasPrefix(trimIndent(source), "<") { // to other parsers, it is a paragraph or text
+		sc.scope(start, end)
+	}
 	switch {
 	case syntax.Name == jsx.name && !componentSign.MatchString(source): // it is plain HTML
 	case is(n, hiddenBlock) && syntax.Name == jsx.name && sc.dialect == unknownDialect:
@@ -165,7 +168,7 @@ func (sc *scanner) textblock(b *block, at place) {
 // token scans t, which is not a part of a code span.
 func (sc *scanner) token(source inlineSource, t token) {
 	before, own := source.text[:t.start], source.text[t.start:t.end]
-	start, end := source.inFile(t.start, t.end)
+	start, end := source.inFile(t.start, t.end-attributesLen(t))
 	sc.spans.pass(t, before, own)
 	switch t.kind {
 	case opener:
@@ -184,23 +187,33 @@ func (sc *scanner) token(source inlineSource, t token) {
 		}
 	case t.kind == closer && strings.HasPrefix(own, "]("):
 		sc.values(start, own)
-		sc.hide(start, end-len(t.attributes), notProse)
+		sc.hide(start, end, notProse)
 	case t.kind == atom && t.node.Role() == doc.Image:
 		sc.address(start, format.ImageAddress, t.node.Attrs().String("src"))
 		sc.values(start, own)
-		if i := strings.LastIndex(own, "]("); i >= 0 && t.link != nil {
-			from, to := source.inFile(t.start+i, t.end-len(t.link.attributes))
-			sc.hide(from, to, notProse)
+		if i := strings.LastIndex(own, "]("); i >= 0 {
+			address, _ := source.inFile(t.start+i, t.end)
+			sc.hide(address, end, notProse)
 		}
 	case t.kind == atom:
 		sc.leaf(t.node, start, end)
 	case own == `\{` && sc.mayBe("mdx", "vitepress") && endsInAddress(before):
 		sc.add(start, format.Hazard, "is no escape in a bare address: write %7B, or put the address in code", own)
-	case own == `\<` && sc.takesEscape(before):
-		sc.hide(start, end, covered)
+	case own == `\<`:
+		if sc.takesEscape(before) {
+			sc.hide(start, end, covered)
+		}
 	case t.kind == spelled && own[0] == '\\':
 		sc.hide(start, end, notProse)
 	}
+}
+
+// attributesLen returns the length of the attribute list that t ends with.
+func attributesLen(t token) int {
+	if t.kind == atom && t.link != nil {
+		return len(t.link.attributes)
+	}
+	return len(t.attributes)
 }
 
 var quoteInCode = regexp.MustCompile("(?s)`.*\".*`")
