@@ -147,6 +147,17 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 	}
 }
 
+func TestColonDirectiveIsWrittenWhereAFileHasOne(t *testing.T) {
+	const note = ":::{note}\nb\n:::"
+	if _, err := openMarkdown(t, "", "a\n").Edit(add("a", editor.ScopeBlock, note)); !errors.Is(err, editor.ErrRejected) {
+		t.Errorf("in a file that may be MDX: got %v", err)
+	}
+	e := openMarkdown(t, "", ":::{tip}\nc\n:::\n\nend\n")
+	_, err := e.Edit(add("end", editor.ScopeBlock, note))
+	must(t, err)
+	wantBytes(t, e, ":::{tip}\nc\n:::\n\nend\n\n"+note+"\n")
+}
+
 // Without SuperFences, or after a fence on an item's first line, Python-Markdown pairs fences otherwise.
 func TestCodeWrittenAsHTMLMakesNoLaterCodeLive(t *testing.T) {
 	e := openMarkdown(t, "", "start\n\n```\n<img src=x onerror=f()>\n```\n")

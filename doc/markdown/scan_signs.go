@@ -99,6 +99,7 @@ var (
 	mayEndBlock = regexp.MustCompile(`^\s*[<{:$]|[>}]\s*$`)
 	// notJavaScript matches the start of an attribute list that MDX cannot run.
 	notJavaScript = regexp.MustCompile(`^\{ *(?:[#:]|\.\pL|-\})`)
+	directiveName = regexp.MustCompile(`^\{[A-Za-z][\w-]*\}$`)
 )
 
 // searchProse adds the matches of h, which is for a Markdown parser, in each line of prose.
@@ -138,6 +139,8 @@ func (sc *scanner) proseMatch(h namedHazard, start int) (end int) {
 		sc.active(start, h.name, text)
 	case notJavaScript.MatchString(text) && !sc.mdx:
 		return start + 1
+	case strings.HasSuffix(sc.text[:start], ":::") && directiveName.MatchString(text):
+		sc.active(start, undetectedJSX, ":::{…}") // any one shows that the site reads directives
 	default:
 		sc.active(start, undetectedJSX, text)
 	}
@@ -145,7 +148,7 @@ func (sc *scanner) proseMatch(h namedHazard, start int) (end int) {
 }
 
 // undetectedJSX names braces that may well be a role or an attribute list.
-const undetectedJSX = "braces, which MDX would run,"
+const undetectedJSX = `braces that MDX would run (write \{ for text)`
 
 // constructLen returns the length of the tag or the braces that s starts with, or else of its line.
 func (sc *scanner) constructLen(s string) int {
