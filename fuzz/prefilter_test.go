@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ var wordSplitters = []string{
 	"<b>", "</b>", "<a title='x>y' href='u%41 é'>", "</a>", "<br>", "<wbr>", "<!-- x -->", "<script>x</script>", "<pre>", "<table>", "<td>", "</td>", "<img alt='a&#98;\nc'>",
 	"{.c}", "]{.c}", "{: #i}", "{ref}`", " <t>`", "%%c%%", "{{ x }}", "{# x #}", "{/* x */}", "{{< x >}}", "$x$", ":n[", ":smile:", " ^id", "\n% c\n", "\n!!! note \"",
 	"&#65;", "&#x62", "&shy;", "&shy", "&amp;", "&fjlig;", "&eacute;", "&eacute", "&#x8A;", "&#26085;",
-	"\u00ad", "é", "e\u0301", "\u212a", "ſ", "İ", "ß", "ς", "ᾳ", "日本", "한", "\u1112\u1161", "Жё", "𐐀", "’", "\u00a0",
+	"\u00ad", "é", "e\u0301", "\u212a", "ſ", "İ", "ß", "ς", "ᾳ", "日本", "한", "\u1112\u1161", "Жё", "𐐀", "\U0002F800", "\uFA6C", "\U000242EE", "’", "\u00a0",
 }
 
 // wholeFiles have what counts only at the start of a file.
@@ -38,33 +39,53 @@ var wholeFiles = []string{
 	"<meta charset=windows-1251><p>\xc6\xb8 acme",
 }
 
-// FuzzPrefilter holds the filter on a file's bytes to a search of the parsed file, as
-// HTML and in every dialect of Markdown.
-func FuzzPrefilter(f *testing.F) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 100 {
+// splitWords returns files that have each of wordSplitters, and n that mix them.
+func splitWords(random *rand.Rand, n int) []string {
+	files := slices.Clone(wholeFiles)
+	for _, splitter := range wordSplitters {
+		files = append(files, "[on*ly*"+splitter+"one](u)"+splitter+"`word`"+splitter+"here")
+	}
+	for range n {
 		var data strings.Builder
 		for range 8 {
 			data.WriteString([]string{"ac", "me", "k", "is", "7", ""}[random.IntN(6)] + wordSplitters[random.IntN(len(wordSplitters))])
 		}
-		f.Add([]byte(data.String()+"end"), random.Uint64())
+		files = append(files, data.String()+"end")
 	}
-	for _, splitter := range wordSplitters {
-		f.Add([]byte("[on*ly*"+splitter+"one](u)"+splitter+"`word`"+splitter+"here"), random.Uint64())
-	}
-	for _, data := range wholeFiles {
-		f.Add([]byte(data), random.Uint64())
-	}
-	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
-		if len(data) > 2000 {
-			t.Skip()
-		}
-		random := rand.New(rand.NewPCG(seed, 0))
+	return files
+}
+
+// checkPrefilterAs reads data as HTML, as Markdown of no known dialect, or in a dialect, by the number kind.
+func checkPrefilterAs(t *testing.T, random *rand.Rand, data []byte, kind int) {
+	switch known := markdown.Dialects(); kind % (2 + len(known)) {
+	case 0:
 		checkPrefilter(t, random, data, "a.html", "")
-		for _, dialect := range append(markdown.Dialects(), nil) {
-			checkPrefilter(t, random, data, "a.md", dialect.Name())
-		}
+	case 1:
+		checkPrefilter(t, random, data, "a.md", "")
+	default:
+		checkPrefilter(t, random, data, "a.md", known[kind%(2+len(known))-2].Name())
+	}
+}
+
+// FuzzPrefilter holds the filter on a file's bytes to a search of the parsed file.
+func FuzzPrefilter(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i, data := range splitWords(random, 50) {
+		f.Add([]byte(data), uint8(i), random.Uint64())
+		f.Add([]byte(data), uint8(i%2), random.Uint64())
+	}
+	f.Fuzz(func(t *testing.T, data []byte, kind uint8, seed uint64) {
+		checkPrefilterAs(t, rand.New(rand.NewPCG(seed, 0)), data[:min(len(data), 2000)], int(kind))
 	})
+}
+
+func TestPrefilterInEveryDialect(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, data := range splitWords(random, 50) {
+		for kind := range 2 + len(markdown.Dialects()) {
+			checkPrefilterAs(t, random, []byte(data), kind)
+		}
+	}
 }
 
 // Nearly any query passes the filter in a whole page, so this tries paragraphs by themselves.

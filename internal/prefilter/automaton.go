@@ -129,8 +129,16 @@ func (a *automaton) read(now states, text string) states {
 
 // readWide is read for one character beyond ASCII.
 func (a *automaton) readWide(now states, r rune) states {
-	if r > maxLetter {
-		return now
+	for _, places := range a.knownPlacesOf(r) {
+		now = now<<1&places | now&a.last | start
+	}
+	return now
+}
+
+// knownPlacesOf is placesOf, worked out once for each of the common characters.
+func (a *automaton) knownPlacesOf(r rune) []states {
+	if int(r>>8) >= len(a.wide) {
+		return a.placesOf(r)
 	}
 	block := &a.wide[r>>8]
 	if block.Load() == nil {
@@ -140,8 +148,5 @@ func (a *automaton) readWide(now states, r rune) states {
 	if known.Load() == nil {
 		known.Store(new(a.placesOf(r)))
 	}
-	for _, places := range *known.Load() {
-		now = now<<1&places | now&a.last | start
-	}
-	return now
+	return *known.Load()
 }

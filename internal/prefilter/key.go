@@ -17,15 +17,10 @@ const maxLetter = 0xFFFF
 // letters returns the letters and digits of text, in a spelling that it shares with all
 // that a search takes for similar, or for the same but for case.
 func letters(text string) (list []rune) {
-	for _, r := range text {
-		if r > maxLetter {
-			continue
-		}
-		for _, part := range norm.NFD.String(string(r)) {
-			part = unicode.ToLower(unicode.ToUpper(part))
-			if unicode.IsLetter(part) || unicode.IsDigit(part) {
-				list = append(list, part)
-			}
+	for _, r := range norm.NFD.String(text) {
+		r = unicode.ToLower(unicode.ToUpper(r))
+		if r <= maxLetter && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			list = append(list, r)
 		}
 	}
 	return list

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"context"
 	"io/fs"
 	"iter"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stet-engine/stet/editor"
 	"github.com/stet-engine/stet/internal/gitignore"
+	"github.com/stet-engine/stet/internal/parallel"
 )
 
 // A filter reports whether a file in a mount is left out, or with isDir all of a folder.
@@ -58,17 +60,35 @@ func (m *mount) walk(ignored filter) iter.Seq2[string, fs.DirEntry] {
 			}
 			return
 		}
-		_ = fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error {
-			switch {
-			case err != nil || name == "." || !fs.ValidPath(name):
-			case d.IsDir() && (hidden(d.Name()) || ignored(name, true)):
-				return fs.SkipDir
-			case !d.IsDir() && !yield(name, d):
-				return fs.SkipAll
+		for dirs := []string{"."}; len(dirs) > 0; { // a level at a time, so that all cores can read
+			var below []string
+			for i, entries := range readDirs(root, dirs) {
+				for _, d := range entries {
+					name := path.Join(dirs[i], d.Name())
+					switch {
+					case !fs.ValidPath(name):
+					case !d.IsDir():
+						if !yield(name, d) {
+							return
+						}
+					case !hidden(d.Name()) && !ignored(name, true):
+						below = append(below, name)
+					}
+				}
 			}
-			return nil
-		})
+			dirs = below
+		}
 	}
+}
+
+// readDirs returns the entries of each of dirs, as far as they can be read.
+func readDirs(root *os.Root, dirs []string) [][]fs.DirEntry {
+	entries := make([][]fs.DirEntry, len(dirs))
+	_ = parallel.Each(context.Background(), len(dirs), func(i int) error {
+		entries[i], _ = fs.ReadDir(root.FS(), dirs[i])
+		return nil
+	})
+	return entries
 }
 
 // resolve returns the file that id leads to, and its size, if that is offered.
