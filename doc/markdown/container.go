@@ -343,5 +343,6 @@ func (w *writer) term(c child) {
 		w.newLine(s.text)
 		return
 	}
-	w.oldLine(b.parent, b.first, b.start, s.text, w.dedents(c))
+	trailing := w.text[b.lines[0].Stop:w.end(b.first)]
+	w.oldLine(b.parent, b.first, b.start, s.text+trailing, w.dedents(c))
 }

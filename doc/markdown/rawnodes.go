@@ -65,6 +65,7 @@ func (r *rawBlock) marksFromPage(marks doc.MarkSet) (out doc.MarkSet) {
 	for m := range marks.All() {
 		role, plain := m.Type().Role(), m.Attrs().Get("carried") == nil
 		if role == doc.Link {
+			plain = plain && m.Attrs().Get("title") != "" // Markdown cannot tell an empty title from none
 			out = out.Add(newLink(m.Attrs().String("href"), m.Attrs().String("title")))
 		}
 		switch {
@@ -157,7 +158,10 @@ func (r *rawBlock) marksToPage(marks doc.MarkSet, inCode bool) (out doc.MarkSet,
 		case own.Type().Role() != doc.Link || !isSpan(m):
 			out = out.Add(own)
 		case linked: // the link has the address, and the span the other attributes
-			attrs := own.Attrs().With("href", link.Attrs().Get("href")).With("title", link.Attrs().Get("title"))
+			attrs := own.Attrs().With("href", link.Attrs().Get("href"))
+			if link.Attrs().String("title") != attrs.String("title") {
+				attrs = attrs.With("title", link.Attrs().Get("title"))
+			}
 			out = out.Add(must(own.Type().New(attrs)))
 		}
 	}
