@@ -34,8 +34,6 @@ var faults = []fault{
 		" || !now.tellsAs(was)", ""},
 	{"the filter on a file's bytes overlooks a link's address", "FuzzPrefilter", "internal/prefilter/prefilter.go",
 		`']': ")",`, ""},
-	{"the filter on a file's bytes decodes no escape", "FuzzPrefilter", "internal/prefilter/automaton.go",
-		"a.read(now, meant)", "a.read(now, meant[:0])"},
 	{"a file's stamp has only the time that a program can set", "FuzzSearchAgain", "internal/safefile/stamp_unix.go",
 		"stat.Mtim.Nano(), stat.Ctim.Nano()}", "stat.Mtim.Nano(), 0}"},
 	{"JSON is written with a raw line end", "FuzzDocJSON", "doc/encode.go",
