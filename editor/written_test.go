@@ -86,10 +86,10 @@ func TestWrittenMarkdownBringsNothingActive(t *testing.T) {
 			"!!! note\n    <div onclick=\"f()\"",
 		},
 		"jekyll": {
-			"{{ shown }}", "{% if a %}", "{% endif %}c{% if a %}", "{% endraw %}", "`{{ y }}`", "$${{ y }}$$", "<!-- {{ y }} -->", "[a]({{ y }})",
+			"{{ shown }}", "{% if a %}", "{% endif %}c{% if a %}", "{% endraw %}", "{% raw %}", "`{{ y }}`", "$${{ y }}$$", "<!-- {{ y }} -->", "[a]({{ y }})",
 			"a\n{: onclick=\"f()\"}", "{::nomarkdown}a{:/}", "<script>f()</script>\n\n{% if a %}b{% endif %}",
 		},
-		"hugo":      {"{{< a >}}", "`{{< a >}}`"},
+		"hugo":      {"{{< a >}}", "a {{<http://a.example> b", "`{{< a >}}`"},
 		"mdx":       {"{a}", "<A />", "export const a = 1", "$a{b}$", "[[{a}]]", "```jsx live\na\n```", `<a onClick={f}>b</a>`},
 		"myst":      {"```{include} a\n```", "```{csv-table}\n:file: a\n```", "{download}`/a`", "```{image} a.png\n:target: javascript:f()\n```"},
 		"vitepress": {"<<< a.js", "<!--@include: a.md-->", "`{{ y }}`", "# a {v-html=b}"},

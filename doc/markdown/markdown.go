@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/stet-engine/stet/doc"
+	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/limit"
 	"github.com/stet-engine/stet/mapping"
 )
@@ -46,6 +47,7 @@ type Source struct {
 	limits limit.Limits
 	blocks func() map[*doc.Node]*block
 	habits func() habits
+	live   func() []format.Markup
 
 	offered []liveMatch // see [fileSource.Receiving]
 }
@@ -78,7 +80,9 @@ func open(data []byte, lim limit.Limits, read func(*file, limit.Limits) (*tree, 
 
 func newSource(t *tree, utf16 encoder, lim limit.Limits) *Source {
 	blocks := sync.OnceValue(func() map[*doc.Node]*block { return t.index(stretch{}) })
-	return &Source{tree: t, utf16: utf16, limits: lim, blocks: blocks, habits: sync.OnceValue(t.survey)}
+	s := &Source{tree: t, utf16: utf16, limits: lim, blocks: blocks, habits: sync.OnceValue(t.survey)}
+	s.live = sync.OnceValue(func() []format.Markup { return s.scan(t) })
+	return s
 }
 
 // Bytes returns the file, in a new slice.

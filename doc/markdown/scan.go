@@ -30,7 +30,7 @@ import (
 	"github.com/stet-engine/stet/doc/format"
 )
 
-func (s fileSource) Live() []format.Markup { return s.scan(s.tree) }
+func (s fileSource) Live() []format.Markup { return slices.Clone(s.live()) }
 
 // A scanner holds what is known of one file. All its offsets are into the file's text.
 type scanner struct {

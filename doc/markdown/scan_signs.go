@@ -178,9 +178,11 @@ func (sc *scanner) active(at int, name, source string) {
 			if t.source == "" || syntax == jsxTags && name != jsx.name {
 				continue
 			}
-			if t.depth > 0 {
+			switch {
+			case t.name == "raw" && sc.spelling.knowsRaw: // see findRawTags
+			case t.depth > 0:
 				sc.add(at, format.PairStart, name, t.name)
-			} else if t.depth < 0 {
+			case t.depth < 0:
 				sc.add(at, format.PairEnd, name, t.name)
 			}
 			i += len(t.source) - 1
@@ -189,7 +191,8 @@ func (sc *scanner) active(at int, name, source string) {
 	}
 }
 
-// findRawTags notes where "{% raw %}" turns template tags off, in code too.
+// findRawTags adds the pairs of "{% raw %}", and notes where they turn template tags off.
+// They often start or end in code.
 func (sc *scanner) findRawTags() {
 	if !sc.spelling.knowsRaw {
 		return
@@ -198,6 +201,11 @@ func (sc *scanner) findRawTags() {
 		opens, isOff := tag[2] < 0, len(sc.rawTags)%2 == 1
 		if opens != isOff {
 			sc.rawTags = append(sc.rawTags, tag[0])
+		}
+		if opens {
+			sc.add(tag[0], format.PairStart, liquidTags.name, "raw")
+		} else {
+			sc.add(tag[0], format.PairEnd, liquidTags.name, "raw")
 		}
 	}
 }
@@ -299,6 +307,9 @@ func scriptAddresses(text string) (list []string) {
 		}
 		return r
 	}, html.UnescapeString(text))
+	if lower := strings.ToLower(squeezed); !strings.Contains(lower, "script:") && !strings.Contains(lower, "data:") {
+		return nil
+	}
 	for _, found := range scriptAddress.FindAllStringSubmatch(squeezed, -1) {
 		list = append(list, found[1])
 	}

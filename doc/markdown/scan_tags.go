@@ -32,27 +32,31 @@ type openerPass struct {
 	strayFence, strayInMDX bool
 }
 
-var openers = regexp.MustCompile(`<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[]|\{|` + fenceLine.String())
+var htmlStart = regexp.MustCompile(`^(?:<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[])`)
 
 // followOpeners adds the tags in the file, and covers the code that is left in no doubt.
 func (sc *scanner) followOpeners() {
 	p := openerPass{scanner: sc, source: string(sc.source)}
-	for _, match := range openers.FindAllStringIndex(p.source, -1) {
-		at := match[1] - len(strings.TrimLeft(p.source[match[0]:match[1]], " \t>"))
+	for at := range len(p.source) {
 		p.passCode(at)
-		switch {
+		switch sign := p.source[at]; {
 		case sc.exposure[at] == covered:
-		case p.source[at] == '<':
+		case sign == '<' && htmlStart.MatchString(p.source[at:]):
 			p.tag(at)
-		case p.source[at] == '{':
+		case sign == '{':
 			p.braces(at)
-		default:
+		case (sign == '`' || sign == '~') && p.startsFence(at):
 			code := sc.codeAt(at)
 			p.strayFence = true
 			p.strayInMDX = p.strayInMDX || code == nil || code.doubtIn("mdx") != nil
 		}
 	}
-	p.passCode(len(p.source))
+}
+
+func (p *openerPass) startsFence(at int) bool {
+	before := strings.TrimRight(p.source[:at], " \t>")
+	startsLine := before == "" || strings.HasSuffix(before, "\n")
+	return startsLine && run(p.source[at:], p.source[at]) >= 3
 }
 
 // passCode settles the doubts about the code that starts by an offset.
