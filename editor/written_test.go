@@ -147,6 +147,40 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 	}
 }
 
+func TestTemplateTagMayBeRepeatedInAndOutOfCode(t *testing.T) {
+	const owners = "{{% param a %}} `{{% param b %}}` {{< x >}}c{{< /x >}} `{{</* d */>}}`\n\nend\n"
+	for markdown, want := range map[string]bool{
+		"`{{% param a %}}`":            true,
+		"At {{% param b %}}.":          true,
+		"```\ngo {{% param b %}}\n```": true,
+		"`{{% param c %}}`":            false,
+		"`{{< x >}}`":                  false,
+	} {
+		_, err := openMarkdown(t, "hugo", owners).Edit(add("end", editor.ScopeBlock, markdown))
+		if (err == nil) != want {
+			t.Errorf("%q: got %v", markdown, err)
+		}
+	}
+	e := openMarkdown(t, "hugo", owners)
+	if _, err := e.Edit(write("d */", "", "d")); err == nil {
+		t.Errorf("a shown shortcode has lost its end: %q", e.Bytes())
+	}
+}
+
+func TestRefusedFrontMatterIsExplained(t *testing.T) {
+	for frontMatter, want := range map[string]string{
+		"title: A: b\nweight: 1": "YAML",
+		"title: B\nweight: 2":    `"weight"`,
+	} {
+		e := openMarkdown(t, "hugo", "---\ntitle: A\nweight: 1\n---\n\na\n")
+		op := write("", editor.ScopeDocument, "---\n"+frontMatter+"\n---\n\nb\n")
+		_, err := e.Write(editor.Request{Ops: []editor.Op{op}, BaseRevision: new(e.Revision())})
+		if !errors.Is(err, editor.ErrRejected) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v; want a refusal with %s", frontMatter, err, want)
+		}
+	}
+}
+
 func TestColonDirectiveIsWrittenWhereAFileHasOne(t *testing.T) {
 	const note = ":::{note}\nb\n:::"
 	if _, err := openMarkdown(t, "", "a\n").Edit(add("a", editor.ScopeBlock, note)); !errors.Is(err, editor.ErrRejected) {

@@ -21,6 +21,7 @@ import (
 //	`{{ a }}`  moved out of {% raw %}      refused: it was not live
 
 // A ban is text that a renderer would run or take away, where nothing can be escaped.
+// If its pattern has a group, only what that matches is banned.
 type ban struct {
 	in      zone
 	sign    string // every match has one of these characters
@@ -134,6 +135,17 @@ func (t *tree) liveMatches(sp *fileSpelling) []liveMatch {
 	})
 	t.root.walk(f.visit)
 	return f.matches
+}
+
+// tagsInCode returns the whole template tags that a site would run in the code of t.
+func (t *tree) tagsInCode(sp *fileSpelling) []liveMatch {
+	if !strings.Contains(t.text, "{{") && !strings.Contains(t.text, "{%") {
+		return nil
+	}
+	return slices.DeleteFunc(t.liveMatches(sp), func(m liveMatch) bool {
+		isWhole := strings.HasSuffix(m.text, "}}") || strings.HasSuffix(m.text, "%}")
+		return m.reason != runsTemplateTag || !isWhole
+	})
 }
 
 func (f *banFinder) visit(b *block) {
@@ -264,8 +276,10 @@ func (f *banFinder) search(block *doc.Node, in zone, text string) {
 		if !holds || !strings.ContainsAny(text, b.sign) {
 			continue
 		}
-		for _, match := range b.pattern().FindAllString(text, -1) {
-			f.matches = append(f.matches, liveMatch{match, b.reason, block})
+		for _, groups := range b.pattern().FindAllStringSubmatch(text, -1) {
+			if match := groups[len(groups)-1]; match != "" {
+				f.matches = append(f.matches, liveMatch{match, b.reason, block})
+			}
 		}
 	}
 }

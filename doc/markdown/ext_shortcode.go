@@ -21,6 +21,7 @@ var shortcodes = &extension{
 		bans: []ban{
 			// Hugo shows what is between "{{</*" and "*/>}}", so that may change.
 			banned(allCode, "{", `(?s)\{\{[<%]/\*|\{\{[<%].*?[>%]\}\}|\{\{[<%]`, runsTemplateTag),
+			banned(allCode, "{", `(?s)\{\{[<%]/\*.*?\*/[>%]\}\}|(\{\{[<%]/\*)`, `Hugo would stop, unless "*/>}}" or "*/%}}" ends it`),
 		},
 	},
 }

@@ -131,6 +131,8 @@ type draft struct {
 	doc      *doc.Node
 	steps    []mapping.Map
 	verbatim verbatim
+	// mayRepeat says that it has passages, whose code may repeat the file's template tags.
+	mayRepeat bool
 }
 
 func (s *Source) save(cur *doc.Node, d draft) (saved *Source, respelled bool, err error) {
@@ -174,7 +176,11 @@ func (s *Source) rewrite(cur *doc.Node, d draft) (_ *tree, respelled bool, err e
 			return nil, false, err
 		}
 		if sameDocument(cur, again.root.node) {
-			return again, w.respelled || try > 0, s.checkBans(again, s.receivedIn(cur))
+			allowed := s.receivedIn(cur)
+			if d.mayRepeat {
+				allowed = append(allowed, s.repeatedIn(again)...)
+			}
+			return again, w.respelled || try > 0, s.checkBans(again, allowed)
 		}
 		at, _ := sameBlocks(written(cur), written(again.root.node))
 		blocks := written(d.doc)

@@ -37,6 +37,7 @@ type scanner struct {
 	*tree
 	spelling *fileSpelling
 	reader   *inlineReader
+	inCode   []liveMatch // the template tags that the bans have found
 
 	source   []byte     // the text, with spaces for the markers of quotes
 	exposure []exposure // of each byte
@@ -80,6 +81,9 @@ func (s *Source) scan(t *tree) []format.Markup {
 		exposure: make([]exposure, len(t.text)),
 		sections: []section{{}},
 		spans:    spanContext{lastLine: -1},
+	}
+	if t == s.tree { // whether a passage's code runs depends on its place
+		sc.inCode = t.tagsInCode(sc.spelling)
 	}
 	if err := sc.run(); err != nil { // nothing in the file can be told safe
 		return []format.Markup{{Kind: format.Unchecked, Name: err.Error(), Text: t.text}}

@@ -53,6 +53,9 @@ func (sc *scanner) searchSigns() {
 	if found := looseFrontMatter.FindStringSubmatch(markup); found != nil {
 		sc.add(0, format.Hazard, "a site generator may take for the start of front matter: write *** for a rule, or put other text first", found[1])
 	}
+	for _, m := range sc.inCode {
+		sc.active(0, "template tag", m.text)
+	}
 	for _, h := range sc.activeHazards() {
 		if h.raw {
 			sc.searchSource(h)

@@ -54,7 +54,7 @@ func (s fileSource) SaveWritten(cur *doc.Node, steps []mapping.Map, written []fo
 			standIn, m = v.standInForInline(cur, written)
 			standInSteps = append(slices.Clip(steps), m)
 		}
-		saved, respelled, err := s.save(cur, draft{standIn, standInSteps, v})
+		saved, respelled, err := s.save(cur, draft{doc: standIn, steps: standInSteps, verbatim: v, mayRepeat: true})
 		if err == nil {
 			return fileSource{saved}, respelled || try > 0, nil
 		}
@@ -66,6 +66,19 @@ func (s fileSource) SaveWritten(cur *doc.Node, steps []mapping.Map, written []fo
 		}
 	}
 	return nil, false, first
+}
+
+// repeatedIn returns the template tags in the code of saved that are live somewhere in s.
+func (s *Source) repeatedIn(saved *tree) []liveMatch {
+	tags := saved.tagsInCode(s.habits().spelling)
+	if len(tags) == 0 {
+		return nil
+	}
+	owners := map[string]bool{}
+	for _, m := range s.live() {
+		owners[m.Text] = owners[m.Text] || m.Kind == format.Active && !m.Dormant
+	}
+	return slices.DeleteFunc(tags, func(m liveMatch) bool { return !owners[m.text] })
 }
 
 // blocksOf returns the blocks of the written passages for which copies holds.

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
@@ -43,6 +44,22 @@ func (h *Holder) IsNewMeta(policy sanitize.Policy) bool {
 	}
 	empty, err := notation.SetMeta("", "title", nil)
 	return err == nil && h.SourceShape(policy) == empty
+}
+
+// OwnersMeta says what in h, which is front matter, an agent could not have written.
+func (h *Holder) OwnersMeta(policy sanitize.Policy) string {
+	notation, source := notationOf(h.Schema), h.Attrs.String("source")
+	if _, err := notation.SetMeta(source, "#", nil); err != nil {
+		return err.Error()
+	}
+	var keys []string
+	for _, e := range notation.Meta(withoutMeta(notation, source, policy)) {
+		keys = append(keys, strconv.Quote(e.Key))
+	}
+	if len(keys) == 0 {
+		return "its comments must be those of the file"
+	}
+	return "only the owner may add, change or remove " + strings.Join(keys, ", ")
 }
 
 // SourceShape returns the shape of the markup that a preserved leaf holds.

@@ -19,7 +19,7 @@ func IsProse(attribute string) bool {
 
 // ProseProps returns the props of a component whose values a reader meets.
 func ProseProps() []string {
-	return []string{"alt", "title", "placeholder", "aria-label", "label", "description", "summary", "caption", "text", "heading", "subtitle"}
+	return []string{"alt", "title", "placeholder", "aria-label", "label", "description", "summary", "caption", "text", "heading", "header", "subtitle"}
 }
 
 // HTML returns the fields in source, in order.

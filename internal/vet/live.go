@@ -128,8 +128,8 @@ func (v *Vetter) refusal(m format.Markup) error {
 	case format.PairStart, format.PairEnd:
 		return nil
 	case format.Active:
-		if m.Leaf != nil && fields.NodeHolder(m.Leaf).IsNewMeta(v.policy) {
-			return nil
+		if m.Leaf != nil {
+			return v.newMeta(fields.NodeHolder(m.Leaf))
 		}
 		return fmt.Errorf("%w: the %s %q, which only the owner may add or change", format.ErrActive, m.Name, doc.Abbreviate(m.Text, 60))
 	case format.Unchecked:
@@ -147,6 +147,14 @@ func (v *Vetter) refusal(m format.Markup) error {
 		}
 	}
 	return nil
+}
+
+// newMeta returns why an agent may not add the front matter h, or nil.
+func (v *Vetter) newMeta(h *fields.Holder) error {
+	if h.IsNewMeta(v.policy) {
+		return nil
+	}
+	return fmt.Errorf("%w: front matter that is not the file's own: %s", format.ErrActive, h.OwnersMeta(v.policy))
 }
 
 // A balance counts the tags of one name through a file.
