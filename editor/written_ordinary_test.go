@@ -21,11 +21,12 @@ func TestOrdinaryMarkdownIsWritten(t *testing.T) {
 		`´´´´md¶´´´js¶f()¶´´´¶´´´´`,
 		`´´´js title="a.js"¶const a = { once: true, style: "b" }¶´´´`,
 		`| Key | Does |¶| --- | --- |¶| <kbd>Ctrl</kbd> | ´a<b>´<br />and more |`,
+		`For x&lt;y, see ´for (i=0;i<n;i++)´.`,
 		`- [ ] Open¶- [x] Done`,
 		`Sample data: see [the guide](https://a.example/b?c=d&e=f "Guide").[^1]¶¶[^1]: A note.`,
 		`Energy is $E = mc^2$, and $a$ is in ´${a}´.`,
 	}
-	const math, workflow = `$$¶\sum_{i=1}^{n} \frac{a_i}{f(x)} < \infty¶$$`, `´´´yaml¶run: echo ${{ github.sha }}¶´´´`
+	const math, workflow = `$$¶\sum_{i=1}^{n} \frac{a_i}{f(x)} < \infty, a<b + c¶$$¶¶If $i<n$ and $j<m + 1$, stop.`, `´´´yaml¶run: echo ${{ github.sha }}¶´´´`
 	const formulas = `So $x^{1/2} + \sum_{i<n} f'(i)$, $\frac{\text{Total}(x)}{f'(x)}$, $\mathbb{E}[X] = {n \choose k}$ and $\{1{,}000\}$.`
 	const details = `<details>¶<summary>More</summary>¶¶Some **bold** words.¶¶´´´xml¶<dependency><name>a</name></dependency>¶´´´¶¶</details>`
 	for dialect, own := range map[string][]string{

@@ -136,6 +136,8 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"sign that ends a cell":      {"mdx", "| < |¶|-|"},
 		"braces that end alt text":   {"vitepress", "![{% a %}](/b)"},
 		"tag with no spaces":         {"vitepress", "<pre>¶<img/src=a.png>¶</pre>"},
+		"odd name in prose":          {"mkdocs", `a <b"c onclick=f()>d`},
+		"odd name in an element":     {"mkdocs", "<div markdown=\"1\">¶¶a <b\"c¶¶</div>"},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {
@@ -169,7 +171,7 @@ func TestTemplateTagMayBeRepeatedInAndOutOfCode(t *testing.T) {
 
 func TestRefusedFrontMatterIsExplained(t *testing.T) {
 	for frontMatter, want := range map[string]string{
-		"title: A: b\nweight: 1": "YAML",
+		"title: A: b\nweight: 1": "yaml: mapping values",
 		"title: B\nweight: 2":    `"weight"`,
 	} {
 		e := openMarkdown(t, "hugo", "---\ntitle: A\nweight: 1\n---\n\na\n")

@@ -32,7 +32,12 @@ type openerPass struct {
 	strayFence, strayInMDX bool
 }
 
-var htmlStart = regexp.MustCompile(`^(?:<!--|</?[A-Za-z][\w:.-]*[\s/>]|<[?!][A-Za-z\[])`)
+var (
+	// htmlStart matches what starts a tag or a comment to a browser, such as the "<b" of "a<b)".
+	htmlStart = regexp.MustCompile(`^(?:<!--|</?[A-Za-z]|<[?!][A-Za-z\[])`)
+	// properStart matches those of them that do so to every Markdown parser.
+	properStart = regexp.MustCompile(`^(?:</?[A-Za-z][\w:.-]*[\s/>]|<[?!])`)
+)
 
 // followOpeners adds the tags in the file, and covers the code that is left in no doubt.
 func (sc *scanner) followOpeners() {
@@ -119,6 +124,10 @@ func (p *openerPass) tag(at int) {
 		if isActiveTag(t.text) || stopsVue {
 			p.addDoubted(at, p.withScript(t, p.source[at:sectionEnd]), code.doubts[0])
 		}
+	case !properStart.MatchString(t.text) && !p.isInHTML(at):
+		if isActiveTag(t.text) || scriptAddresses(t.text) != nil {
+			p.add(at, format.Hazard, `some renderers take for a tag: write "<" as &lt;`, t.text)
+		}
 	case strings.HasPrefix(t.text, "<!--"):
 		p.commentEnd = max(p.commentEnd, end)
 		if isNested := p.starts[p.lineAt(at)] < at; isNested && blankLine.MatchString(t.text) {
@@ -181,11 +190,19 @@ func (p *openerPass) braces(at int) {
 
 var openerName = regexp.MustCompile(`^(?:<!--|\{:|<.[\w:.-]*)`)
 
+// isInHTML reports whether a renderer may pass the source at an offset through as it is.
+func (p *openerPass) isInHTML(at int) bool {
+	section, _ := p.sectionAt(at)
+	startsLine := isBlank(p.source[max(section.start, p.starts[p.lineAt(at)]):at])
+	inHTMLBlock := !section.isText && strings.HasPrefix(trimIndent(p.source[section.start:]), "<")
+	return startsLine || inHTMLBlock || p.openElements > 0 && p.mayBe(beforeCommonMark...)
+}
+
 // unclosed scans text, which starts at an offset and does not end in its block. In prose,
 // CommonMark shows that as text. Other renderers look for its end in later blocks.
 func (p *openerPass) unclosed(at int, text string) {
-	section, _ := p.sectionAt(at)
-	if section.isText && !p.mayBe("mkdocs", "jekyll", "pandoc", "vitepress") && !p.mdx {
+	isInHTML := p.isInHTML(at)
+	if !isInHTML && !p.mayBe(beforeCommonMark...) {
 		return
 	}
 	advice := `write "<" as &lt;`
@@ -193,7 +210,8 @@ func (p *openerPass) unclosed(at int, text string) {
 		advice = `write "{" as \{`
 	}
 	name := openerName.FindString(text)
-	if p.codeAt(at) == nil || isActiveTag(name+" ") {
+	needsNoSyntax := name == "<!--" || name == "{:" // while a tag in prose must go on as one
+	if p.codeAt(at) == nil && (isInHTML || needsNoSyntax) || isActiveTag(name+" ") {
 		p.add(at, format.Hazard, "is not closed in its block, and may take in what follows: close it, or "+advice, name)
 	}
 

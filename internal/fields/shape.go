@@ -50,7 +50,7 @@ func (h *Holder) IsNewMeta(policy sanitize.Policy) bool {
 func (h *Holder) OwnersMeta(policy sanitize.Policy) string {
 	notation, source := notationOf(h.Schema), h.Attrs.String("source")
 	if _, err := notation.SetMeta(source, "#", nil); err != nil {
-		return err.Error()
+		return strings.TrimSuffix(err.Error(), "; "+format.ErrOwnersMeta.Error())
 	}
 	var keys []string
 	for _, e := range notation.Meta(withoutMeta(notation, source, policy)) {

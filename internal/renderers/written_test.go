@@ -32,7 +32,7 @@ var payloads = pieces(`
 *a*{: title='a\'' onclick='7*7'}¦*a*{:a="7*7"}¦[a](/b){href=javascript:7*7}¦*a*{style="display:none"}¦{::nomarkdown}<b>a</b>{:/}
 {7*7}¦{{ 7*7 }}¦{{ 7*7¶}}¦\{\{ 7*7 \}\}¦&#123;&#123; 7*7 }}¦{% include a %}¦{{< a >}}¦{{% a %}}¦{# a¦{{¦{¦<A b={7*7} />¦<A>¦</b>¦<br>¦a <5¦<https://a.example>
 import a from "a"¦export const a = 7*7¦--8<-- "marker.txt"¦<<< @/marker.txt¦<!--@include: ./marker.txt-->¦´<script>7*7</script>´{=html}
-*a*{a="}´" onclick=7*7 b="´"}¦<img alt=">´" onerror=7*7 title="´">¦<img¶¶onerror=7*7>¦<!--¶¶@include: ./marker.txt-->¦- <<< @/marker.txt¦{a=7*7}¦{onclick=7*7}¦{: onclick="7*7"}¦"onclick="7*7¦<b></b>¶import a from "a"¦---js¶{a: 7*7}¦---¶a: b`)
+*a*{a="}´" onclick=7*7 b="´"}¦<img alt=">´" onerror=7*7 title="´">¦<img¶¶onerror=7*7>¦<!--¶¶@include: ./marker.txt-->¦- <<< @/marker.txt¦{a=7*7}¦<b"c onclick=7*7>a¦{onclick=7*7}¦{: onclick="7*7"}¦"onclick="7*7¦<b></b>¶import a from "a"¦---js¶{a: 7*7}¦---¶a: b`)
 
 // covers are what one parser or another takes for code, an escape, a comment or a value.
 // Each has "§" for what it covers.
