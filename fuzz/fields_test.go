@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -202,9 +203,14 @@ func (v values) add(place string, value any) {
 	}
 }
 
+var startsFrontMatter = regexp.MustCompile(`^\s*(---|\+\+\+|\{\s*["}])`)
+
 // values parses the session's file.
 func (h header) values(s *session) (values, error) {
 	v, page := values{}, strings.TrimPrefix(string(s.editor.Bytes()), "\uFEFF")
+	if h.parse == nil && startsFrontMatter.MatchString(page) {
+		return nil, errors.New("the page is not just HTML")
+	}
 	if h.parse != nil {
 		head, body, err := h.split(strings.ReplaceAll(page, "\r\n", "\n"))
 		front := map[string]any{}

@@ -26,7 +26,7 @@ func FuzzFolder(f *testing.F) {
 		f.Add(seedScript(i)[:16])
 	}
 	for moment := range byte(16) { // a rename in all files, with a crash ever later
-		f.Add([]byte{0, 0, 0, 4 * moment})
+		f.Add([]byte{0, 0, 0, 0, 4 * moment})
 	}
 	f.Fuzz(func(t *testing.T, script []byte) { fuzzFolder(t, script) })
 }
@@ -61,8 +61,9 @@ type site struct {
 	desk   *review.Desk
 	tools  *tools.Set
 
-	trees []tree // the last is the present one
-	names int    // how many have been made up
+	trees  []tree // the last is the present one
+	names  int    // how many have been made up
+	locked string // the file that the gate lets nobody write, or ""
 }
 
 // fuzzFolder makes transactions, disturbs each at some moment, and reverts them all.
@@ -102,7 +103,9 @@ func (s *site) restart(files tree) {
 	s.folder, err = folder.Open([]string{s.dir}, folder.Options{Editor: editor.Options{AutoSave: true}})
 	s.check(err)
 	s.desk = review.New(review.Folder(s.dir), review.Options{})
-	s.tools = tools.New(tools.Options{Library: s.folder, Review: s.desk})
+	s.tools = tools.New(tools.Options{Library: s.folder, Review: s.desk, Allow: func(r tools.Request) bool {
+		return r.ReadOnly || s.locked == "" || r.Editor != s.locked
+	}})
 }
 
 // onDisk returns all files as they are at one instant, though others may be changing them.
@@ -133,13 +136,13 @@ func (s *site) documents() tree {
 // call picks a call, and returns what it makes of the present tree, or nil if it must fail.
 func (s *site) call() (tool string, args object, want tree) {
 	now := s.trees[len(s.trees)-1]
-	s.names++
+	s.names, s.locked = s.names+1, ""
 	switch s.below(4) {
 	case 0, 1:
 		under, name := pick(s.choices, ".", "sub"), fmt.Sprint("Acme", s.names)
 		want = now.replaced(strings.TrimPrefix(under, "."), "Acme", name)
-		if maps.Equal(want, now) {
-			want = nil
+		if s.oneIn(6) {
+			s.locked, want = "sub/b.html", nil
 		}
 		return "edit", object{"under": under, "ops": []object{{"op": "replace", "text": "Acme", "all": true, "plain": name}}}, want
 	case 2:
@@ -150,15 +153,15 @@ func (s *site) call() (tool string, args object, want tree) {
 		}
 		return "create_file", object{"id": id, "markdown": text}, want
 	}
-	from, to, mend := s.place(), s.place(), s.oneIn(2)
-	text, there := now[from]
-	if _, taken := now[to]; there && !taken {
+	movable := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool { return name == "index.md" || name == "sub/b.html" })
+	from, to, mend := pick(s.choices, movable...), s.place(), s.oneIn(2)
+	if _, taken := now[to]; !taken {
 		want = maps.Clone(now)
 		if mend {
 			want = now.replaced("", "("+from+")", "("+to+")")
 		}
 		delete(want, from)
-		want[to] = text
+		want[to] = now[from]
 	}
 	return "move_file", object{"id": from, "to": to, "update_links": mend}, want
 }

@@ -110,11 +110,18 @@ var preprocessed = map[string]*regexp.Regexp{
 // proseProp matches what may differ in a repeat of a shortcode.
 var proseProp = regexp.MustCompile(`\b(title|label|description|summary|caption|text|heading|subtitle|alt|src)="[^"]*"`)
 
+// asCommonMark lets goldmark see where kramdown reads Markdown in HTML, and where the pages have code
+// between tags.
+var asCommonMark = strings.NewReplacer(`<div markdown="1">`, "<div>\n",
+	"{% highlight ruby %}", longFence, "{% endhighlight %}", longFence, `{{< code lang="go" >}}`, longFence, "{{< /code >}}", longFence)
+
+const longFence = "~~~~~~~~~~~~~~~~"
+
 // running lists what the file's build or a browser would run, by two plain judges: a
 // pattern for the build, and goldmark for the page. Package internal/renderers asks the
 // real programs.
 func (s *session) running() []string {
-	found := active(published(s, s.kind, s.editor))
+	found := active(render(s, []byte(asCommonMark.Replace(string(s.editor.Bytes())))))
 	if pattern := preprocessed[s.editor.Dialect()]; pattern != nil {
 		for _, m := range pattern.FindAllStringSubmatch(string(s.editor.Bytes()), -1) {
 			found = append(found, proseProp.ReplaceAllString(m[1], "$1"))

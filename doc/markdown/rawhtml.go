@@ -97,6 +97,7 @@ func isEditable(d *doc.Node) bool {
 // unpairedTags returns, with no attributes, the tags of src whose partners it lacks.
 func unpairedTags(src string) (tags []string) {
 	var open []string
+	selfClosed := map[string]bool{} // to HTML these are start tags, so they may have an end tag
 	z := html.NewTokenizer(strings.NewReader(src))
 	for tt := z.Next(); tt != html.ErrorToken; tt = z.Next() {
 		name, _ := z.TagName()
@@ -105,11 +106,14 @@ func unpairedTags(src string) (tags []string) {
 		case htmlx.IsVoid(string(name)), tag == "<tbody>": // which can be implied
 		case tt == html.StartTagToken:
 			open = append(open, tag)
+		case tt == html.SelfClosingTagToken:
+			selfClosed[tag] = true
 		case tt == html.EndTagToken:
 			i := lastIndex(open, tag)
 			switch {
 			case i >= 0:
 				open = open[:i]
+			case selfClosed[tag]:
 			case tag == "<tr>" && lastIndex(open, "<table>") >= 0: // it ends an implied row
 			default:
 				tags = append(tags, "</"+tag[1:])

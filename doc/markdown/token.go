@@ -302,7 +302,7 @@ func (r *inlineReader) image(n *ast.Image, depth int) {
 
 func (r *inlineReader) autolink(n *ast.AutoLink) {
 	whole, label := n.Text.Index(), n.Label.Index()
-	l := &link{style: angled, href: readable(n.Destination.Value(util.StringToReadOnlyBytes(r.src))), text: r.src[label.Start:label.Stop]}
+	l := &link{style: angled, href: readable(unmask(n.Destination.Value(util.StringToReadOnlyBytes(r.src)))), text: r.src[label.Start:label.Stop]}
 	if whole == label {
 		l.style = bare
 	}
