@@ -74,8 +74,21 @@ func (n *Node) resolveRange(from, to int) (a, b *Pos, err error) {
 	if a, err = n.Resolve(from); err != nil || from == to {
 		return a, a, err
 	}
-	b, err = n.Resolve(to)
+	b = a.laterInText(to)
+	if b == nil {
+		b, err = n.Resolve(to)
+	}
 	return a, b, err
+}
+
+// laterInText returns the position to if it lies inside the text node at or around p, and
+// else nil. It spares most edits a second descent from the root.
+func (p *Pos) laterInText(to int) *Pos {
+	text, offset := p.Parent().content.At(p.Index(p.Depth())), p.textOffset+to-p.pos
+	if text == nil || !text.IsText() || offset >= text.Size() || text.splits(offset) {
+		return nil
+	}
+	return &Pos{pos: to, textOffset: offset, path: p.path}
 }
 
 // ReplaceFlat returns s with f in place of the range from from to to, counted

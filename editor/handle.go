@@ -39,11 +39,19 @@ func (h *handles) follow(tx *transaction) {
 		}
 	}
 	before, effects := tx.Before(), tx.Trace()
-	finder := sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(before, tx.Doc()) })
+	var finder func() anchor.Finder
+	untouched := effects.Extent(tx.Doc()).From // a handle that ends before this stays as it is
+	if tx.guessed && len(effects) > 0 {
+		finder = sync.OnceValue(func() anchor.Finder { return anchor.NewFinder(before, tx.Doc()) })
+		untouched = 0
+	}
 	for table := range h.tables {
 		for e := range table.Live() {
+			if e.To < untouched {
+				continue
+			}
 			r, alive, touched := effects.Follow(e.Range)
-			if tx.guessed && len(effects) > 0 {
+			if finder != nil {
 				r, alive = finder().Follow(e.Range, guess(r, alive))
 				touched = alive && !sameContent(before, e.Range, tx.Doc(), r)
 			}

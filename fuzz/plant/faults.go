@@ -13,7 +13,7 @@ var faults = []fault{
 	{"a handle overwrites someone else's change", "FuzzHandles", "editor/handle.go",
 		"if changed(entry, v.doc) {", "if false {"},
 	{"a handle goes where a diff maps it", "FuzzHandles", "editor/handle.go",
-		"if tx.guessed && len(effects) > 0 {", "if tx.guessed && !alive {"},
+		"if finder != nil {", "if finder != nil && !alive {"},
 	{"content is parsed before it is sanitized", "FuzzSanitizer", "sanitize/sanitize.go",
 		"return p.sanitize(s, len(s), nil)", "return Content{html: s, size: len(s), set: true}"},
 	{"script URLs count as safe", "FuzzSanitizer", "internal/weburl/weburl.go",

@@ -36,7 +36,7 @@ type marker struct {
 // Conflict returns the line, from 1, on which the file's first merge conflict starts,
 // or 0 if it has none. Markers that are all in code are a sample, and no conflict.
 func (s *State) Conflict() int {
-	const opener, openerInUTF16 = "<<<<<<<", "<\x00<\x00<\x00<"
+	const opener, openerInUTF16 = "<<<<<<<", "\x00<\x00<\x00<\x00<"
 	if !bytes.Contains(s.Bytes(), []byte(opener)) && !bytes.Contains(s.Bytes(), []byte(openerInUTF16)) {
 		return 0
 	}

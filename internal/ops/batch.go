@@ -37,7 +37,7 @@ func lastBatch(d *doc.Node, places []place) []place {
 	if text == nil || !text.IsText() || text.Size() < longText {
 		return nil
 	}
-	if d.NodeAt(last.To-1) != text || inAddress(d, last.Range) || idMarks(d, last.Range).Len() > 0 {
+	if d.NodeAt(last.To-1) != text || inAddress(text, last.Range) || idMarks(d, last.Range).Len() > 0 {
 		return nil
 	}
 	p, err := d.Resolve(last.From)

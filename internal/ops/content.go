@@ -157,9 +157,19 @@ func depth(f doc.Fragment) int {
 
 // mapNodes returns f with each node replaced by change of it; nil drops a node.
 func mapNodes(f doc.Fragment, change func(*doc.Node) *doc.Node) doc.Fragment {
-	nodes := f.Nodes()
-	for i, n := range nodes {
-		nodes[i] = change(n)
+	var nodes []*doc.Node // nil while none has changed
+	for i, n := range f.All() {
+		changed := change(n)
+		if changed == n {
+			continue
+		}
+		if nodes == nil {
+			nodes = f.Nodes()
+		}
+		nodes[i] = changed
+	}
+	if nodes == nil {
+		return f
 	}
 	return doc.NewFragment(nodes...)
 }

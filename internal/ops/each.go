@@ -70,14 +70,18 @@ func (w *writer) skipOf(p place, err error) Skip {
 // atOne runs the current op at a place that is in no batch.
 func (w *writer) atOne(r mapping.Range) error {
 	before, steps := w.tx.Doc(), len(w.tx.Steps())
+	s, err := resolve(before, r)
+	if err != nil {
+		return err
+	}
 	changesText := w.op.Kind != Command && w.op.Kind != Set
-	if w.op.Target.All && changesText && inAddress(before, r) {
+	if w.op.Target.All && changesText && inAddress(s.from.Parent().Content().At(s.from.Index(s.from.Depth())), r) {
 		return errAddress
 	}
-	if w.op.Target.All && changesText && inTemplatedPath(before, r) {
+	if w.op.Target.All && changesText && inTemplatedPath(s.from) {
 		return errPath
 	}
-	if err := w.at(r); err != nil {
+	if err := w.atSpan(s); err != nil {
 		return err
 	}
 	return w.keepFirstID(idMarks(before, r), steps)

@@ -82,24 +82,22 @@ func markupOf(n *doc.Node) string {
 
 var errAddress = Errorf(ErrRefused, "the text is part of a link that shows its own address")
 
-// inAddress reports whether r is a part of the text of a link that shows its own
-// address. Renaming a word there would make the link lie.
-func inAddress(d *doc.Node, r mapping.Range) bool {
-	n := d.NodeAt(r.From)
+// inAddress reports whether r, which starts in n, is a part of the text of a link that shows
+// its own address. Renaming a word there would make the link lie.
+func inAddress(n *doc.Node, r mapping.Range) bool {
 	if n == nil || n.Size() <= r.To-r.From {
 		return false
 	}
-	link, ok := n.Marks().OfType(d.Schema().MarkFor(doc.Link))
+	link, ok := n.Marks().OfType(n.Schema().MarkFor(doc.Link))
 	return ok && weburl.IsShownAs(link.Attrs().String("href"), n.Text())
 }
 
 var errPath = Errorf(ErrPreserved, "the text is part of an address that starts with a template tag")
 
-// inTemplatedPath reports whether r is in the path of a bare address such as
+// inTemplatedPath reports whether p is in the path of a bare address such as
 // "{{ site.url }}/acme/guide".
-func inTemplatedPath(d *doc.Node, r mapping.Range) bool {
-	p, err := d.Resolve(r.From)
-	if err != nil || p.TextOffset() == 0 {
+func inTemplatedPath(p *doc.Pos) bool {
+	if p.TextOffset() == 0 {
 		return false
 	}
 	tag := p.Parent().Content().At(p.Index(p.Depth()) - 1)

@@ -18,7 +18,7 @@ func (x *Index) Left(q doc.Query, in In) []Skip {
 }
 
 // leftInDocument is like Left for what the document holds. seen has every
-// occurrence there, be it left or not.
+// occurrence there, be it left or not, if there is a file to compare with.
 func (x *Index) leftInDocument(q doc.Query, in In) (skips []Skip, seen []doc.Hit) {
 	add := func(hit doc.Hit, reason string, reachedBy In) {
 		seen = append(seen, hit)
@@ -28,9 +28,11 @@ func (x *Index) leftInDocument(q doc.Query, in In) (skips []Skip, seen []doc.Hit
 	}
 	hits, find := x.hits(q), q.Finder()
 	repeats := x.Repeats(hits)
-	for hit := range x.doc.Search(q, 0) {
-		if !repeats(hit) {
-			add(hit, "text", InText)
+	if x.file != "" || !in.Has(InText) { // or else none is left, and nothing asks for those seen
+		for hit := range x.doc.Search(q, 0) {
+			if !repeats(hit) {
+				add(hit, "text", InText)
+			}
 		}
 	}
 	for _, hit := range hits {

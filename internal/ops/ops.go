@@ -237,11 +237,16 @@ func (w *writer) run() error {
 
 // at runs the current op at one place.
 func (w *writer) at(r mapping.Range) error {
-	d := w.tx.Doc()
-	s, err := resolve(d, r)
+	s, err := resolve(w.tx.Doc(), r)
 	if err != nil {
 		return err
 	}
+	return w.atSpan(s)
+}
+
+// atSpan is at for a range that is resolved.
+func (w *writer) atSpan(s span) error {
+	d, r := w.tx.Doc(), s.extent()
 	if w.op.Kind == Replace {
 		return w.replaceAt(w.asRead(s))
 	}

@@ -23,19 +23,17 @@ var (
 	clientScript  = regexp.MustCompile(`new Vue\b|Vue\.createApp|\bfrom\s*['"][^'"]*\bvue\b|angular\.(?:module|bootstrap)\b`)
 )
 
-// showsClientTemplate reports whether the token k of src is a sign of Vue or AngularJS.
+// showsClientTemplate reports whether k, a start tag or raw text of src, is a sign of Vue or AngularJS.
 func showsClientTemplate(src string, k *token) bool {
 	raw := k.in(src)
 	has := func(s string) bool { return strings.Contains(raw, s) } // quicker than a pattern
 	switch {
 	case k.kind == rawToken:
 		return (has("Vue") || has("vue") || has("angular")) && clientScript.MatchString(raw)
-	case k.kind != startToken, len(raw) <= len(k.name)+2:
-		return false
 	case k.name == "script":
 		return clientLibrary.MatchString(raw)
 	}
-	return (has("ng-") || has("ng:") || has("v-")) && clientAttribute.MatchString(raw)
+	return (has("-") || has(":")) && (has("ng-") || has("ng:") || has("v-")) && clientAttribute.MatchString(raw)
 }
 
 var errClientTemplate = errors.New(`however "{{" is spelled there, Vue or AngularJS would run what follows it`)

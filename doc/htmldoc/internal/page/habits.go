@@ -24,19 +24,21 @@ func habitsOf(t *tree, root *block) habits {
 	h := habits{syntax: t.syntax, firstNewline: strings.IndexByte(t.src, '\n')}
 	for i := range t.tokens {
 		k := &t.tokens[i]
-		raw := k.in(t.src)
-		h.clientTemplate = h.clientTemplate || showsClientTemplate(t.src, k)
 		switch k.kind {
+		case rawToken:
+			h.clientTemplate = h.clientTemplate || showsClientTemplate(t.src, k)
 		case commentToken:
-			h.wordPress = h.wordPress || wordpress.Parse(raw).Kind != 0
+			h.wordPress = h.wordPress || wordpress.Parse(k.in(t.src)).Kind != 0
 		case startToken:
-			attrs := raw[nameEnd(raw, 0):]
-			if strings.ContainsAny(attrs, "{<*%$") && isLive(attrs) {
+			attrs := k.attrs(t.src)
+			hasAttrs := len(attrs) > len("/>")
+			h.clientTemplate = h.clientTemplate || hasAttrs && showsClientTemplate(t.src, k)
+			if hasAttrs && strings.ContainsAny(attrs, "{<*%$") && isLive(attrs) {
 				h.liveTags = append(h.liveTags, k.span)
 				h.templated = h.templated || template.HasOpener(attrs)
 			}
 			if h.voidEnd == "" && (k.name == "br" || k.name == "img" || k.name == "hr") {
-				h.voidEnd = endOfTag(raw, k.slash)
+				h.voidEnd = endOfTag(k.in(t.src), k.slash)
 			}
 		}
 	}

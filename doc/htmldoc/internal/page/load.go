@@ -28,6 +28,7 @@ type loader struct {
 	bare  doc.Attrs                // of a bare paragraph
 	attrs map[attrsKey]doc.Attrs   // shared among nodes with the same start tag
 	marks map[markKey]*markedStack // likewise among marks
+	nodes map[nodeKey]*doc.Node    // a node with each type and attributes
 	run   inlineRun
 
 	markWork int64 // see weighMarks
@@ -41,9 +42,14 @@ type attrsKey struct {
 	raw string
 }
 
+type nodeKey struct {
+	typ   *doc.NodeType
+	attrs doc.Attrs
+}
+
 func newLoader(s *doc.Schema, src string, lim limit.Limits) *loader {
 	l := &loader{types: typesOf(s), attrs: map[attrsKey]doc.Attrs{}, marks: map[markKey]*markedStack{}}
-	l.src, l.lim = src, lim
+	l.src, l.lim, l.nodes = src, lim, map[nodeKey]*doc.Node{}
 	l.bare = l.paragraph.DefaultAttrs().With("bare", true)
 	return l
 }
@@ -69,11 +75,20 @@ func (l *loader) document() (*block, error) {
 func (l *loader) tagsOf(i int) tags { return tags{l.items[i].open, l.items[i].close} }
 
 func (l *loader) node(typ *doc.NodeType, attrs doc.Attrs, content doc.Fragment) *doc.Node {
+	key := nodeKey{typ, attrs}
+	like := l.nodes[key]
+	if like != nil && like.Content() != content { // which spares checking attrs again
+		return like.WithContent(content)
+	}
 	n, err := typ.New(attrs, content, doc.MarkSet{})
 	if err != nil {
 		// Only a schema other than the page schema can get here.
 		l.err = cmp.Or(l.err, err)
 		n, _ = l.paragraph.New(doc.Attrs{}, doc.Fragment{}, doc.MarkSet{})
+		return n
+	}
+	if len(l.nodes) < maxShared {
+		l.nodes[key] = n
 	}
 	return n
 }

@@ -152,10 +152,13 @@ func (r *inlineRun) hideSpace() {
 
 // words adds text that has no whitespace at its ends.
 func (r *inlineRun) words(src string, at span, marks doc.MarkSet) {
-	if at.empty() {
-		return
+	if !at.empty() {
+		r.decoded(src, at, decodeText(at.in(src), r.textMode()), marks)
 	}
-	text := decodeText(at.in(src), r.textMode())
+}
+
+// decoded is like words, for a span that reads as text.
+func (r *inlineRun) decoded(src string, at span, text string, marks doc.MarkSet) {
 	if r.space >= 0 && isSoftWrap(r.lastText, r.parts[r.space].in(src), text) {
 		r.hideSpace()
 	}
@@ -187,6 +190,10 @@ func (r *inlineRun) whitespace(src string, at span, marks doc.MarkSet) {
 // which a reference spells, and a line end between Chinese or Japanese characters.
 func (l *loader) inlineText(at span, marks doc.MarkSet) {
 	r, raw := &l.run, at.in(l.src)
+	if raw != "" && readsAsSpelled(raw) {
+		r.decoded(l.src, at, raw, marks)
+		return
+	}
 	spelled := strings.IndexByte(raw, '&') >= 0 && spelledSpace.MatchString(raw)
 	if r.pre || !spelled && !mayHaveSoftWrap(raw) {
 		r.words(l.src, at, marks)

@@ -48,6 +48,14 @@ type token struct {
 	seen   bool // the walk of the tree has passed it
 }
 
+// attrs returns what follows the name in the start tag k.
+func (k *token) attrs(src string) string {
+	if k.to-k.from == len("<>")+len(k.name) { // as most are
+		return src[k.to-1 : k.to]
+	}
+	return src[nameEnd(src, k.from):k.to]
+}
+
 // maxEndless bounds the searches for the end of a tag that find none.
 const maxEndless = 64
 
@@ -67,6 +75,8 @@ type scanner struct {
 	pastRoot bool // the first start tag has been read
 	pre      bool // a pre is open
 	code     int  // other open elements that show code
+
+	nextStarts [len(pinnedStarts)]int // see [scanner.nextPinnedStart]
 }
 
 // syntax tells what else than a browser reads a file.
@@ -177,7 +187,7 @@ func (s *scanner) token(tt html.TokenType, from, to int) int {
 // completeStart finds the end of a start tag whose template tags hide a ">", and
 // whether the tag is a whole element.
 func (s *scanner) completeStart(t *token) {
-	attrs := s.src[nameEnd(s.src, t.from):t.to]
+	attrs := t.attrs(s.src)
 	searches := !s.written && !t.raw && s.endless < maxEndless
 	if searches && template.HasOpener(attrs) {
 		end := scanTag(s.src[:min(len(s.src), t.to+template.MaxTag)], t.from, nil)
@@ -233,8 +243,16 @@ func (s *scanner) comment(from, to int) int {
 	return to
 }
 
-// mayStartPinned tells the bytes that a pinned token can start with.
-var mayStartPinned = [256]bool{'{': true, '<': true, '[': true, '*': true, '%': true, '$': true}
+// pinnedStarts are the bytes that a pinned token can start with.
+const pinnedStarts = "{<[*%$"
+
+// mayStartPinned is pinnedStarts as a set.
+var mayStartPinned = func() (set [256]bool) {
+	for _, c := range []byte(pinnedStarts) {
+		set[c] = true
+	}
+	return set
+}()
 
 // text records text and the pinned tokens that start in it, and returns where the
 // last ends.
@@ -248,7 +266,7 @@ func (s *scanner) text(from, to int) int {
 		s.words(from, to)
 		return to
 	}
-	for i := nextPinnedStart(s.src[:to], from); i < to; i = nextPinnedStart(s.src[:to], i+1) {
+	for i := s.nextPinnedStart(from); i < to; i = s.nextPinnedStart(i + 1) {
 		n := s.pinnedLen(s.src[i:])
 		if n > 0 {
 			s.words(from, i)
@@ -260,11 +278,22 @@ func (s *scanner) text(from, to int) int {
 	return max(from, to)
 }
 
-func nextPinnedStart(s string, i int) int {
-	for i < len(s) && !mayStartPinned[s[i]] {
-		i++
+// nextPinnedStart returns the first offset, from a given one on, that has one of pinnedStarts,
+// or the end. Most of those bytes are rare, so it remembers where each comes next. That is
+// why from may never go back.
+func (s *scanner) nextPinnedStart(from int) int {
+	first := len(s.src)
+	for i, next := range &s.nextStarts {
+		if next <= from {
+			next = from + strings.IndexByte(s.src[from:], pinnedStarts[i])
+			if next < from {
+				next = len(s.src)
+			}
+			s.nextStarts[i] = next
+		}
+		first = min(first, next)
 	}
-	return i
+	return first
 }
 
 // pinnedLen returns the length of the pinned token that rest starts with, or 0,

@@ -15,7 +15,13 @@ const xhtmlNamespace = "http://www.w3.org/1999/xhtml"
 
 // isConfluence reports whether src is in Confluence's storage format.
 func isConfluence(src string) bool {
-	return strings.Contains(src, "<ac:") || strings.Contains(src, "<ri:")
+	for {
+		before, after, found := strings.Cut(src, ":") // which is much rarer than "<"
+		if !found || strings.HasSuffix(before, "<ac") || strings.HasSuffix(before, "<ri") {
+			return found
+		}
+		src = after
+	}
 }
 
 // confluenceAtoms are the elements that show something even if they hold no text.
