@@ -138,6 +138,9 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"tag with no spaces":         {"vitepress", "<pre>¶<img/src=a.png>¶</pre>"},
 		"odd name in prose":          {"mkdocs", `a <b"c onclick=f()>d`},
 		"odd name in an element":     {"mkdocs", "<div markdown=\"1\">¶¶a <b\"c¶¶</div>"},
+		"tag over a stray opener":    {"vitepress", ":::tip[<img src=x¶onerror=f()>]¶a¶:::"},
+		"tag over a blank line":      {"pandoc", "a <img src=x¶¶alt=b>"},
+		"code in a loose link":       {"mkdocs", `[a](b c ´"onclick="f()´)`},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

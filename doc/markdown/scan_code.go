@@ -238,6 +238,10 @@ func (sc *scanner) codeSpan(source inlineSource, opener, closer token) {
 	}
 	var c codeRange
 	c.start, c.end = source.inFile(max(from, opener.start), to)
+	_, afterQuote, _ := strings.Cut(span, `"`)
+	if strings.ContainsAny(context.closers, "])") && activeAttribute.MatchString(`"`+afterQuote) {
+		sc.values(c.start, span) // since Python-Markdown takes more for a link or an image than we do
+	}
 	if context.doubt != nil {
 		c.doubts = []*doubt{context.doubt}
 	}

@@ -1,7 +1,7 @@
 package markdown
 
-// This file is the part of the scan that judges formulas. An MDX site that reads no math runs
-// their braces as JavaScript.
+// This file is the part of the scan that judges formulas. To a site that reads no math they
+// are prose, and MDX runs their braces as JavaScript.
 
 import (
 	"regexp"
@@ -15,6 +15,9 @@ func (sc *scanner) formula(start, end int) {
 	tex := sc.text[start:end]
 	if sc.mdx && strings.ContainsAny(tex, "{<") { // any such formula shows that the site reads math
 		sc.add(start, format.Active, `math with "{" or "<", which MDX takes for code unless the site reads math`, "$…$")
+	}
+	if sc.dialect.has(vueTemplates) && blankLine.MatchString(tex) {
+		sc.add(start, format.Hazard, "VitePress reads as paragraphs unless it has math: take out the blank line", firstLine(tex))
 	}
 	if !sc.mdx && !isOnlyTeX(tex) {
 		return

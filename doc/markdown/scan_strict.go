@@ -129,11 +129,11 @@ func (sc *scanner) jsxSyntax(at int, text string) {
 	}
 }
 
-// vueTag matches a start tag that Vue can compile.
-var vueTag = regexp.MustCompile(`^<[\w:.-]+(?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>=` + "`" + `]+))?)*\s*/?>$`)
+// wellFormedTag matches a start tag that needs no mending, as Vue wants it.
+var wellFormedTag = regexp.MustCompile(`^<[\w:.-]+(?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>=` + "`" + `]+))?)*\s*/?>$`)
 
 func (sc *scanner) vueSyntax(at int, tag string) {
-	if sc.dialect.has(vueTemplates) && !vueTag.MatchString(tag) {
+	if sc.dialect.has(vueTemplates) && !wellFormedTag.MatchString(tag) {
 		sc.add(at, format.Hazard, "would stop the site's build: put spaces between attributes, and quotes around a value", tag)
 	}
 }

@@ -199,19 +199,15 @@ func (p *openerPass) isInHTML(at int) bool {
 }
 
 // unclosed scans text, which starts at an offset and does not end in its block. In prose,
-// CommonMark shows that as text. Other renderers look for its end in later blocks.
+// CommonMark shows that as text. Other renderers look further, or end the block elsewhere.
 func (p *openerPass) unclosed(at int, text string) {
-	isInHTML := p.isInHTML(at)
-	if !isInHTML && !p.mayBe(beforeCommonMark...) {
-		return
-	}
 	advice := `write "<" as &lt;`
 	if text[0] == '{' {
 		advice = `write "{" as \{`
 	}
 	name := openerName.FindString(text)
-	needsNoSyntax := name == "<!--" || name == "{:" // while a tag in prose must go on as one
-	if p.codeAt(at) == nil && (isInHTML || needsNoSyntax) || isActiveTag(name+" ") {
+	isInequality := !p.isInHTML(at) && name != "<!--" && name != "{:" && !wellFormedTag.MatchString(text)
+	if p.codeAt(at) == nil && !isInequality || isActiveTag(name+" ") {
 		p.add(at, format.Hazard, "is not closed in its block, and may take in what follows: close it, or "+advice, name)
 	}
 
