@@ -22,7 +22,7 @@ var reachingPieces = []string{
 	"[a]", "[a]: /u", "[A]: /v 't'", "[a]: {{< r x >}}", "\"t\"", "[^n]", "[^n]: note", "*[A]: b",
 	"$$", `\[`, `\]`, `\begin{a}`, `\end{a}`, "%%", ":::tip", ":::", "::::", "/// tip", "///", "!!! note", "--8<--",
 	"<div>", "</div>", "<div markdown>", "<p markdown>", "<div a=\"", "\">", "<!--", "-->", "<pre>", "</pre>", "<script>", `<a id="a"></a>`,
-	"<Tab>", "</Tab>", "<Tab a={", "{", "}", "{/*", "*/}", "/*", "'", "import a from 'a'", "export const a = (", ")", `{"a":1}`,
+	"<Tab>", "</Tab>", "<Tab a={", "{", "}", "{/*", "*/}", "/*", "/**/", "'", "import a from 'a'", "export const a = (", ")", `{"a":1}`,
 	"{% if a %}", "{% endif %}", "{% raw %}", "{% highlight c %}", "{% endhighlight %}", "{{ a }}", "{{< a >}}", "{{< /a >}}", "{{<", ">}}",
 }
 

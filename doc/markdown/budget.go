@@ -22,6 +22,7 @@ type budget struct {
 	limit.Limits
 	cost
 	allowed    int64
+	read       int64 // a bound on the bytes that what it has paid for has read
 	blankLines int
 }
 
@@ -45,6 +46,10 @@ const (
 	stepsPerNode = 350 // chiefly for its memory
 
 	stepsPerBlankLine = 40 // for each container that is open
+
+	// maxBytesPerCharge bounds what is read by doing something once, such as passing a
+	// backslash and the byte after it. Further steps pay for harder work.
+	maxBytesPerCharge = 2
 )
 
 var budgetKey = parser.NewContextKey()
@@ -78,6 +83,7 @@ func (b *budget) context() parser.Context {
 // spend charges for doing something that takes some steps n times.
 func (b *budget) spend(n, steps int) {
 	b.spent += int64(n) * int64(steps)
+	b.read += int64(n) * int64(min(steps, maxBytesPerCharge))
 	if b.spent > b.allowed {
 		panic(&limit.Error{Name: "Markdown parsing work", Max: int(b.allowed)})
 	}

@@ -157,11 +157,12 @@ func expressionLen(s string, b *budget) int {
 func literalLen(s string, b *budget) int {
 	if strings.HasPrefix(s, "/*") {
 		body, _, closed := strings.Cut(s[2:], "*/")
-		b.spend(len(body), 1)
+		size := len(body) + len("/**/")
+		b.spend(size, 1)
 		if !closed {
 			return 0
 		}
-		return len(body) + len("/**/")
+		return size
 	}
 	quote := s[0]
 	if quote != '"' && quote != '\'' && quote != '`' {

@@ -135,7 +135,7 @@ func (p extensionBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context)
 		return nil, parser.NoChildren
 	}
 	l := scan.lineStart(start, parent, pc)
-	before := scan.budget.spent
+	before := scan.budget.read
 	o, e := p.opening(l, key, indent >= 4)
 	scan.noteLook(line.Stop, before)
 	if o == nil {
@@ -268,7 +268,7 @@ func (p extensionBlocks) Continue(node ast.Node, r text.Reader, pc parser.Contex
 		l := &scan.bodyLine
 		*l = bodyLine{rest: scan.src[start:], line: firstLine(scan.src[start:]), indent: indent - n.indent, inCode: inFencedCode(pc)}
 		scan.budget.spend(len(l.line), 1)
-		before := scan.budget.spent
+		before := scan.budget.read
 		closure := n.closes(l)
 		scan.noteLook(line.Stop, before)
 		switch closure {

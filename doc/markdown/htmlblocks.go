@@ -40,7 +40,7 @@ func (p elementBlocks) Open(parent ast.Node, r text.Reader, pc parser.Context) (
 		r.SetPosition(number, line)
 		return nil, parser.NoChildren
 	}
-	before := scan.budget.spent
+	before := scan.budget.read
 	size := elementLen(scan, start)
 	scan.noteLook(line.Stop, before)
 	if size > 0 && block.HTMLBlockKind >= ast.HTMLBlockKind6 {

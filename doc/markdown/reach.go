@@ -30,13 +30,13 @@ const neverRevised = math.MaxInt
 type look struct{ from, to int }
 
 // noteLook is called when rules have been asked about the line that ends at an offset.
-// before is what the budget had spent until then.
+// before is what the budget had counted as read until then.
 //
-// A rule does not report how far it has looked, but it must pay the budget a step or more
-// for each byte. So it cannot have looked further than it has paid for, apart from what
-// is free: the lines up to the next empty one, and the line after that.
+// A rule does not report how far it has looked, but it must pay the budget for each byte.
+// So it cannot have looked further than it has paid for, apart from what is free: the text
+// up to the next empty line, and the first line with text after that.
 func (s *blockScan) noteLook(lineEnd int, before int64) {
-	paid := min(s.budget.spent-before, int64(len(s.src)))
+	paid := min(s.budget.read-before, int64(len(s.src)))
 	if paid > 0 {
 		s.looks = append(s.looks, look{lineEnd - 1, lineEnd + int(paid)})
 	}

@@ -66,7 +66,9 @@ func (t *tagSyntax) read(s string, b *budget) tag {
 // line returns the tags that s starts with and their length, if they end a line.
 func (t *tagSyntax) line(s string, b *budget) (tags []tag, size int) {
 	for !endsLine(s[size:]) {
-		size += len(indentOf(s[size:]))
+		gap := len(indentOf(s[size:]))
+		b.spend(gap, 1)
+		size += gap
 		next := t.read(s[size:], b)
 		if next.source == "" {
 			return nil, 0
