@@ -141,6 +141,8 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"tag over a stray opener":    {"vitepress", ":::tip[<img src=x¶onerror=f()>]¶a¶:::"},
 		"tag over a blank line":      {"pandoc", "a <img src=x¶¶alt=b>"},
 		"code in a loose link":       {"mkdocs", `[a](b c ´"onclick="f()´)`},
+		"tag that ends in quotes":    {"mkdocs", `a <img alt=">" b`},
+		"id of a paragraph":          {"mdx", "a {#b}"},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

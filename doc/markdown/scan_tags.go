@@ -188,6 +188,17 @@ func (p *openerPass) braces(at int) {
 	}
 }
 
+// isInequality reports whether text, which does not end in its block, is a tag to no renderer,
+// as in "if a <b then".
+func (p *openerPass) isInequality(at int, text string) bool {
+	if p.isInHTML(at) || strings.HasPrefix(text, "<!--") || strings.HasPrefix(text, "{:") {
+		return false
+	}
+	_, sectionEnd := p.sectionAt(at)
+	endsInQuotes := strings.Contains(p.source[at:sectionEnd], ">") // for Python-Markdown
+	return !endsInQuotes && !wellFormedTag.MatchString(text)
+}
+
 var openerName = regexp.MustCompile(`^(?:<!--|\{:|<.[\w:.-]*)`)
 
 // isInHTML reports whether a renderer may pass the source at an offset through as it is.
@@ -206,8 +217,7 @@ func (p *openerPass) unclosed(at int, text string) {
 		advice = `write "{" as \{`
 	}
 	name := openerName.FindString(text)
-	isInequality := !p.isInHTML(at) && name != "<!--" && name != "{:" && !wellFormedTag.MatchString(text)
-	if p.codeAt(at) == nil && !isInequality || isActiveTag(name+" ") {
+	if p.codeAt(at) == nil && !p.isInequality(at, text) || isActiveTag(name+" ") {
 		p.add(at, format.Hazard, "is not closed in its block, and may take in what follows: close it, or "+advice, name)
 	}
 

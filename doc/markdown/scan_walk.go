@@ -109,8 +109,8 @@ func (sc *scanner) leaf(n *doc.Node, start, end int) {
 		sc.hide(start, end, covered)
 	case syntax.Name == dollarMath.name:
 		sc.formula(start, end)
-	case syntax.Name == headingIDs.name:
-		sc.hide(start, end, notProse)
+	case syntax.Name == headingIDs.name && strings.HasPrefix(sc.text[sc.starts[sc.lineAt(start)]:], "#"):
+		sc.hide(start, end, notProse) // on any other line, it is an expression
 	}
 }
 
