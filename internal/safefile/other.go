@@ -7,6 +7,8 @@ import "os"
 // Here a file may have to be closed before another takes its place, so no lock on it would last.
 const renamesOverOpenFiles = false
 
+const neverBlock = 0
+
 func tryLock(*os.File) error { return nil }
 func unlock(*os.File)        {}
 

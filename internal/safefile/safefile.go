@@ -29,7 +29,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/stet-engine/stet/limit"
@@ -195,7 +194,7 @@ func (f File) Read(max int) (data []byte, err error) {
 // It follows any link, so it is for a file that its caller has just found to be in its folder.
 // The result may be in *buf, which it grows as needed.
 func (f File) Skim(max int, buf *[]byte) ([]byte, error) {
-	file, err := os.OpenFile(f.path(), os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may have taken its place
+	file, err := os.OpenFile(f.path(), os.O_RDONLY|neverBlock, 0) // a pipe may have taken its place
 	if err != nil {
 		return f.Read(max)
 	}

@@ -10,6 +10,9 @@ import (
 
 const renamesOverOpenFiles = true
 
+// neverBlock is the flag with which opening a pipe does not wait for its writer.
+const neverBlock = syscall.O_NONBLOCK
+
 // tryLock fails only if someone else has the lock, not where the file system has none.
 func tryLock(file *os.File) error {
 	if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
