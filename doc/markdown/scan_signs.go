@@ -98,8 +98,6 @@ func (sc *scanner) searchSource(h namedHazard) {
 }
 
 var (
-	// mayEndBlock matches a line of a paragraph that is a block of its own in some dialect.
-	mayEndBlock = regexp.MustCompile(`^\s*[<{:$]|[>}]\s*$`)
 	// notJavaScript matches the start of an attribute list that MDX cannot run.
 	notJavaScript = regexp.MustCompile(`^\{ *(?:[#:]|\.\pL|-\})`)
 	directiveName = regexp.MustCompile(`^\{[A-Za-z][\w-]*\}$`)
@@ -109,22 +107,29 @@ var (
 func (sc *scanner) searchProse(h namedHazard, prose string) {
 	done := 0
 	for s, text := range sc.eachSection(prose) {
-		at, previous := s.start, ""
+		at, context := s.start, atBlockStart
+		isParagraph := s.isText // so far, to every renderer
 		for line := range strings.Lines(text) {
 			if strings.ContainsAny(line, h.signs) {
-				context := atBlockStart
-				if s.isText && previous != "" && !mayEndBlock.MatchString(previous) {
-					context = inMidLine
-				}
 				for _, m := range h.find(context, line) {
 					if start := at + m.signs[0]; start >= done {
 						done = sc.proseMatch(h, start)
 					}
 				}
 			}
-			at, previous = at+len(line), sc.text[at:at+len(line)]
+			isParagraph = isParagraph && !mayEndBlock(sc.text[at:at+len(line)])
+			at, context = at+len(line), atBlockStart
+			if isParagraph {
+				context = inMidLine
+			}
 		}
 	}
+}
+
+// mayEndBlock reports whether a line of a paragraph is a block of its own in some dialect.
+func mayEndBlock(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && (strings.ContainsAny(line[:1], "<{:$") || strings.ContainsAny(line[len(line)-1:], ">}"))
 }
 
 // proseMatch adds the match of h at an offset, and returns its end.
