@@ -27,7 +27,7 @@ var faults = []fault{
 	{"the HTML saver drops the last line end", "FuzzFiles", "doc/htmldoc/internal/page/source.go",
 		"[]byte(join(s.src, pieces))", `[]byte(strings.TrimSuffix(join(s.src, pieces), "\n"))`},
 	{"the Markdown saver checks its text, and returns the old one", "FuzzFiles", "doc/markdown/markdown.go",
-		"return again, w.respelled || try > 0, s.checkBans(again, s.receivedIn(cur))", "return s.tree, true, nil"},
+		"return again, w.respelled || try > 0, s.checkBans(again, allowed)", "return s.tree, true, s.checkBans(again, allowed)"},
 	{"Markdown text that starts a block is not escaped", "FuzzMarkdown", "doc/markdown/lines.go",
 		"changed = s.repairLine(start) || changed", "changed = false"},
 	{"a reparse overlooks a new link definition", "FuzzReparse", "doc/markdown/reparse.go",
