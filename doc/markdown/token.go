@@ -199,6 +199,10 @@ func (r *inlineReader) textNode(n *ast.Text) {
 	span := n.Value.Index()
 	end := min(max(span.Stop, r.at+span.Stop-span.Start), len(r.src))
 	if !n.SoftLineBreak() && !n.HardLineBreak() {
+		// goldmark parts a run of spaces before a bare URL. The last part reads it whole.
+		if _, continues := n.NextSibling().(*ast.Text); continues && indentOf(r.src[end:]) != "" {
+			end = r.at + len(trimEnd(r.src[r.at:end]))
+		}
 		r.text(end)
 		return
 	}
