@@ -143,6 +143,9 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"code in a loose link":       {"mkdocs", `[a](b c ´"onclick="f()´)`},
 		"tag that ends in quotes":    {"mkdocs", `a <img alt=">" b`},
 		"id of a paragraph":          {"mdx", "a {#b}"},
+		"raw mark after odd code":    {"pandoc", "´a´´<b>´{=html}"},
+		"code after open math":       {"hugo", `\(a) ´\)<img onerror=f()>´`},
+		"list of a Vue directive":    {"vitepress", "´a´{:b} c"},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

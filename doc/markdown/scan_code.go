@@ -188,13 +188,15 @@ func (c *spanContext) pass(t token, before, source string) {
 			previous = source[i-1 : i]
 		}
 		switch sign := source[i]; {
+		case previous == `\` && (sign == '(' || sign == '['): // math, to some
+			c.open('\\')
 		case sign == '[':
 			c.open(']')
-		case sign == '(' && (previous == `\` || previous == "]"):
+		case sign == '(' && previous == "]":
 			c.open(')')
 		case previous == "<" && sign != ' ' && sign != '=': // an autolink, or a tag that we do not take for one
 			c.open('>')
-		case sign != '$' && strings.IndexByte(c.closers, sign) >= 0:
+		case sign != '$' && sign != '\\' && strings.IndexByte(c.closers, sign) >= 0:
 			c.closers = strings.Replace(c.closers, string(sign), "", 1)
 		}
 	}

@@ -260,8 +260,9 @@ var (
 		filename tab code-[a-z-]+ data-toc-label`), "|") + `)$`)
 	// handlerInBraces matches a list that sets a handler or a style, wherever its quotes are taken to end.
 	handlerInBraces = regexp.MustCompile(`(?i)\{(?:[^{}]|\\[{}]|"[^"]*"|'[^']*')*?\b(?:on[a-z]{3,}|style)=[^\s{]\S*`)
-	// activeWords are MyST's roles that read files or pass markup through, and kramdown's extensions.
-	activeWords = regexp.MustCompile(`\{(?:download|eval|glue[\w:]*|raw[\w-]*)\}.*|\{::.*`)
+	// activeWords are MyST's roles that read files or pass markup through, kramdown's
+	// extensions, and Pandoc's mark for raw code.
+	activeWords = regexp.MustCompile(`\{(?:download|eval|glue[\w:]*|raw[\w-]*)\}.*|\{::.*|\{\s*=\w.*`)
 	// directiveOption matches the options with which a MyST directive reads a file.
 	directiveOption = regexp.MustCompile(`(?m)^[\s>]*:?(?:file|url):.*`)
 )

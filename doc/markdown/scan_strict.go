@@ -138,6 +138,18 @@ func (sc *scanner) vueSyntax(at int, tag string) {
 	}
 }
 
+// directiveList matches an attribute list that sets a Vue directive with no value, as "{: .a}" does.
+var directiveList = regexp.MustCompile(`^\{(?:[^{}\n]*\s)?[:@][^{}\n]*\}`)
+
+func (sc *scanner) vueBraces(at int) {
+	if !sc.dialect.has(vueTemplates) {
+		return
+	}
+	if list := directiveList.FindString(sc.text[at:]); list != "" {
+		sc.add(at, format.Hazard, `VitePress would take for a Vue directive: leave out the ":" or "@", or write \{`, list)
+	}
+}
+
 // strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
 // whatever they hold.
 var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)

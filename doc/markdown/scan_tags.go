@@ -177,6 +177,9 @@ func (p *openerPass) braces(at int) {
 		p.reach = max(p.reach, at+len(attributeReach.FindString(p.source[at:sectionEnd])))
 	}
 	isEscaped := p.exposure[at] == notProse && strings.HasSuffix(p.source[:at], `\`)
+	if !isEscaped && p.codeAt(at) == nil {
+		p.vueBraces(at)
+	}
 	if isEscaped || !p.mayBe("jekyll") {
 		return
 	}
