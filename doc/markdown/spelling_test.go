@@ -36,6 +36,7 @@ func TestSpellings(t *testing.T) {
 		{"tags left around a space", "github", "a<i> b</i>c", replace("b", ""), "a c"},
 		{"the end of a title", "mdx", ":::a[x]\nb\n:::", replace("x", `c\`), ":::a[c&#92;]\nb\n:::"},
 		{"quotes in raw HTML", "pandoc", "<p>x</p>", replace("x", `a "b "c "d`), `<p>a &#34;b &#34;c "d</p>`},
+		{"a footnote's mark in a link", "myst", "[x](/b)", replace("x", "a[^b]"), `[a[\^b]](/b)`},
 		{"a tag", "obsidian", "a x", replace("x", "#b #1"), `a \#b #1`},
 
 		{"code on GitHub", "github", "`x`", replace("x", "${{ b }}"), "`${{ b }}`"},
@@ -46,6 +47,7 @@ func TestSpellings(t *testing.T) {
 		{"in a raw section", "jekyll", "{% raw %}\n\n`x`\n\n{% endraw %}", replace("x", "{{ a }}"), "{% raw %}\n\n`{{ a }}`\n\n{% endraw %}"},
 		{"out of a raw section", "jekyll", "{% raw %}\n\n`{{ x }}`\n\n{% endraw %}\n\nend", move("paragraph", "x", "paragraph", "end"), "refused"},
 		{"text made code", "jekyll", "{&#123; x }}", mark("{{ x }}", "code"), "refused"},
+		{"a language in a code span", "mkdocs", "`x`", replace("x", ":::: a"), "refused"},
 		{"inline R", "pandoc", "`x`", replace("x", "r system('a')"), "refused"},
 		{"a language that runs", "pandoc", "```a\nx\n```", set("code_block", "x", "language", "{r}"), "refused"},
 		{"a language that is unwrapped", "mdx", "```a\nx\n```", set("code_block", "x", "language", "mdx-code-block"), "refused"},

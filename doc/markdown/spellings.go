@@ -139,7 +139,7 @@ var mkdocsSpelling = spelling{
 		bans: []ban{
 			pipesInCode,
 			banned(inlineCode, "&", `&#\w+(?:[^\w;]|$)`, "Python-Markdown would add a semicolon"),
-			banned(inlineCode, "#:", `^(?:#!|:::)[\w#.+-]*\s`, "InlineHilite would take it for a language"),
+			banned(inlineCode, "#:", `^(?:#!|:{3,})[\w#.+-]*\s`, "InlineHilite would take it for a language"),
 		},
 	},
 }
@@ -232,6 +232,7 @@ var mystSpelling = spelling{
 		parsed("{", `\{`),
 		parsed("+", `(?m)^(\+) *\+ *\+`), // a block break
 		parsed(":", `(?m)^:`),            // a field list
+		parsed("^", `\[\^[^\s\]]+\]`),    // a footnote's mark, even with no footnote
 		parsed("(+.!?,", `(?i)(\()(?:c|r|tm)\)|(\+)-|\.(\.+)|[!?]([!?]{3,})|,(,+)`), // replacements
 	}},
 }
