@@ -23,9 +23,6 @@ func (g glyph) readsAs(got glyph) bool {
 	return g.what == got.what && g.styles == got.styles && (g.link == got.link || g.bare || got.bare)
 }
 
-// shows reports whether g is more than what GFM counts as whitespace.
-func (g glyph) shows() bool { return g != space && g != lineBreak && g.what != "\v" }
-
 var space, lineBreak, cellEnd = glyph{what: " "}, glyph{what: "<hard_break>"}, glyph{what: "<cell>"}
 
 var footnoteRef = regexp.MustCompile(`^\[\^[^\]]+\]$`)
@@ -51,6 +48,9 @@ func glyphs(n *doc.Node) (list []glyph) {
 			list = append(list, lineBreak)
 		case c.IsText():
 			for _, r := range c.Text() {
+				if markdown && r == '\v' { // GFM counts it as whitespace
+					r = ' '
+				}
 				switch g.what = string(r); {
 				case markdown && r > ' ' && unicode.IsSpace(r):
 					list = append(list, glyph{what: g.what})
@@ -65,7 +65,6 @@ func glyphs(n *doc.Node) (list []glyph) {
 			switch g.what = opening(c); {
 			case markdown && n.Role() == doc.TableRow: // its place says whether a cell is a header, and short rows are filled
 				list = append(append(list, inner...), cellEnd)
-			case markdown && c.Role() == doc.Paragraph && !slices.ContainsFunc(inner, glyph.shows):
 			case len(inner) > 0 || c.Role() != doc.Paragraph:
 				list = append(append(append(list, g), inner...), glyph{what: "</>"})
 			}

@@ -46,6 +46,8 @@ func (w *writer) extensionContainer(c child) {
 	w.enter(f)
 	body, old := bodyOf(kids), b.body()
 	switch {
+	case len(body) == 0 && b != nil && len(old) == 0:
+		w.copyLines(b, b.fences.headLast+1, b.bodyEnd())
 	case len(body) == 0:
 	case len(old) > 0:
 		w.copyLines(b, b.fences.headLast+1, old[0].first)
@@ -175,7 +177,7 @@ func (w *writer) head(c, title child, dedent bool) {
 		case b == nil:
 			w.newLine(line)
 		case i == 0:
-			w.oldLine(b.parent, b.first, b.start, line, dedent)
+			w.oldLine(b.parent, b.first, b.start, w.withOldTrail(line, b.first), dedent)
 		case dedent:
 			w.newLine(line)
 		default:
@@ -307,6 +309,10 @@ func (w *writer) definitionList(c child) {
 		if marker == trimEnd(marker) {
 			marker += " "
 		}
+		if kid.stays && w.copies(kid, false) {
+			w.copyLines(kid.base.parent, kid.base.first, kid.base.last+1)
+			continue
+		}
 		w.container(frame{node: kid.Node, base: kid.base, first: marker, rest: spaces(4), intact: true, sameMarker: true}, "")
 	}
 }
@@ -343,6 +349,11 @@ func (w *writer) term(c child) {
 		w.newLine(s.text)
 		return
 	}
-	trailing := w.text[b.lines[0].Stop:w.end(b.first)]
-	w.oldLine(b.parent, b.first, b.start, s.text+trailing, w.dedents(c))
+	w.oldLine(b.parent, b.first, b.start, w.withOldTrail(s.text, b.first), w.dedents(c))
+}
+
+// withOldTrail returns text, which takes the place of a line, with the spaces that end that line.
+func (w *writer) withOldTrail(text string, line int) string {
+	old := w.line(line)
+	return trimEnd(text) + old[len(trimEnd(old)):]
 }
