@@ -71,6 +71,7 @@ func TestRefusedMarkdownGetsAdviceThatWorks(t *testing.T) {
 		{"vitepress", `A¶¶    {{ a }}`, "fences", `A¶¶´´´¶{{ a }}¶´´´`},
 		{"vitepress", `Press <kbd>a *b</kbd> c* now.`, "emphasis", `Press <kbd>a *b*</kbd> *c* now.`},
 		{"mdx", `See [a <kbd>b](/x) c</kbd>.`, "link", `See [a <kbd>b</kbd>](/x) c.`},
+		{"mkdocs", `*a*{onclick=f()}`, "attribute list", `*a*\{onclick=f()}`},
 		{"vitepress", `GET /users/{id}`, `\{`, `GET /users/\{id}`},
 	} {
 		e := openMarkdown(t, c.dialect, "Start.\n")

@@ -69,8 +69,20 @@ func published(t testing.TB, kind uint8, e *editor.Editor) string {
 	return render(t, e.Bytes())
 }
 
-// render returns goldmark's HTML for src.
+var (
+	footnoteStart = regexp.MustCompile(`\[\^[^\]]+\]:\s*[a-zA-Z][a-zA-Z0-9+.-]*:`)
+	scriptScheme  = regexp.MustCompile(`(?i)(?:javascript|vbscript|data):$`)
+)
+
+// render returns goldmark's HTML for src. It knows no footnotes, so it takes one of a single word
+// for a link's definition. That counts for a script's address, but not for "doi:10.1/2".
 func render(t testing.TB, src []byte) string {
+	src = footnoteStart.ReplaceAllFunc(src, func(start []byte) []byte {
+		if scriptScheme.Match(start) {
+			return start
+		}
+		return slices.Concat(start[:len(start)-1], []byte("%3A"))
+	})
 	var out strings.Builder
 	root := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(src)
 	if err := gmhtml.New(gmhtml.WithUnsafe(), gmhtml.WithExtensions(extension.NewGFMHTMLRenderer())).Render(&out, src, root); err != nil {

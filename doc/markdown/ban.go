@@ -37,15 +37,16 @@ type ban struct {
 type zone uint16
 
 const (
-	inlineCode    zone = 1 << iota
-	codeInCells        // those code spans that are in a table
-	codeInTags         // those between HTML tags
-	codeBlocks         // of all forms
-	indentedCode       // those code blocks that have no fences
-	fragileFences      // see [tree.isFragileFence]
-	languages          // the first word after a fence
-	headings           // their text, without its escapes
-	itemStarts         // the same of the first paragraph in a list item or a definition
+	inlineCode     zone = 1 << iota
+	codeInCells         // those code spans that are in a table
+	codeInTags          // those between HTML tags
+	codeBlocks          // of all forms
+	indentedCode        // those code blocks that have no fences
+	fragileFences       // see [tree.isFragileFence]
+	languages           // the first word after a fence
+	headings            // their text, without its escapes
+	itemStarts          // the same of the first paragraph in a list item or a definition
+	footnoteStarts      // the same in a footnote
 
 	allCode = inlineCode | codeBlocks
 )
@@ -164,6 +165,8 @@ func (f *banFinder) visit(b *block) {
 			f.searchText(n, headings)
 		} else if startsItem(b) {
 			f.searchText(n, itemStarts)
+		} else if is(b.parent.node, footnote) && b.index == 0 {
+			f.searchText(n, footnoteStarts)
 		}
 	case b.raw != nil:
 		n.Walk(0, n.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {

@@ -123,6 +123,11 @@ func (sc *scanner) hide(start, end int, e exposure) {
 	}
 }
 
+// isEscaped reports whether the sign at an offset has a backslash that every parser takes.
+func (sc *scanner) isEscaped(at int) bool {
+	return at > 0 && sc.text[at-1] == '\\' && sc.exposure[at-1] == notProse && sc.exposure[at] == notProse
+}
+
 // view returns the source with a mask over each byte that is hidden at least as well as e.
 // Offsets stay as they are, and so do line ends.
 func (sc *scanner) view(e exposure) string {

@@ -65,7 +65,7 @@ func (sc *scanner) searchSigns() {
 	}
 	for s, text := range sc.eachSection(markup) {
 		if strings.Contains(text, "{") {
-			sc.searchBraces(s.start, text)
+			sc.searchBraces(s.start, sc.withoutEscapedBraces(s.start, text))
 		}
 		for _, address := range scriptAddresses(text) {
 			sc.add(s.start, format.ImageAddress, "address", address)
@@ -292,6 +292,17 @@ func (sc *scanner) searchBraces(start int, text string) {
 	if s, _ := sc.sectionAt(start); !s.isText {
 		search(directiveOption, "include", always)
 	}
+}
+
+// withoutEscapedBraces masks them in text, which starts at an offset.
+func (sc *scanner) withoutEscapedBraces(start int, text string) string {
+	out := []byte(text)
+	for i := range out {
+		if out[i] == '{' && sc.isEscaped(start+i) {
+			out[i] = escapeMask
+		}
+	}
+	return string(out)
 }
 
 func setsUnknownKey(list string) bool {

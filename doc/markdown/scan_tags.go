@@ -176,11 +176,13 @@ func (p *openerPass) braces(at int) {
 		p.reader.budget.spend(sectionEnd-at, 1)
 		p.reach = max(p.reach, at+len(attributeReach.FindString(p.source[at:sectionEnd])))
 	}
-	isEscaped := p.exposure[at] == notProse && strings.HasSuffix(p.source[:at], `\`)
-	if !isEscaped && p.codeAt(at) == nil {
+	if p.isEscaped(at) {
+		return
+	}
+	if p.codeAt(at) == nil {
 		p.vueBraces(at)
 	}
-	if isEscaped || !p.mayBe("jekyll") {
+	if !p.mayBe("jekyll") {
 		return
 	}
 	list := kramdownReach.FindString(p.source[at:])

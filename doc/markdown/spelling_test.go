@@ -48,6 +48,8 @@ func TestSpellings(t *testing.T) {
 		{"out of a raw section", "jekyll", "{% raw %}\n\n`{{ x }}`\n\n{% endraw %}\n\nend", move("paragraph", "x", "paragraph", "end"), "refused"},
 		{"text made code", "jekyll", "{&#123; x }}", mark("{{ x }}", "code"), "refused"},
 		{"a language in a code span", "mkdocs", "`x`", replace("x", ":::: a"), "refused"},
+		{"a script as a footnote", "github", "a[^1]\n\n[^1]: x", replace("x", "javascript:f()"), "refused"},
+		{"a DOI as a footnote", "github", "a[^1]\n\n[^1]: x", replace("x", "doi:10.1/2"), "a[^1]\n\n[^1]: doi:10.1/2"},
 		{"inline R", "pandoc", "`x`", replace("x", "r system('a')"), "refused"},
 		{"a language that runs", "pandoc", "```a\nx\n```", set("code_block", "x", "language", "{r}"), "refused"},
 		{"a language that is unwrapped", "mdx", "```a\nx\n```", set("code_block", "x", "language", "mdx-code-block"), "refused"},

@@ -24,6 +24,7 @@ var everyRenderer = escapeRule{
 	},
 	bans: []ban{
 		banned(languages, "{}<>\"'`=&\\", `.+`, "some renderers take it for attributes, or for code to run"),
+		banned(footnoteStarts, ":", `(?i)^\s*<?(?:javascript|vbscript|data):\S.*`, "a renderer that has no footnotes would link to it"),
 	},
 }
 

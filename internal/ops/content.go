@@ -16,7 +16,6 @@ import (
 type content struct {
 	nodes   doc.Fragment
 	passage *passage // nil if it has gone through HTML
-	isCode  bool     // see [mayBeCode]
 }
 
 // parsed returns the current op's content, to go in the parent of p. This is the
@@ -31,7 +30,9 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 		w.content[p.Parent().Type()] = c
 	}
 	w.passage = c.passage
-	w.outcome.WroteCode = w.outcome.WroteCode || c.isCode
+	if w.file != nil && c.passage == nil && !w.outcome.WroteCode {
+		w.outcome.WroteCode = writesCode(c.nodes, p)
+	}
 	if err := limit.Check("nesting", p.Depth()+depth(c.nodes), w.Policy.Limits.Nesting); err != nil {
 		return doc.Fragment{}, fmt.Errorf("%w: %w", ErrRejected, err)
 	}
@@ -42,7 +43,7 @@ func (w *writer) parsed(p *doc.Pos) (doc.Fragment, error) {
 func (w *writer) parse(p *doc.Pos) (content, error) {
 	f, passage, err := w.readPassage(p)
 	if passage != nil || err != nil {
-		return content{nodes: f, passage: passage}, err
+		return content{f, passage}, err
 	}
 	f, removed, err := w.parseHTML(p.Parent().Type())
 	if err != nil {
@@ -55,14 +56,19 @@ func (w *writer) parse(p *doc.Pos) (content, error) {
 		return content{}, Errorf(ErrRejected, "no text or media is left once it is sanitized")
 	}
 	w.noteRemoved(removed...)
-	return content{nodes: w.tidy(f), isCode: w.file != nil && mayBeCode(f)}, nil
+	return content{nodes: w.tidy(f)}, nil
 }
 
-// mayBeCode reports whether f has a code block, or text that would start a tag or an expression
-// if it landed in code. Code has no escapes, and not every renderer takes it for code everywhere.
-func mayBeCode(f doc.Fragment) (found bool) {
+// writesCode reports whether f has a code block, or would put into code at p what may start a
+// tag or an expression. Code has no escapes, and not every renderer takes it for code everywhere.
+func writesCode(f doc.Fragment, p *doc.Pos) (found bool) {
+	hasCodeMark := func(n *doc.Node) bool {
+		return n != nil && n.Marks().Filter(func(m doc.Mark) bool { return m.Type().Role() == doc.Code }).Len() > 0
+	}
+	inCode := p.Parent().Role() == doc.CodeBlock || hasCodeMark(p.NodeBefore()) || hasCodeMark(p.NodeAfter())
 	f.Walk(0, f.Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		found = found || n.Role() == doc.CodeBlock || strings.ContainsAny(n.Text(), "<{")
+		hasSign := strings.ContainsAny(n.Text(), "<{")
+		found = found || n.Role() == doc.CodeBlock || hasSign && (inCode || hasCodeMark(n))
 		return !found
 	})
 	return found
