@@ -77,9 +77,12 @@ func (s *speller) spell(content doc.Fragment, from []*block, rewritten bool) err
 		oldChars, oldSuffixChar = oldChars[:last], &oldChars[last]
 	}
 
+	shield := shieldSize(old, content)
+	oldChars, old = oldChars[shield:], old.Cut(shield, old.Size())
+
 	hunks := []diff.Hunk{{A1: old.Size(), B1: content.Size()}}
 	if len(from) > 0 && !rewritten {
-		hunks = s.diff(old, content)
+		hunks = s.diff(old, content, shield)
 	}
 	if s.spelling().trimsCode && partCode(old).Equal(old) { // unless the owner's is so too
 		content = partCode(content)
@@ -131,11 +134,22 @@ func (s *speller) readOld(from []*block) (chars []char, content doc.Fragment) {
 	return chars, content
 }
 
-// diff returns where content differs from old, the content of s.from.
-func (s *speller) diff(old, content doc.Fragment) []diff.Hunk {
-	start := 0
+// shieldSize returns 1 if old starts with a space that shields a tag, and content does not. A diff
+// could take that space for the one after the tag in "&#32;<p> a</p>". It is added again if needed.
+func shieldSize(old, content doc.Fragment) int {
+	isBare := func(n *doc.Node) bool { return n.Marks().Len() == 0 }
+	shields := old.Len() > 1 && old.First().Text() == " " && isBare(old.First())
+	if shields && content.Len() > 0 && !isBare(content.First()) && content.First().Marks().Equal(old.At(1).Marks()) {
+		return 1
+	}
+	return 0
+}
+
+// diff returns where content differs from old, the content of s.from after an offset.
+func (s *speller) diff(old, content doc.Fragment, offset int) []diff.Hunk {
+	start := offset
 	if len(s.from) > 0 {
-		start = s.from[0].contentPos()
+		start += s.from[0].contentPos()
 		if s.place == inCell {
 			start++ // into the cell's paragraph
 		}
