@@ -214,6 +214,23 @@ func (s *site) revert() {
 		s.Fatal("the revert should have worked")
 	case all:
 		s.trees = s.trees[:last]
+		if event == "crash" {
+			s.finishRevert(runs[i].ID)
+		}
+	}
+}
+
+// finishRevert reverts a run again if a crash came before the log knew that it was. No file may change.
+func (s *site) finishRevert(id int) {
+	runs, err := s.folder.Runs(s.Context(), s.desk)
+	s.check(err)
+	for _, run := range runs {
+		if run.ID == id && !run.Reverted {
+			changes, err := s.folder.Revert(s.Context(), s.desk, run, folder.RevertOptions{})
+			if err != nil || len(changes) > 0 {
+				s.Fatalf("reverting run %d again made %d changes: %v", id, len(changes), err)
+			}
+		}
 	}
 }
 

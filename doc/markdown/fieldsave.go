@@ -11,6 +11,7 @@ import (
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
+	"github.com/stet-engine/stet/internal/template"
 )
 
 // editedLeaf writes c, whose source differs from that of its base. A line that is the
@@ -92,9 +93,13 @@ func (s *speller) altLike(was *link, alt, source string) string {
 }
 
 // checkNewFrontMatter returns an error if saved has gained front matter that would wake
-// template tags: Jekyll runs Liquid only in a file that has some.
+// template tags, since Jekyll runs Liquid only in a file that has some. It also does if the
+// file had what a site generator may take for front matter.
 func (s *Source) checkNewFrontMatter(saved *tree) error {
 	gained := is(saved.root.node.Content().First(), frontMatter) && !is(s.Doc().Content().First(), frontMatter)
+	if old := template.FindFrontMatter(s.text); gained && old.Doubtful && old.Len > 0 && strings.Contains(saved.text, s.text[:old.Len]) {
+		return errors.New("the file starts with text between lines of dashes, which may be its front matter")
+	}
 	mayBeLiquid := s.dialect == unknownDialect || s.dialect.has(liquidTags)
 	if gained && mayBeLiquid && (strings.Contains(saved.text, "{{") || strings.Contains(saved.text, "{%")) {
 		return errors.New("front matter would make Jekyll run the template tags in the file, so only the owner may add it")

@@ -32,6 +32,9 @@ func (w *writer) setMeta() error {
 			source = changed
 		}
 	}
+	if hasTitleTag(source) && !hasTitleTag(old) && hasStrayTitle(w.tx.Doc()) {
+		return Errorf(ErrRefused, `meta.title: the page has a title outside its head; change that with "in":["fields"]`)
+	}
 	w.outcome.Counts[w.index] += w.op.Meta.Len()
 	switch {
 	case source == old:
@@ -44,6 +47,19 @@ func (w *writer) setMeta() error {
 		return err
 	}
 	return w.tx.Step(transform.ReplaceStep{Slice: doc.Slice{Content: doc.NewFragment(leaf)}})
+}
+
+func hasTitleTag(source string) bool { return strings.Contains(strings.ToLower(source), "<title") }
+
+// hasStrayTitle reports whether d has a title element that a mistake in its markup has left
+// out of its head. A browser still shows that.
+func hasStrayTitle(d *doc.Node) (found bool) {
+	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
+		source := n.Source()
+		found = found || hasTitleTag(source[:min(len(source), len("<title"))])
+		return !found
+	})
+	return found
 }
 
 // withMeta returns source with a value for key, if an agent may set that.

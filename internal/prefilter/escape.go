@@ -1,8 +1,9 @@
 package prefilter
 
 import (
-	"html"
 	"strconv"
+
+	"golang.org/x/net/html" // the parser's own, since the standard library's reads "&#8A" otherwise
 )
 
 // escapeStarts are the bytes that begin an escape.
@@ -27,7 +28,7 @@ func (known references) unescape(data []byte) (meant string, size int) {
 	}
 	meant, ok := known[string(data[:size])]
 	if !ok {
-		meant = html.UnescapeString(string(data[:size]) + " ") // it leaves "&#9" alone at the very end
+		meant = html.UnescapeString(string(data[:size]) + " ") // as within a text
 		if len(known) < maxReferences {
 			known[string(data[:size])] = meant
 		}
