@@ -92,6 +92,7 @@ func (s *Source) scan(t *tree) []format.Markup {
 	list := make([]format.Markup, len(sc.found))
 	for i, f := range sc.found {
 		list[i] = f.Markup
+		list[i].Text = readable(f.Text) // as an agent reads it, and so repeats it
 	}
 	return list
 }
