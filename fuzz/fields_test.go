@@ -255,10 +255,11 @@ func (v values) addPage(root *html.Node) {
 			attrs[a.Key] = a.Val
 		}
 		name := ""
+		_, hasContent := attrs["content"]
 		switch {
-		case n.Type == html.TextNode && n.Parent.Data == "title":
+		case n.Type == html.TextNode && n.Parent.Data == "title" && n.Parent.Namespace == "": // not an SVG's
 			name, attrs["content"] = "page.title", n.Data
-		case n.Data == "meta" && strings.EqualFold(attrs["name"], "description"):
+		case n.Data == "meta" && strings.EqualFold(attrs["name"], "description") && hasContent:
 			name = "page.description"
 		case n.Data == "title", n.Type == html.TextNode && strings.TrimSpace(n.Data) == "":
 			continue

@@ -28,12 +28,15 @@ func (w *writer) setMeta() error {
 		if err != nil {
 			return err
 		}
+		if w.hasStrayMeta(key) {
+			return Errorf(ErrRefused, `meta.%.64s: the page has that outside its head; change it with "in":["fields"]`, key)
+		}
+		if value == nil && source != "" && w.hasMeta(changed, key) {
+			return Errorf(ErrRefused, "meta.%.64s: the page has that more than once, so only the owner can remove it", key)
+		}
 		if source != "" || value != nil {
 			source = changed
 		}
-	}
-	if hasTitleTag(source) && !hasTitleTag(old) && hasStrayTitle(w.tx.Doc()) {
-		return Errorf(ErrRefused, `meta.title: the page has a title outside its head; change that with "in":["fields"]`)
 	}
 	w.outcome.Counts[w.index] += w.op.Meta.Len()
 	switch {
@@ -49,14 +52,22 @@ func (w *writer) setMeta() error {
 	return w.tx.Step(transform.ReplaceStep{Slice: doc.Slice{Content: doc.NewFragment(leaf)}})
 }
 
-func hasTitleTag(source string) bool { return strings.Contains(strings.ToLower(source), "<title") }
+// hasMeta reports whether source has a value for key.
+func (w *writer) hasMeta(source, key string) bool {
+	if source == "" {
+		return false
+	}
+	rest, err := w.Notation.SetMeta(source, key, nil)
+	return err == nil && rest != source
+}
 
-// hasStrayTitle reports whether d has a title element that a mistake in its markup has left
-// out of its head. A browser still shows that.
-func hasStrayTitle(d *doc.Node) (found bool) {
+// hasStrayMeta reports whether a mistake in a page's markup has left the element for key out of
+// its head. A browser still takes that.
+func (w *writer) hasStrayMeta(key string) (found bool) {
+	d := w.tx.Doc()
 	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		source := n.Source()
-		found = found || hasTitleTag(source[:min(len(source), len("<title"))])
+		isStray := n.Type().Keep() == doc.Hidden && n.Type().Name() != w.Notation.MetaType()
+		found = found || isStray && w.hasMeta(n.Source(), key)
 		return !found
 	})
 	return found
