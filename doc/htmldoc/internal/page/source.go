@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/internal/diff"
@@ -105,6 +107,9 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 			if err := w.checkHead(saved); err != nil {
 				return nil, false, unsavable(err)
 			}
+			if attempt == 0 && s.losesBytes(pieces) {
+				return nil, false, unsavable(errUndecodable)
+			}
 			saved, err = s.forOtherReaders(saved, pieces)
 			if err != nil {
 				return nil, false, unsavable(err)
@@ -128,6 +133,16 @@ func (s *Source) Save(cur *doc.Node, steps []mapping.Map) (saved *Source, respel
 func unsavable(cause error) error { return fmt.Errorf("%w: %w", doc.ErrUnsavable, cause) }
 
 var errOtherEncoding = errors.New("the file would be read in another encoding: declare its encoding, or convert it to UTF-8")
+
+var errUndecodable = errors.New("the edit would damage bytes beside it that are not valid in the file's encoding: repair those, or convert the file to UTF-8")
+
+// losesBytes reports whether pieces write U+FFFD, in a file whose undecodable bytes read as that.
+func (s *Source) losesBytes(pieces []piece) bool {
+	if !slices.ContainsFunc(pieces, func(p piece) bool { return !p.isProse() && strings.Contains(p.text, "\uFFFD") }) {
+		return false
+	}
+	return !utf8.ValidString(s.src) || s.codec != nil && strings.Contains(s.src, "\uFFFD")
+}
 
 // reopen returns the file that pieces of s make. recoded is as from encode.
 func (s *Source) reopen(pieces []piece) (saved *Source, recoded bool, err error) {
