@@ -191,6 +191,17 @@ func TestRefusedFrontMatterIsExplained(t *testing.T) {
 	}
 }
 
+// The space that a deletion leaves before a comment means nothing in HTML, so the next save leaves it out.
+func TestUnsavedSpaceInRawHTMLChangesNoLaterEdit(t *testing.T) {
+	e := openMarkdown(t, "", "<p>a b\n  c <span class=k>d</span>\n<!-- e -->\n<p>f")
+	_, err := e.Edit(editor.Op{Kind: editor.Delete, Target: editor.Target{Text: "c d"}})
+	must(t, err)
+	want := strings.Replace(string(e.Bytes()), "a b", "a x", 1)
+	_, err = e.Edit(write("b", "", "x"))
+	must(t, err)
+	wantBytes(t, e, want)
+}
+
 func TestColonDirectiveIsWrittenWhereAFileHasOne(t *testing.T) {
 	const note = ":::{note}\nb\n:::"
 	if _, err := openMarkdown(t, "", "a\n").Edit(add("a", editor.ScopeBlock, note)); !errors.Is(err, editor.ErrRejected) {

@@ -83,6 +83,8 @@ func sameBlock(want, got *doc.Node) bool {
 		return sameKept(want, got)
 	case want.Type() != got.Type():
 		return false
+	case strings.HasPrefix(want.Type().Name(), rawPrefix): // taken out of its raw HTML, whose rules it has
+		return sameRaw(newNode(rawHTML, doc.NewFragment(want)), newNode(rawHTML, doc.NewFragment(got)))
 	case want.Role() == doc.CodeBlock:
 		return sameCode(want, got)
 	case !sameAttrs(want, got):

@@ -67,6 +67,8 @@ func (s scanner) tags() (list []Tag) {
 			at = s.after(at, "-->")
 		case strings.HasPrefix(rest, "![CDATA["):
 			at = s.after(at, "]]>")
+		case s.has(at+1, "!?/"): // a doctype, an end tag, or what a browser takes for a comment
+			at = s.after(at, ">")
 		case rest == "" || rest[0]|' ' < 'a' || rest[0]|' ' > 'z':
 			at++
 		default:
