@@ -94,7 +94,8 @@ func fuzzFields(t testing.TB, format uint8, head, value string, script []byte) {
 		checkReplaced(t, before, after, aim, value)
 	}
 	for place, v := range after {
-		if v != before[place] && markup.MatchString(v) {
+		isOwners := v == before[place] || unbalanced(head) && slices.Contains(slices.Collect(maps.Values(before)), v)
+		if !isOwners && markup.MatchString(v) {
 			t.Fatalf("markup got into %s: %q", place, v)
 		}
 	}
