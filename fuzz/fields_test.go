@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/stet-engine/stet/doc/htmldoc"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/net/html"
 )
@@ -209,6 +210,12 @@ var startsFrontMatter = regexp.MustCompile(`^\s*(---|\+\+\+|\{\s*["}])`)
 // values parses the session's file.
 func (h header) values(s *session) (values, error) {
 	v, page := values{}, strings.TrimPrefix(string(s.editor.Bytes()), "\uFEFF")
+	if h.parse == nil { // a page may be in a legacy encoding
+		var err error
+		if page, err = htmldoc.Decode(s.editor.Bytes()); err != nil {
+			return nil, err
+		}
+	}
 	if h.parse == nil && startsFrontMatter.MatchString(page) {
 		return nil, errors.New("the page is not just HTML")
 	}
