@@ -202,6 +202,14 @@ func TestUnsavedSpaceInRawHTMLChangesNoLaterEdit(t *testing.T) {
 	wantBytes(t, e, want)
 }
 
+func TestSectionWithAnOpenScriptIsWrittenBack(t *testing.T) {
+	const section, rest = "## A\n\nUse <script> b.\n", "\n## C\n\nd\n"
+	e := openMarkdown(t, "github", section+rest)
+	_, err := e.Edit(write("## A", editor.ScopeSection, section))
+	must(t, err)
+	wantBytes(t, e, section+rest)
+}
+
 func TestColonDirectiveIsWrittenWhereAFileHasOne(t *testing.T) {
 	const note = ":::{note}\nb\n:::"
 	if _, err := openMarkdown(t, "", "a\n").Edit(add("a", editor.ScopeBlock, note)); !errors.Is(err, editor.ErrRejected) {

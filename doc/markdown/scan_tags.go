@@ -140,7 +140,7 @@ func (p *openerPass) tag(at int) {
 		}
 	default:
 		p.vueSyntax(at, t.text)
-		text := markdownSwitch.ReplaceAllString(p.withScript(t, p.source[at:]), "$1")
+		text := markdownSwitch.ReplaceAllString(p.withScript(t, p.source[at:sectionEnd]), "$1")
 		p.found = append(p.found, finding{at, format.Markup{Kind: format.HTMLTag, Name: "HTML", Text: text, Dormant: dormant}})
 		if t.kind == html.StartTagToken && !dormant && !htmlx.IsVoid(t.name) {
 			p.pair(at, format.PairStart, t.name)
