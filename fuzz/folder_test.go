@@ -25,8 +25,9 @@ func FuzzFolder(f *testing.F) {
 	for i := range 12 {
 		f.Add(seedScript(i)[:16])
 	}
-	for moment := range byte(16) { // a rename in all files, with a crash ever later
-		f.Add([]byte{0, 0, 0, 0, 4 * moment})
+	for moment := range byte(16) { // a crash, ever later
+		f.Add([]byte{0, 0, 0, 0, 4 * moment}) // in a rename in all files
+		f.Add([]byte{5, 0, 2 * moment})       // in a move between two
 	}
 	f.Fuzz(func(t *testing.T, script []byte) { fuzzFolder(t, script) })
 }
@@ -45,8 +46,11 @@ func (t tree) replaced(prefix, old, new string) tree {
 	return next
 }
 
+// traveller is a paragraph that is always at the end of one file.
+const traveller = "\nMoving  _part_\n"
+
 var firstTree = tree{
-	"index.md":   "See [one](a.md) and [two](sub/c.md).\n",
+	"index.md":   "See [one](a.md) and [two](sub/c.md).\n" + traveller,
 	"a.md":       "Acme  and *Acme*.\n\nNote first\n",
 	"sub/b.html": "<P>Buy Acme</P>\n<p>Note second",
 	"sub/c.md":   "\uFEFF# Acme\r\n\r\nNote third\r\n",
@@ -137,15 +141,18 @@ func (s *site) documents() tree {
 func (s *site) call() (tool string, args object, want tree) {
 	now := s.trees[len(s.trees)-1]
 	s.names, s.locked = s.names+1, ""
-	switch s.below(4) {
-	case 0, 1:
+	switch s.below(8) {
+	case 5:
+		args, want = s.moveTraveller(now)
+		return "edit", args, want
+	case 0, 1, 4:
 		under, name := pick(s.choices, ".", "sub"), fmt.Sprint("Acme", s.names)
 		want = now.replaced(strings.TrimPrefix(under, "."), "Acme", name)
 		if s.oneIn(6) {
 			s.locked, want = "sub/b.html", nil
 		}
 		return "edit", object{"under": under, "ops": []object{{"op": "replace", "text": "Acme", "all": true, "plain": name}}}, want
-	case 2:
+	case 2, 6:
 		id, text := s.place(), fmt.Sprintf("Page %d of _Acme_\n", s.names)
 		if _, taken := now[id]; !taken {
 			want = maps.Clone(now)
@@ -166,6 +173,24 @@ func (s *site) call() (tool string, args object, want tree) {
 	return "move_file", object{"id": from, "to": to, "update_links": mend}, want
 }
 
+// moveTraveller returns an edit that moves that paragraph to the end of another file, and the tree after it.
+func (s *site) moveTraveller(now tree) (args object, want tree) {
+	var from string
+	var others []string
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if strings.HasSuffix(now[name], traveller) {
+			from = name
+		} else if path.Ext(name) == ".md" && !strings.Contains(now[name], "\r") {
+			others = append(others, name)
+		}
+	}
+	to := pick(s.choices, others...)
+	want = now.replaced(from, traveller, "")
+	want[to] += traveller
+	op := object{"op": "move", "text": "Moving part", "scope": "block", "to": object{"id": to, "position": "after"}}
+	return object{"id": from, "ops": []object{op}}, want
+}
+
 func (s *site) place() string { return pick(s.choices, "a.md", "sub/c.md", "d.md", "new/deep/e.md") }
 
 // transact makes a call, after which the files must be all new or all old.
@@ -175,7 +200,7 @@ func (s *site) transact() {
 	s.check(err)
 	s.trees = append(s.trees, want) // where a person's save reaches it
 	var reply tools.Reply
-	event := s.disturb(tool == "edit", func(ctx context.Context) { reply = s.tools.Call(ctx, "openleaf_"+tool, data) })
+	event := s.disturb(args["under"] != nil, func(ctx context.Context) { reply = s.tools.Call(ctx, "openleaf_"+tool, data) })
 	s.Logf("%s %s, with %q: %s", tool, data, event, reply)
 
 	got, last := s.documents(), len(s.trees)-1

@@ -32,6 +32,8 @@ var faults = []fault{
 		"changed = s.repairLine(start) || changed", "changed = false"},
 	{"a reparse overlooks a new link definition", "FuzzReparse", "doc/markdown/reparse.go",
 		" || !now.tellsAs(was)", ""},
+	{"a save writes the changed blocks without their neighbours", "FuzzStretch", "doc/markdown/stretch.go",
+		"stretch{max(above-1, 0), max(below-1, 0)}", "stretch{above, below}"},
 	{"the filter on a file's bytes overlooks a link's address", "FuzzPrefilter", "internal/prefilter/prefilter.go",
 		`']': ")",`, ""},
 	{"a file's stamp has only the time that a program can set", "FuzzSearchAgain", "internal/safefile/stamp_unix.go",
