@@ -21,6 +21,7 @@ import (
 	"github.com/stet-engine/stet/internal/diff"
 	"github.com/stet-engine/stet/internal/filestate"
 	"github.com/stet-engine/stet/internal/joint"
+	"github.com/stet-engine/stet/internal/parallel"
 	"github.com/stet-engine/stet/internal/sibling"
 	"github.com/stet-engine/stet/limit"
 )
@@ -96,18 +97,22 @@ func (in internals) Propose(ctx context.Context, tx *joint.Tx, author string) (i
 	parts := slices.DeleteFunc(tx.Changed(), func(p *joint.Part) bool { return p.Removed })
 	near := parts[0].ID
 	at := in.k.placeOf(near)
-	proposal := &storedJoint{Author: author, Time: now()}
-	for _, p := range parts {
-		stored := storedPart{Document: translate(p.ID, near, at.id), Created: p.Created && p.From == nil,
-			Base: gzipped(p.Bytes), Edits: splices(p.Bytes, p.Draft.Bytes())}
+	proposal := &storedJoint{Author: author, Time: now(), Files: make([]storedPart, len(parts))}
+	err := parallel.Each(ctx, len(parts), func(i int) error {
+		p := parts[i]
+		proposal.Files[i] = storedPart{Document: translate(p.ID, near, at.id), Created: p.Created && p.From == nil,
+			Base: gzipped(p.Bytes), Edits: splices(p.Bytes, p.DraftBytes())}
 		if p.From != nil {
-			stored.From = translate(p.From.ID, near, at.id)
+			proposal.Files[i].From = translate(p.From.ID, near, at.id)
 		}
-		proposal.Files = append(proposal.Files, stored)
+		return nil
+	})
+	if err != nil {
+		return 0, refusal(err)
 	}
 	proposal.Seal = at.store.files.seal(proposal.digest(), true)
 	var f jointFile
-	err := at.store.updateContext(ctx, "", jointKind, &f, func() error {
+	err = at.store.updateContext(ctx, "", jointKind, &f, func() error {
 		f.Last++
 		proposal.ID, f.Proposals = f.Last, append(f.Proposals, proposal)
 		return limit.Check("waiting proposals", len(f.Proposals), MaxProposals)
@@ -224,27 +229,29 @@ func (p FolderProposal) update(ctx context.Context, change func(f *jointFile, i 
 
 // Apply makes the changes of p in the drafts of tx, merged with what was edited since.
 // It returns the origin to commit them with.
-func (in internals) Apply(tx *joint.Tx, p FolderProposal) (editor.Origin, error) {
+func (in internals) Apply(ctx context.Context, tx *joint.Tx, p FolderProposal) (editor.Origin, error) {
 	origin := editor.Origin{Agent: cmp.Or(p.Author, "agent"), Via: fmt.Sprint("proposal F", p.ID)}
 	own := (&Document{place: p.at}).sealed(p.stored.digest(), p.stored.Seal)
-	var reasons []string
-	for _, stored := range p.stored.Files {
-		err := in.applyPart(tx, p, stored, origin, own)
-		id := p.id(stored.Document)
+	parts := p.stored.Files
+	reasons := make([][]string, len(parts))
+	err := parallel.Each(ctx, len(parts), func(i int) error {
+		err := in.applyPart(tx, p, parts[i], origin, own)
+		id := p.id(parts[i].Document)
 		if conflict, ok := errors.AsType[*ConflictError](err); ok {
 			for _, reason := range conflict.Reasons {
-				reasons = append(reasons, id+": "+strings.Replace(reason, "since the run", "since it was proposed", 1))
+				reasons[i] = append(reasons[i], id+": "+strings.Replace(reason, "since the run", "since it was proposed", 1))
 			}
 		} else if errors.Is(err, fs.ErrNotExist) {
-			reasons = append(reasons, id+": the file is not in this folder")
+			reasons[i] = []string{id + ": the file is not in this folder"}
 		} else if err != nil {
-			return origin, fmt.Errorf("%s: %w", id, err)
+			return fmt.Errorf("%s: %w", id, err)
 		}
+		return nil
+	})
+	if all := slices.Concat(reasons...); err == nil && len(all) > 0 {
+		err = &ConflictError{all}
 	}
-	if reasons != nil {
-		return origin, &ConflictError{reasons}
-	}
-	return origin, nil
+	return origin, err
 }
 
 func (in internals) applyPart(tx *joint.Tx, p FolderProposal, stored storedPart, origin editor.Origin, own bool) error {

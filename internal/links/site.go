@@ -60,6 +60,7 @@ type Site struct {
 	listed  map[string]bool
 	changed map[string]*Page // in place of the folder's; nil for a file that is not there
 	loaded  *sync.Map        // of func() (*Page, error), by id
+	missing sync.Map         // of bool, by the path of a folder
 
 	routes, names func() map[string][]string
 	declared      func() declarations
@@ -376,15 +377,32 @@ func (s *Site) lookup(from *Page, p string) (id string, exact bool) {
 	if _, gone := s.changed[p]; gone {
 		return "", false
 	}
-	if exists, _ := s.folder.Exists(p); exists {
+	if s.exists(p) {
 		return p, true
 	}
 	for _, ext := range []string{".rst", ".ipynb", ".astro", ".tsx", ".jsx", ".js"} { // pages that are not ours
-		if exists, _ := s.folder.Exists(stem(p) + ext); exists && from.site.builds {
+		if from.site.builds && s.exists(stem(p)+ext) {
 			return stem(p) + ext, false
 		}
 	}
 	return "", false
+}
+
+// exists reports whether the disk has anything at p. A link is tried in many folders, most of
+// which are not there, so the disk is asked once about each.
+func (s *Site) exists(p string) bool {
+	dir := path.Dir(p)
+	missing, asked := s.missing.Load(dir)
+	if !asked {
+		exists, known := s.folder.Exists(dir)
+		missing = known && !exists
+		s.missing.Store(dir, missing)
+	}
+	if missing.(bool) {
+		return false
+	}
+	exists, _ := s.folder.Exists(p)
+	return exists
 }
 
 // named returns the document whose path ends with p, the nearest to from if there are several.

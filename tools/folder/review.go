@@ -243,7 +243,7 @@ func (f *Folder) Accept(ctx context.Context, desk *review.Desk, p review.FolderP
 	records := sibling.Of(desk)
 	err = records.Decide(ctx, p, func() error {
 		return f.transact(ctx, func(tx *joint.Tx) error {
-			origin, err := records.Apply(tx, p)
+			origin, err := records.Apply(ctx, tx, p)
 			if err != nil {
 				return err
 			}
