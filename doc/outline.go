@@ -59,6 +59,7 @@ func (f Fragment) Invisible() bool {
 // leaves with no label and runs of whitespace each count as one space.
 func (f Fragment) Summary(units int) string {
 	var b strings.Builder
+	b.Grow(min(f.Size(), max(units, 0)+utf8.UTFMax))
 	length, gap := 0, false
 	var read func(Fragment) bool
 	read = func(f Fragment) bool {

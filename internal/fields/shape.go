@@ -7,6 +7,7 @@ import (
 	"github.com/stet-engine/stet/doc"
 	"github.com/stet-engine/stet/doc/format"
 	"github.com/stet-engine/stet/internal/formats"
+	"github.com/stet-engine/stet/internal/frontmatter"
 	"github.com/stet-engine/stet/sanitize"
 )
 
@@ -49,8 +50,8 @@ func (h *Holder) IsNewMeta(policy sanitize.Policy) bool {
 // OwnersMeta says what in h, which is front matter, an agent could not have written.
 func (h *Holder) OwnersMeta(policy sanitize.Policy) string {
 	notation, source := notationOf(h.Schema), h.Attrs.String("source")
-	if _, err := notation.SetMeta(source, "#", nil); err != nil {
-		return strings.TrimSuffix(err.Error(), "; "+format.ErrOwnersMeta.Error())
+	if err := frontmatter.Check(source); err != nil {
+		return err.Error()
 	}
 	var keys []string
 	for _, e := range notation.Meta(withoutMeta(notation, source, policy)) {

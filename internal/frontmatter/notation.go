@@ -26,6 +26,12 @@ func Fields(source string) (list []format.Field) {
 	return list
 }
 
+// Check returns why source is not front matter that can be read, or nil.
+func Check(source string) error {
+	_, err := parse(source)
+	return err
+}
+
 // Entries returns those that [Set] can change.
 func Entries(source string) (list []format.Entry) {
 	m, err := parse(source)
