@@ -101,7 +101,9 @@ func TestHintsAreTrue(t *testing.T) {
 
 func TestDocsMatchTheCatalog(t *testing.T) {
 	const path = "../docs/tools.md"
-	want := "<!-- Made from the catalog by: go test ./tools -run TestDocs -update -->\n\n" + tools.New(tools.Options{}).Guide()
+	const head = "<!-- Made from the catalog by: go test ./tools -run TestDocs -update -->\n\n"
+	const tail = "\n## More tools\n\nA server adds tools for [folders](folders.md), for [searching and saving](mcp.md#tools-of-the-server),\nand for [review](review.md).\n"
+	want := head + tools.New(tools.Options{}).Guide() + tail
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
