@@ -152,10 +152,10 @@ func (w writeFlags) call(ctx context.Context, con *console, root, tool string, r
 	}
 	defer s.Close()
 	var changes []folder.Change
-	ctx, erase := con.withProgress(folder.Watching(ctx, func(c []folder.Change) { changes = c }))
+	ctx, done := con.whileWriting(folder.Watching(ctx, func(c []folder.Change) { changes = c }))
 	set := tools.New(tools.Options{Library: s.Folder, Review: s.desk, Author: *w.name}).As("stet " + strings.TrimSuffix(tool, "_file"))
 	reply := set.Call(ctx, tools.DefaultPrefix+tool, doc.AppendValue(nil, request(s)))
-	erase()
+	done()
 
 	var shown struct {
 		editReply

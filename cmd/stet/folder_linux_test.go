@@ -31,10 +31,14 @@ func TestFolderProposalIsReviewedAsAWhole(t *testing.T) {
 	}
 }
 
-// The command is killed once the journal is there, and once the first file has changed.
-func TestKilledFolderEditIsAllOrNone(t *testing.T) {
+// The command is stopped once the journal is there, and once the first file has changed.
+// After a kill the next command ends its work, and after an interrupt it does so itself.
+func TestStoppedFolderEditIsAllOrNone(t *testing.T) {
 	const n = 200
-	for _, afterCommit := range []bool{false, true} {
+	for _, stop := range []struct {
+		signal      os.Signal
+		afterCommit bool
+	}{{os.Kill, false}, {os.Kill, true}, {os.Interrupt, false}, {os.Interrupt, true}} {
 		dir := t.TempDir()
 		var paths []string
 		for i := range n {
@@ -49,17 +53,23 @@ func TestKilledFolderEditIsAllOrNone(t *testing.T) {
 		cmd := exec.Command("stet", "edit", dir, "--find", "Acme", "--replace", "Zen", "--all")
 		start(t, cmd)
 		for readFile(t, paths[0]) == "Acme\n" {
-			if _, err := os.Stat(filepath.Join(dir, ".stet-transaction")); err == nil && !afterCommit {
+			if _, err := os.Stat(filepath.Join(dir, ".stet-transaction")); err == nil && !stop.afterCommit {
 				break
 			}
 		}
-		_ = cmd.Process.Kill() // it may have ended
+		_ = cmd.Process.Signal(stop.signal) // it may have ended
 		_ = cmd.Wait()
-		t.Logf("killed with %d files changed", changed())
+		atStop := changed()
+		t.Logf("%v, with %d files changed", stop.signal, atStop)
 
-		stet(t, "outline", paths[n-1])
+		if stop.signal == os.Kill {
+			said, err := exec.Command("stet", "outline", paths[n-1]).CombinedOutput()
+			if err != nil || changed() != atStop && !strings.Contains(string(said), "interrupted change") {
+				t.Errorf("a read that ends the work said %q, and ended with %v", said, err)
+			}
+		}
 		got := changed()
-		if got != n && (got != 0 || afterCommit) {
+		if got != n && (got != 0 || stop.afterCommit) {
 			t.Fatalf("%d of %d files have changed", got, n)
 		}
 		if left, _ := filepath.Glob(filepath.Join(dir, ".stet-*")); left != nil {

@@ -80,8 +80,8 @@ func revertInFolder(ctx context.Context, con *console, dir string, opts editor.O
 		return err
 	}
 	defer s.Close()
-	ctx, erase := con.withProgress(ctx)
-	defer erase()
+	ctx, done := con.whileWriting(ctx)
+	defer done()
 	runs, err := s.Runs(ctx, s.desk)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func revertInFolder(ctx context.Context, con *console, dir string, opts editor.O
 	}
 	run := runs[i]
 	changes, err := s.Revert(ctx, s.desk, run, how)
-	erase()
+	done()
 	if err != nil {
 		return withTrustAdvice(err)
 	}

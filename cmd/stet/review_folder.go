@@ -107,9 +107,9 @@ func (r *reviewFlags) decide(ctx context.Context, con *console, dir string, p re
 	if verdict == "reject" {
 		err = s.Reject(ctx, s.desk, p)
 	} else {
-		ctx, erase := con.withProgress(ctx)
+		ctx, done := con.whileWriting(ctx)
 		changes, failure := s.Accept(ctx, s.desk, p)
-		erase()
+		done()
 		if err = failure; err == nil && !r.json {
 			err = con.printChanges(s, changes)
 		}

@@ -115,6 +115,19 @@ func (c *console) withProgress(ctx context.Context) (_ context.Context, erase fu
 	}
 }
 
+// whileWriting is like withProgress, for a change to several files. Until done is called,
+// a signal cancels the change, so that it ends with all files old or all new. A second
+// signal ends the process, as a crash would.
+func (c *console) whileWriting(ctx context.Context) (_ context.Context, done func()) {
+	ctx, stop := untilSignal(ctx)
+	context.AfterFunc(ctx, stop)
+	ctx, erase := c.withProgress(ctx)
+	return ctx, func() {
+		stop()
+		erase()
+	}
+}
+
 // printChanges writes the diff of each file, and says which are made, moved or removed.
 func (c *console) printChanges(s site, changes []folder.Change) error {
 	for _, change := range changes {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -194,6 +195,7 @@ func recoverIn(dir string) error {
 		}
 		return made
 	})
+	log.Printf("stet: completing an interrupted change to several files in %q", dir)
 	return j.finish(context.Background())
 }
 
