@@ -263,3 +263,15 @@ func TestConcurrentUse(t *testing.T) {
 		t.Errorf("%d changes were delivered", revisions)
 	}
 }
+
+func TestNearestTextCanBeATarget(t *testing.T) {
+	for _, page := range []string{"<p>one<br>two</p>", `<p>one<img src="a.png">two</p>`} {
+		e := newEditor(t, page, editor.Options{})
+		miss, ok := errors.AsType[*editor.MatchError](edit(e, replace("one two", "X")))
+		if !ok {
+			t.Fatalf("%s: the text was found", page)
+		}
+		must(t, edit(e, replace(miss.Nearest, "X")))
+		wantHTML(t, e, "<p>X</p>")
+	}
+}

@@ -1,13 +1,17 @@
 package ops
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/stet-engine/stet/doc"
 )
 
+var wholeBlock = regexp.MustCompile(`(?s).+`)
+
 // nearest returns the passage of d that shares the most three-byte runs with
-// text, whatever their case, or "" if none shares any.
+// text, whatever their case, or "" if none shares any. It is spelled as a search
+// sees it, with a placeholder for an image or a line break, so it can be a target.
 func nearest(d *doc.Node, text string) string {
 	gram := func(s string) [3]byte { return [3]byte{s[0] | ' ', s[1] | ' ', s[2] | ' '} }
 	text = doc.Abbreviate(text, 200)
@@ -17,11 +21,8 @@ func nearest(d *doc.Node, text string) string {
 	}
 	var passage string
 	best, width := 0, max(len(text)-2, 1)
-	d.Walk(0, d.Content().Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		if !n.Type().InlineContent() {
-			return true
-		}
-		block := n.Content().PlainText()
+	for hit := range d.Search(doc.Query{Pattern: wholeBlock}, 0) {
+		block := hit.Text()
 		shared, score := make([]bool, len(block)), 0
 		for i := 0; i+3 <= len(block); i++ {
 			shared[i] = wanted[gram(block[i:])]
@@ -36,8 +37,7 @@ func nearest(d *doc.Node, text string) string {
 				best, passage = score, wholeWords(block, from, min(from+len(text), len(block)))
 			}
 		}
-		return false
-	})
+	}
 	return passage
 }
 
