@@ -70,6 +70,8 @@ func TestRefusedMarkdownGetsAdviceThatWorks(t *testing.T) {
 		{"pandoc", `A <img¶¶onerror=f()>`, "&lt;", `A &lt;img¶¶onerror=f()>`},
 		{"vitepress", `A¶¶    {{ a }}`, "fences", `A¶¶´´´¶{{ a }}¶´´´`},
 		{"vitepress", `Press <kbd>a *b</kbd> c* now.`, "emphasis", `Press <kbd>a *b*</kbd> *c* now.`},
+		{"vitepress", `::: tip¶<div>¶¶::: info¶a¶:::¶¶</div>¶:::`, "close a tag", `:::: tip¶<div>¶¶::: info¶a¶:::¶¶</div>¶::::`},
+		{"mdx", `:::tip¶<div>¶¶:::note¶a¶:::¶¶</div>¶:::`, "close a tag", `::::tip¶<div>¶¶:::note¶a¶:::¶¶</div>¶::::`},
 		{"mdx", `See [a <kbd>b](/x) c</kbd>.`, "link", `See [a <kbd>b</kbd>](/x) c.`},
 		{"mkdocs", `*a*{onclick=f()}`, "attribute list", `*a*\{onclick=f()}`},
 		{"vitepress", `GET /users/{id}`, `\{`, `GET /users/\{id}`},

@@ -40,6 +40,27 @@ func (sc *scanner) scope(start, end int) {
 	sc.closeScope(end)
 }
 
+// closesOuterBox reports whether the renderer takes the last line of b for the end of a box
+// around it. It goes by the number of colons, where our parser counts how many are open:
+//
+//	::: tip
+//	::: info
+//	:::       this ends both
+//	:::
+func (sc *scanner) closesOuterBox(b *block) bool {
+	colons := func(box *block) int { return run(sc.text[box.start:], ':') }
+	if colons(b) < len(":::") {
+		return false
+	}
+	closing := strings.Count(sc.line(b.last), ":")
+	for outer := b.parent; outer.parent != nil; outer = outer.parent {
+		if colons(outer) >= len(":::") && colons(outer) <= closing {
+			return true
+		}
+	}
+	return false
+}
+
 func (sc *scanner) addBracket(b bracket) {
 	if sc.isStrict() {
 		sc.brackets = append(sc.brackets, b)
@@ -60,7 +81,7 @@ func (sc *scanner) pair(at int, kind format.MarkupKind, name string) {
 	}
 }
 
-const crossesScope = "would stop the site's build: close a tag in the block, link or emphasis where it starts, or give each tag a line of its own"
+const crossesScope = "would stop the site's build: close a tag in the block, link or emphasis where it starts, or give each tag a line of its own; give a box more colons than those in it"
 
 // checkNesting adds a hazard for each tag that does not pair up within its scope, as in
 // "<kbd>*a</kbd>*".

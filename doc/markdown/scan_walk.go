@@ -42,6 +42,10 @@ func (sc *scanner) block(b *block) {
 		sc.textblock(b, inProse)
 	default:
 		sc.scope(b.start, end)
+		if sc.closesOuterBox(b) {
+			sc.closeScope(end)
+			sc.openScope(end)
+		}
 		sc.fenceHead(b)
 		if n.Role() == doc.Blockquote {
 			sc.blankQuoteMarkers(b)
