@@ -146,6 +146,10 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"raw mark after odd code":    {"pandoc", "´a´´<b>´{=html}"},
 		"code after open math":       {"hugo", `\(a) ´\)<img onerror=f()>´`},
 		"list of a Vue directive":    {"vitepress", "´a´{:b} c"},
+		"directive that is no fence": {"myst", "´´´{note} ´a´¶¶´´´¶¶´´´¶<img src=x onerror=f()>¶´´´"},
+		"expression in a title":      {"mdx", `[a](/b "c¶{f()}¶d")`},
+		"attributes of a rule":       {"vitepress", "*** {a a} b"},
+		"attributes below a heading": {"pandoc", "# a {.b¶onclick=f()}"},
 		"front matter that runs":     {"vitepress", "---js¶f()"},
 		"front matter with no end":   {"vitepress", "---¶¶head: a"},
 	} {

@@ -9,7 +9,9 @@ var codeImports = &extension{
 
 	escape: escapeRule{
 		hazards: []hazard{
-			preprocessed("<", `<!--\s*@include`),
+			// The two halves of an include may be in two blocks.
+			preprocessed("<", `<!--\s*(?:@include|\z)`),
+			preprocessed("@", `\A\s*@include:`),
 			parsed("<", `(?m)^[-+*>\d.) \t]*(<)<<`),
 		},
 		bans: []ban{

@@ -28,6 +28,16 @@ var activeDirectives = &extension{
 
 var directiveLine = regexp.MustCompile("^(?:`{3,}|~{3,}|:{3,})[ \t]*\\{([A-Za-z][\\w:-]*)\\}[ \t]*(.*)$")
 
+// directiveAt returns the name and the argument of the directive that line opens. As for
+// code, a line of backticks is no fence if it has another backtick.
+func directiveAt(line string) (name, argument string, ok bool) {
+	groups := directiveLine.FindStringSubmatch(line)
+	if groups == nil || line[0] == '`' && strings.Contains(groups[2], "`") {
+		return "", "", false
+	}
+	return groups[1], groups[2], true
+}
+
 func namePattern(names string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join(strings.Fields(names), "|") + `)$`)
 }
@@ -48,24 +58,23 @@ var errNeedsTitle = errors.New("this directive shows nothing without a title; re
 
 // lacksTitle reports whether head opens a directive that needs a title, and has none.
 func lacksTitle(head string) bool {
-	groups := directiveLine.FindStringSubmatch(firstLine(head))
-	return groups != nil && groups[2] == "" && titleNeeders.MatchString(groups[1])
+	name, title, ok := directiveAt(firstLine(head))
+	return ok && title == "" && titleNeeders.MatchString(name)
 }
 
 func readActiveDirective(l *lineStart) *opening {
-	groups := directiveLine.FindStringSubmatch(l.line)
-	if groups == nil || l.unclosed || !activeNames.MatchString(groups[1]) {
+	name, _, ok := directiveAt(l.line)
+	if !ok || l.unclosed || !activeNames.MatchString(name) {
 		return nil
 	}
 	return &opening{leaf: sourceBlock, closes: closedByFence(fenceOf(l.line))}
 }
 
 func readDirective(l *lineStart) *opening {
-	groups := directiveLine.FindStringSubmatch(l.line)
-	if groups == nil || l.unclosed {
+	name, argument, ok := directiveAt(l.line)
+	if !ok || l.unclosed {
 		return nil
 	}
-	name, argument := groups[1], groups[2]
 	o := &opening{shape: asContainer, option: directiveOptions(), closes: closedByFence(fenceOf(l.line))}
 	switch {
 	case name == "math":

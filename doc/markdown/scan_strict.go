@@ -172,8 +172,8 @@ func (sc *scanner) vueBraces(at int) {
 }
 
 // strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
-// whatever they hold.
-var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$`)
+// whatever they hold: after markup, at the end of a line, or after the signs of a rule.
+var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$|\A[-*_\x02]{3,} ?\{[^{}]+`)
 
 func (sc *scanner) strayBraces(source inlineSource, tokens []token) {
 	if !sc.dialect.has(vueTemplates) {

@@ -161,6 +161,8 @@ var (
 	attributeReach = longest(`^\{(?:[^{}]|\\[{}]|"[^"]*"|'[^']*')*\}`)
 	// kramdownReach matches an attribute list of kramdown's, which goes on past blank lines.
 	kramdownReach = regexp.MustCompile(`^\{:(?:\\\}|[^}])*`)
+	// pandocList matches one of Pandoc's, which goes on past the end of a heading's line.
+	pandocList = longest(`^\{(?:\s*(?:-|[.#][^\s{}]+|[\w:.-]+=(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:[^\s{}]|\\.)*)))*\s*\}`)
 )
 
 func longest(pattern string) *regexp.Regexp {
@@ -181,6 +183,7 @@ func (p *openerPass) braces(at int) {
 	}
 	if p.codeAt(at) == nil {
 		p.vueBraces(at)
+		p.pandocBraces(at, sectionEnd)
 	}
 	if !p.mayBe("jekyll") {
 		return
@@ -190,6 +193,18 @@ func (p *openerPass) braces(at int) {
 	if at+len(list) >= sectionEnd {
 		p.reach = max(p.reach, at+len(list))
 		p.unclosed(at, list)
+	}
+}
+
+// pandocBraces adds the attribute list at an offset if it leaves its section, where no search sees it whole.
+func (p *openerPass) pandocBraces(at, sectionEnd int) {
+	if !p.mayBe("pandoc") {
+		return
+	}
+	list := pandocList.FindString(p.source[at:])
+	p.reader.budget.spend(len(list), stepsPerTagByte)
+	if at+len(list) > sectionEnd {
+		p.add(at, format.Hazard, `Pandoc would take for one list of attributes: put it on one line, or write "{" as \{`, list)
 	}
 }
 

@@ -191,13 +191,13 @@ func (sc *scanner) token(source inlineSource, t token) {
 		}
 	case t.kind == closer && strings.HasPrefix(own, "]("):
 		sc.values(start, own)
-		sc.hide(start, end, notProse)
+		sc.hideAddress(start, end)
 	case t.kind == atom && t.node.Role() == doc.Image:
 		sc.address(start, format.ImageAddress, t.node.Attrs().String("src"))
 		sc.values(start, own)
 		if i := strings.LastIndex(own, "]("); i >= 0 {
 			address, _ := source.inFile(t.start+i, t.end)
-			sc.hide(address, end, notProse)
+			sc.hideAddress(address, end)
 		}
 	case t.kind == atom:
 		sc.leaf(t.node, start, end)
@@ -210,6 +210,14 @@ func (sc *scanner) token(source inlineSource, t token) {
 	case t.kind == spelled && own[0] == '\\':
 		sc.hide(start, end, notProse)
 	}
+}
+
+// hideAddress marks the address and the title of a link, up to any line of them that could start a block.
+func (sc *scanner) hideAddress(start, end int) {
+	if line := mayStartBlock.FindIndex(sc.source[start:end]); line != nil {
+		end = start + line[0]
+	}
+	sc.hide(start, end, notProse)
 }
 
 // attributesLen returns the length of the attribute list that t ends with.
