@@ -48,6 +48,9 @@ var (
 	unevenFences  = &doubt{beforeCommonMark, "with irregular fences (make both alike and not indented, after a blank line)"}
 	nestedFences  = &doubt{[]string{"mkdocs"}, "in a list or box (put it outside)"}
 	afterFence    = &doubt{beforeCommonMark, "after a fence that may not pair up (give the code a language)"}
+	holdsItem     = &doubt{[]string{"jekyll"}, "in a list, with a line like a list item's (put it outside)"}
+	asOptions     = &doubt{[]string{"myst"}, "between colons, right below a directive's opening (put a blank line above it)"}
+	inCodeTag     = &doubt{[]string{"jekyll"}, "on a line with both a pipe and <code> (use a code block)"}
 	afterMDXFence = &doubt{[]string{"mdx"}, afterFence.where}
 )
 
@@ -93,6 +96,7 @@ var (
 	plainInfo       = regexp.MustCompile(`^` + oneWord + `$`)
 	bracedInfo      = regexp.MustCompile(`^` + fenceBraces + `$`)
 	superFencesInfo = regexp.MustCompile(`^` + oneWord + `(?:` + pymdownOption + `)+$`)
+	itemLine        = regexp.MustCompile(`^ {0,3}(?:[-+*]|\d+\.)[ \t]`)
 	fenceLine       = regexp.MustCompile("(?m)^[ \t>]*(?:```|~~~)")
 )
 
@@ -120,6 +124,8 @@ func (sc *scanner) codeBlock(b *block) {
 		sc.fences(b, &c, opening)
 	} else { // the lines around it, if there are any, are those of one dialect
 		sc.suspect(&c, notFenced, b.form == indented || sc.dialect == unknownDialect)
+		isFirstLine := b.parent.fences != nil && b.first == b.parent.fences.headLast+1
+		sc.suspect(&c, asOptions, isFirstLine && strings.HasPrefix(opening, ":"))
 	}
 	sc.code = append(sc.code, c)
 }
@@ -140,6 +146,7 @@ func (sc *scanner) fences(b *block, c *codeRange, opening string) {
 	isIndented := indent != "" && !isNestedFence(b)
 	sc.suspect(c, unevenFences, !closesAlike || isIndented || touches && fence[0] == '~')
 	sc.suspect(c, nestedFences, sc.spelling.topLevelFences && sc.isFragileFence(b))
+	sc.suspect(c, holdsItem, isNestedFence(b) && slices.ContainsFunc(codeLines(b.node), itemLine.MatchString))
 	c.mayCloseFence = info == "" || fenceLine.MatchString(sc.text[c.start:c.end])
 
 	start := sc.end(b.first) - len(opening)
@@ -152,21 +159,27 @@ func (sc *scanner) fences(b *block, c *codeRange, opening string) {
 type spanContext struct {
 	lastLine int
 	hasTag   bool
-	closers  string // the signs that would close what is open
+	// hasCodeInRow says that kramdown may read a table here, whose rows it first splits at <code>.
+	hasCodeInRow bool
+	closers      string // the signs that would close what is open
 	// doubt is that about an earlier span, which may have left its last backtick to the next.
 	doubt *doubt
 }
 
 // enter readies the context of code spans for the textblock b.
 func (sc *scanner) enter(b *block) {
-	if b.first <= sc.spans.lastLine {
-		return
+	if b.first > sc.spans.lastLine {
+		last := b.last
+		for last < sc.root.last && strings.Trim(sc.text[sc.end(last):sc.end(last+1)], "> \t\r\n") != "" {
+			last++
+		}
+		lines := sc.text[b.start:sc.end(last)]
+		hasCodeInRow := sc.mayBe(inCodeTag.dialects...) && strings.Contains(lines, "|") && strings.Contains(lines, "<code")
+		sc.spans = spanContext{lastLine: last, hasCodeInRow: hasCodeInRow}
 	}
-	last := b.last
-	for last < sc.root.last && strings.Trim(sc.text[sc.end(last):sc.end(last+1)], "> \t\r\n") != "" {
-		last++
+	if is(b.parent.node, footnote) && b.index == 0 { // with no footnotes, its label is text
+		sc.spans.pass(token{kind: literal}, "", sc.text[b.parent.start:b.start])
 	}
-	sc.spans = spanContext{lastLine: last}
 }
 
 // pass notes what the source of t opens and closes. t is not code, and follows before.
@@ -231,6 +244,8 @@ func (sc *scanner) codeSpan(source inlineSource, opener, closer token) {
 		context.doubt = overLines
 	case context.doubt == nil && startsWithSpace.MatchString(span) && sc.mayBe(padded.dialects...):
 		context.doubt = padded
+	case context.doubt == nil && context.hasCodeInRow:
+		context.doubt = inCodeTag
 	}
 
 	// A role's name, and the attributes after a span, are not code.
@@ -246,6 +261,9 @@ func (sc *scanner) codeSpan(source inlineSource, opener, closer token) {
 	}
 	if context.doubt != nil {
 		c.doubts = []*doubt{context.doubt}
+	}
+	if context.doubt == overLines {
+		sc.cutScope(c.start)
 	}
 	sc.code = append(sc.code, c)
 }

@@ -40,6 +40,12 @@ func (sc *scanner) scope(start, end int) {
 	sc.closeScope(end)
 }
 
+// cutScope notes that the renderer may end the innermost scope at an offset.
+func (sc *scanner) cutScope(at int) {
+	sc.closeScope(at)
+	sc.openScope(at)
+}
+
 // closesOuterBox reports whether the renderer takes the last line of b for the end of a box
 // around it. It goes by the number of colons, where our parser counts how many are open:
 //
@@ -172,8 +178,11 @@ func (sc *scanner) vueBraces(at int) {
 }
 
 // strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
-// whatever they hold: after markup, at the end of a line, or after the signs of a rule.
-var strayAttributes = regexp.MustCompile(`(?m)\x02\{[^{}]+\}|\{[^{}]+\}\s*$|\A[-*_\x02]{3,} ?\{[^{}]+`)
+// whatever they hold.
+var strayAttributes = regexp.MustCompile(`(?m)` +
+	`(?:\x02|(?:://|\w@)[^\s{]*)\{[^{}]+\}` + // after markup, or a bare address
+	`|\{[^{}]+\}\s*$` + // at the end of a line
+	`|\A[-*_\x02]{3,} ?\{[^{}]+`) // after the signs of a rule
 
 func (sc *scanner) strayBraces(source inlineSource, tokens []token) {
 	if !sc.dialect.has(vueTemplates) {
@@ -185,7 +194,14 @@ func (sc *scanner) strayBraces(source inlineSource, tokens []token) {
 			masked += "\n" + t.node.Attrs().String("alt")
 		}
 	}
+	sc.strayBracesIn(source.lines[0].Start, masked)
+}
+
+func (sc *scanner) strayBracesIn(at int, masked string) {
+	if !sc.dialect.has(vueTemplates) {
+		return
+	}
 	for _, list := range strayAttributes.FindAllString(masked, -1) {
-		sc.add(source.lines[0].Start, format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
+		sc.add(at, format.Hazard, `VitePress would take for attributes: write \{`, strings.Trim(list, "\x01\x02"))
 	}
 }

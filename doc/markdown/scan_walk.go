@@ -43,8 +43,7 @@ func (sc *scanner) block(b *block) {
 	default:
 		sc.scope(b.start, end)
 		if sc.closesOuterBox(b) {
-			sc.closeScope(end)
-			sc.openScope(end)
+			sc.cutScope(end)
 		}
 		sc.fenceHead(b)
 		if n.Role() == doc.Blockquote {
@@ -111,6 +110,8 @@ func (sc *scanner) leaf(n *doc.Node, start, end int) {
 	case syntax.Active && scriptLen(trimIndent(source)) == 0:
 		sc.active(start, syntax.Name, source)
 		sc.hide(start, end, covered)
+	case syntax.Name == colonFences.name: // which has no partner, and may be a paragraph's line
+		sc.strayBracesIn(start, source)
 	case syntax.Name == dollarMath.name:
 		sc.formula(start, end)
 	case syntax.Name == headingIDs.name && strings.HasPrefix(sc.text[sc.starts[sc.lineAt(start)]:], "#"):
@@ -203,6 +204,8 @@ func (sc *scanner) token(source inlineSource, t token) {
 		sc.leaf(t.node, start, end)
 	case own == `\{` && sc.mayBe("mdx", "vitepress") && endsInAddress(before):
 		sc.add(start, format.Hazard, "is no escape in a bare address: write %7B, or put the address in code", own)
+	case own == `\<` && sc.isStrict() && endsInAddress(before):
+		sc.add(start, format.Hazard, "may be no escape in a bare address: write %3C, or put a space before it", own)
 	case own == `\<`:
 		if sc.takesEscape(before) {
 			sc.hide(start, end, covered)
@@ -212,12 +215,12 @@ func (sc *scanner) token(source inlineSource, t token) {
 	}
 }
 
-// hideAddress marks the address and the title of a link, up to any line of them that could start a block.
+// hideAddress marks the address and the title of a link. If a line of them could start a
+// block, they may be prose.
 func (sc *scanner) hideAddress(start, end int) {
-	if line := mayStartBlock.FindIndex(sc.source[start:end]); line != nil {
-		end = start + line[0]
+	if !mayStartBlock.Match(sc.source[start:end]) {
+		sc.hide(start, end, notProse)
 	}
-	sc.hide(start, end, notProse)
 }
 
 // attributesLen returns the length of the attribute list that t ends with.
@@ -235,6 +238,24 @@ var quoteInCode = regexp.MustCompile("(?s)`.*\".*`")
 func (sc *scanner) values(at int, source string) {
 	if code := quoteInCode.FindString(source); code != "" && sc.mayBe("mkdocs") {
 		sc.add(at, format.Hazard, "MkDocs may let out of its attribute: write the quote as &quot;, with no backticks", code)
+	}
+	if opensCode(source) && sc.mayBe("mkdocs") {
+		sc.add(at, format.Hazard, "has a backtick that MkDocs may pair with a later one: write it as &#96;", source)
+	}
+}
+
+// opensCode reports whether source has a backtick that is in no code span of its own.
+func opensCode(source string) bool {
+	for {
+		i := strings.IndexByte(source, '`')
+		if i < 0 {
+			return false
+		}
+		size := codeSpanLen(source[i:])
+		if size == 0 {
+			return true
+		}
+		source = source[i+size:]
 	}
 }
 
