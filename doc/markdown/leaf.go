@@ -14,6 +14,8 @@ func (w *writer) underlines(c child) bool {
 	switch {
 	case level < 1 || level > 2 || isBlank(gist(c.Node)):
 		return false
+	case level == 2 && w.startsWithDashes() && (c.base == nil || !c.base.node.SameMarkup(c.Node)):
+		return false // new dashes could close front matter
 	case c.base != nil && c.base.node.Role() == doc.Heading:
 		return c.base.form == setext
 	}

@@ -303,6 +303,7 @@ func TestSaveBlocks(t *testing.T) {
 		{"rule under a table", "a\n|b|\n|-|\n---", replace("a", "c"), "c\n|b|\n|-|\n---"},
 		{"footnote deleted", "a[^1]\n\n[^1]: b", remove("footnote", "b"), "a[^1]"},
 		{"before front matter", "---\nk: v\n---\na", func(tr *transform.Transform) error { return tr.Insert(0, parse("b").Content()) }, "---\nk: v\n---\n\nb\n\na"},
+		{"heading below a rule at the top", "---\nk: v\n--\n\nend", before("paragraph", "end", "## h"), "---\nk: v\n--\n\n## h\n\nend"},
 		{"rule at the top", "k: v\n\n---", before("paragraph", "k", "***"), "***\n\nk: v\n\n---"},
 		{"after an unclosed fence", "```\na", after("code_block", "a", "b"), "```\na\n```\n\nb"},
 		{"lists kept apart", "- a\n\nb\n\n- c", remove("paragraph", "b"), "!!- a\n\n<!-- -->\n\n- c"},
