@@ -137,14 +137,14 @@ func (sc *scanner) fences(b *block, c *codeRange, opening string) {
 	fence := opening[:run(opening, opening[0])]
 	info := strings.TrimSpace(opening[len(fence):])
 	above := b.sibling(-1)
-	touches := above != nil && above.last+1 == b.first
+	touches := above != nil && above.last+1 == b.first && (fence[0] == '~' || !above.isATX())
 	isFence := func(line string) bool { return strings.HasPrefix(trimIndent(line), fence) }
 
 	sc.suspect(c, holdsFence, slices.ContainsFunc(codeLines(b.node), isFence))
 	sc.suspect(c, withOptions, !sc.takesInfo(info))
 	closesAlike := len(lines) > 1 && strings.TrimRight(lines[len(lines)-1], " ") == indent+fence
 	isIndented := indent != "" && !isNestedFence(b)
-	sc.suspect(c, unevenFences, !closesAlike || isIndented || touches && fence[0] == '~')
+	sc.suspect(c, unevenFences, !closesAlike || isIndented || touches)
 	sc.suspect(c, nestedFences, sc.spelling.topLevelFences && sc.isFragileFence(b))
 	sc.suspect(c, holdsItem, isNestedFence(b) && slices.ContainsFunc(codeLines(b.node), itemLine.MatchString))
 	c.mayCloseFence = info == "" || fenceLine.MatchString(sc.text[c.start:c.end])
@@ -188,8 +188,9 @@ func (c *spanContext) pass(t token, before, source string) {
 	if t.kind == spelled && (source == "\\`" || source == `\$`) {
 		return
 	}
-	c.hasTag = c.hasTag || !isText && strings.HasPrefix(source, "<")
-	if strings.Contains(source, "`") && (t.kind != atom || !endsInCode(source)) {
+	isTag := !isText && strings.HasPrefix(source, "<")
+	c.hasTag = c.hasTag || isTag
+	if strings.Contains(source, "`") && (t.kind != atom || isTag || !endsInCode(source)) {
 		c.doubt = afterOpenSign
 	}
 	if dollars := strings.Count(source, "$"); dollars%2 == 1 || dollars > 0 && isText {
@@ -237,8 +238,9 @@ var (
 func (sc *scanner) codeSpan(source inlineSource, opener, closer token) {
 	before, span := source.text[:opener.start], source.text[opener.start:closer.end]
 	context := &sc.spans
+	inAddress := endsInAddress(before) || strings.HasSuffix(before, "<") || strings.Contains(context.closers, ")")
 	switch {
-	case strings.ContainsAny(span, context.closers) || endsInAddress(before):
+	case strings.ContainsAny(span, context.closers) || inAddress:
 		context.doubt = afterOpenSign
 	case mayStartBlock.MatchString(span):
 		context.doubt = overLines

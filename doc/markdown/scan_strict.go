@@ -115,6 +115,18 @@ func (sc *scanner) checkNesting() {
 	}
 }
 
+// widePadding matches the start of an item whose content is, in CommonMark, indented code.
+var widePadding = regexp.MustCompile(`^(?:[-+*]|\d+[.)])(?: {5}| *\t)[ \t]*\S`)
+
+// itemPadding adds a hazard for such an item in MDX. That has no indented code, so the item's
+// other lines must be indented as far as its first, and where it ends is not where we think.
+func (sc *scanner) itemPadding(item *block) {
+	first := sc.text[item.start:sc.end(item.first)]
+	if sc.mdx && item.last > item.first && widePadding.MatchString(first) {
+		sc.add(item.start, format.Hazard, "MDX would end at its first line: put one space after the marker", first)
+	}
+}
+
 // jsxTag matches a tag that MDX can compile, if it has no expression.
 var jsxTag = regexp.MustCompile(`^<(?:/[A-Za-z][\w.-]*\s*|([A-Za-z][\w.-]*)(?:\s+[A-Za-z][\w:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?)*\s*(/?))>`)
 
@@ -180,7 +192,7 @@ func (sc *scanner) vueBraces(at int) {
 // strayAttributes matches, in masked prose, the braces that VitePress takes for attributes
 // whatever they hold.
 var strayAttributes = regexp.MustCompile(`(?m)` +
-	`(?:\x02|(?:://|\w@)[^\s{]*)\{[^{}]+\}` + // after markup, or a bare address
+	`(?:\x02|(?:://|www\.|\w@)[^\s{]*)\{[^{}]+\}` + // after markup, or a bare address
 	`|\{[^{}]+\}\s*$` + // at the end of a line
 	`|\A[-*_\x02]{3,} ?\{[^{}]+`) // after the signs of a rule
 

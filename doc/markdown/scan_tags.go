@@ -50,11 +50,23 @@ func (sc *scanner) followOpeners() {
 			p.tag(at)
 		case sign == '{':
 			p.braces(at)
+		case sign == '$':
+			p.displayMath(at)
 		case (sign == '`' || sign == '~') && p.startsFence(at):
 			code := sc.codeAt(at)
 			p.strayFence = true
 			p.strayInMDX = p.strayInMDX || code == nil || code.doubtIn("mdx") != nil
 		}
+	}
+}
+
+// displayMath adds a "$$" that starts a paragraph and does not end there. Some renderers
+// look for its end in later blocks, and in code.
+func (p *openerPass) displayMath(at int) {
+	section, end := p.sectionAt(at)
+	rest, opens := strings.CutPrefix(p.source[at:end], "$$")
+	if opens && section.isText && at == section.start && !strings.Contains(rest, "$$") {
+		p.add(at, format.Hazard, `is not closed in its block, and may take in what follows: close it, or write "$" as \$`, "$$")
 	}
 }
 
@@ -130,6 +142,9 @@ func (p *openerPass) tag(at int) {
 		}
 	case strings.HasPrefix(t.text, "<!--"):
 		p.commentEnd = max(p.commentEnd, end)
+		if p.isStrict() && !strings.HasSuffix(t.text, "-->") {
+			p.add(at, format.Hazard, `would stop the site's build: end it with "-->"`, t.text)
+		}
 		if isNested := p.starts[p.lineAt(at)] < at; isNested && blankLine.MatchString(t.text) {
 			p.add(at, format.Hazard, "some renderers end at its blank line in a list: take that out", "<!--")
 		}

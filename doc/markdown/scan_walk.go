@@ -46,8 +46,11 @@ func (sc *scanner) block(b *block) {
 			sc.cutScope(end)
 		}
 		sc.fenceHead(b)
-		if n.Role() == doc.Blockquote {
+		switch n.Role() {
+		case doc.Blockquote:
 			sc.blankQuoteMarkers(b)
+		case doc.ListItem:
+			sc.itemPadding(b)
 		}
 	}
 }

@@ -59,15 +59,15 @@ func (w *writer) parse(p *doc.Pos) (content, error) {
 	return content{nodes: w.tidy(f)}, nil
 }
 
-// writesCode reports whether f has a code block, or would put into code at p what may start a
-// tag or an expression. Code has no escapes, and not every renderer takes it for code everywhere.
+// writesCode reports whether f has a code block, or would put into code at p the sign of a tag, an
+// expression or a scheme. Code has no escapes, and not every renderer takes it for code everywhere.
 func writesCode(f doc.Fragment, p *doc.Pos) (found bool) {
 	hasCodeMark := func(n *doc.Node) bool {
 		return n != nil && n.Marks().Filter(func(m doc.Mark) bool { return m.Type().Role() == doc.Code }).Len() > 0
 	}
 	inCode := p.Parent().Role() == doc.CodeBlock || hasCodeMark(p.NodeBefore()) || hasCodeMark(p.NodeAfter())
 	f.Walk(0, f.Size(), func(n *doc.Node, _ int, _ *doc.Node, _ int) bool {
-		hasSign := strings.ContainsAny(n.Text(), "<{")
+		hasSign := strings.ContainsAny(n.Text(), "<{:&")
 		found = found || n.Role() == doc.CodeBlock || hasSign && (inCode || hasCodeMark(n))
 		return !found
 	})
