@@ -116,7 +116,7 @@ func (sc *scanner) checkNesting() {
 }
 
 // widePadding matches the start of an item whose content is, in CommonMark, indented code.
-var widePadding = regexp.MustCompile(`^(?:[-+*]|\d+[.)])(?: {5}| *\t)[ \t]*\S`)
+var widePadding = regexp.MustCompile(`^(?:[-+*]|\d+[.)])(?: {5}| +\t|\t[ \t])[ \t]*\S`)
 
 // itemPadding adds a hazard for such an item in MDX. That has no indented code, so the item's
 // other lines must be indented as far as its first, and where it ends is not where we think.
