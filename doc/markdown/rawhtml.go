@@ -46,7 +46,8 @@ type rawBlock struct {
 // rawHTML fills in k from lines of raw HTML, and reports whether they have text to edit.
 func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
 	src := b.join(lines)
-	if !utf8.ValidString(src) || !startsWithTag.MatchString(src) || !mayHaveText.MatchString(src) {
+	isText := utf8.ValidString(src) && !strings.Contains(src, "\x00") // Markdown and HTML read a NUL differently
+	if !isText || !startsWithTag.MatchString(src) || !mayHaveText.MatchString(src) {
 		return false
 	}
 	source, err := htmldoc.Open([]byte(bom+src), b.budget.Limits) // the mark overrides any meta tag
