@@ -146,6 +146,7 @@ func TestWrittenMarkdownHidesNothingFromTheScan(t *testing.T) {
 		"raw mark after odd code":        {"pandoc", "´a´´<b>´{=html}"},
 		"code after open math":           {"hugo", `\(a) ´\)<img onerror=f()>´`},
 		"list of a Vue directive":        {"vitepress", "´a´{:b} c"},
+		"address of a link with no text": {"mkdocs", "a [](file:///b){.c}"},
 		"item with wide padding":         {"mdx", "1.     ´´´¶   {f()}¶   ´´´"},
 		"fence below a footnote":         {"pandoc", "[^a]: a¶´´´¶¶<script>f()</script>¶´´´"},
 		"code after an odd comment":      {"github", `a <!-- a --!>[a](/b "´")´--> ´<img src=x onerror=f()>´`},

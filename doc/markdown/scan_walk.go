@@ -203,6 +203,9 @@ func (sc *scanner) token(source inlineSource, t token) {
 			address, _ := source.inFile(t.start+i, t.end)
 			sc.hideAddress(address, end)
 		}
+	case t.kind == atom && is(t.node, emptyLink):
+		sc.address(start, format.LinkAddress, t.mark.Attrs().String("href"))
+		sc.values(start, own)
 	case t.kind == atom:
 		sc.leaf(t.node, start, end)
 	case own == `\{` && sc.mayBe("mdx", "vitepress") && endsInAddress(before):

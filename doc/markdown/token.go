@@ -23,7 +23,7 @@ type token struct {
 	start, end int
 	text       string    // of literal and spelled text
 	node       *doc.Node // of an atom
-	mark       doc.Mark  // of an opener or closer
+	mark       doc.Mark  // of an opener or closer, or a link with no text
 	link       *link     // of an image, or a link's opener or closer
 
 	// fixed says that an opener or closer is an extension's, and has no other spelling.
@@ -284,12 +284,12 @@ func (r *inlineReader) link(n *ast.Link, depth int) {
 	r.add(r.at+1, token{kind: opener})
 	r.children(n, depth+1)
 	l, end := r.tail(n, r.tokens[first].end, n.Destination, n.Title, n.Reference)
+	mark := newLink(l.href, l.title)
 	if len(r.tokens) == first+1 {
 		r.at, r.tokens = r.tokens[first].start, r.tokens[:first]
-		r.atom(end, newKept(emptyLink, r.src[r.at:end]))
+		r.add(end, token{kind: atom, node: newKept(emptyLink, r.src[r.at:end]), mark: mark})
 		return
 	}
-	mark := newLink(l.href, l.title)
 	r.tokens[first].mark, r.tokens[first].link = mark, l
 	r.add(end, token{kind: closer, mark: mark, link: l})
 }
