@@ -47,7 +47,7 @@ func (w *writer) code(c child, before []child) {
 		}
 		e.base = c.base
 	}
-	if w.lossy && len(e.lines) == 1 && isBlank(e.lines[0]) && w.inFootnote() {
+	if w.lossy && len(e.lines) == 1 && isBlank(e.lines[0]) && w.emptiesBlankLines() {
 		e.lines = nil // it would be written empty, and so read as no line
 	}
 	if e.base != nil {
@@ -172,7 +172,7 @@ func (w *writer) codeLines(e codeEdit, indent string, keep bool) {
 					continue
 				}
 			}
-			if text == "" || isBlank(text) && w.inFootnote() {
+			if text == "" || isBlank(text) && w.emptiesBlankLines() {
 				w.newLine("")
 			} else {
 				w.newLine(indent + text)
@@ -193,9 +193,11 @@ func (w *writer) overOldLine(b *block, i int, text string) bool {
 	return ok
 }
 
-// inFootnote reports whether a footnote is being written. A blank line in one keeps its indentation.
-func (w *writer) inFootnote() bool {
-	return slices.ContainsFunc(w.frames, func(f frame) bool { return is(f.node, footnote) })
+// emptiesBlankLines reports whether a blank line of code is written without its spaces, which
+// would not read back. A footnote adds its indentation to them, and other containers may drop them.
+func (w *writer) emptiesBlankLines() bool {
+	inFootnote := slices.ContainsFunc(w.frames, func(f frame) bool { return is(f.node, footnote) })
+	return inFootnote || w.lossy && len(w.frames) > 1
 }
 
 // respellLine returns text, with the bytes of raw where the two start and end the
