@@ -68,6 +68,10 @@ type site struct {
 	trees  []tree // the last is the present one
 	names  int    // how many have been made up
 	locked string // the file that the gate lets nobody write, or ""
+
+	// A run that a crash has cut off is in doubt if a person saves before its log is next
+	// read. It may then be listed, but reverting it must change nothing.
+	cutOff, inDoubt int
 }
 
 // fuzzFolder makes transactions, disturbs each at some moment, and reverts them all.
@@ -214,6 +218,9 @@ func (s *site) transact() {
 		s.Fatal("the call should have worked")
 	case none:
 		s.trees = s.trees[:last]
+		if event == "crash" {
+			s.cutOff++
+		}
 	}
 }
 
@@ -233,6 +240,8 @@ func (s *site) revert() {
 	switch {
 	case !none && !all:
 		s.Fatalf("the files are\n%q, neither\n%q nor\n%q", got, s.trees[last], s.trees[last-1])
+	case none && err == nil && event != "crash" && s.inDoubt > 0:
+		s.inDoubt--
 	case event != "crash" && (err == nil) != all:
 		s.Fatalf("the answer does not tell what became of the files: %q", got)
 	case event != "cancel" && err != nil:
@@ -308,6 +317,7 @@ func (s *site) personSaves(note string) {
 	for i, t := range s.trees {
 		s.trees[i] = t.replaced("", note, "Mine")
 	}
+	s.cutOff, s.inDoubt = 0, s.inDoubt+s.cutOff
 }
 
 // A tripwire is a context that calls trip when it has been consulted a number of times.
