@@ -51,7 +51,7 @@ func (b *builder) rawHTML(k *block, lines []text.Segment) bool {
 		return false
 	}
 	source, err := htmldoc.Open([]byte(bom+src), b.budget.Limits) // the mark overrides any meta tag
-	if err != nil || !isEditable(source.Doc()) {
+	if err != nil || !isEditable(source.Doc()) && !b.isEditableAsSpelled(src) {
 		return false
 	}
 	raw := &rawBlock{map[string]bool{}, source, map[*doc.Node]*doc.Node{}, map[string]doc.Mark{}}
@@ -94,6 +94,19 @@ func isEditable(d *doc.Node) bool {
 	})
 	return shows && !foreign
 }
+
+// isEditableAsSpelled is like [isEditable] for the page src with its references left unread,
+// since "&#123;&#123;" is text to a site generator.
+func (b *builder) isEditableAsSpelled(src string) bool {
+	if !strings.Contains(src, "&") {
+		return false
+	}
+	source, err := htmldoc.Open([]byte(bom+visibleReference.ReplaceAllString(src, "x")), b.budget.Limits)
+	return err == nil && isEditable(source.Doc())
+}
+
+// visibleReference matches the references to ASCII's signs, by number from 33 on or by name.
+var visibleReference = regexp.MustCompile(`&(?:#(?:3[3-9]|[4-9]\d|1[0-2]\d)|lt|gt);`)
 
 // unpairedTags returns, with no attributes, the tags of src whose partners it lacks.
 func unpairedTags(src string) (tags []string) {
