@@ -97,7 +97,7 @@ func (g *grammar) parseBlocks(src string, scan *blockScan) (ast.Node, parser.Con
 		if scan.noneCloses {
 			scan.revised = 0
 		}
-		root := g.blocks.ParseStringSource(src, parser.WithContext(pc))
+		root := g.blocks.ParseStringSource(forGoldmark(src), parser.WithContext(pc))
 		if !scan.learned || scan.noneCloses {
 			return root, pc
 		}

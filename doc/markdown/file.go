@@ -173,6 +173,12 @@ func trimEnd(s string) string { return strings.TrimRight(s, " \t") }
 
 func isBlank(s string) bool { return strings.TrimLeft(s, " \t\n") == "" }
 
+// forGoldmark returns s with another unreadable byte for each NUL and 0xFF. All stand for
+// U+FFFD, but goldmark takes no NUL in a tag, and 0xFF for the end of its input.
+func forGoldmark(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\x00", "\xfe"), "\xff", "\xfe")
+}
+
 // readable returns s as a document holds it: with U+FFFD for each NUL and each
 // byte that is not UTF-8.
 func readable(s string) string {

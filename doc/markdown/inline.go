@@ -177,7 +177,7 @@ func (r *inlineReader) parse(p *pass) ast.Node {
 	if r.grammar.departs(templateAddresses) {
 		src = maskAddresses(src, r.budget)
 	}
-	root := p.ParseStringSource(src, p.options...)
+	root := p.ParseStringSource(forGoldmark(src), p.options...)
 	if root.HasChildren() {
 		return root.FirstChild()
 	}
